@@ -1,0 +1,1 @@
+"""From placed sites to findings: rules, ranking and advice."""

@@ -1,0 +1,1 @@
+"""Bytes to records, with no opinion about what a node means."""

@@ -1,0 +1,38 @@
+"""Opens a dump file, plain or gzipped."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from irlsp.ir.dump import DumpError
+from irlsp.ir.limits import GZIP_ALLOWANCE, MAX_GZIP_RATIO
+
+CHUNK_BYTES = 2**20
+
+
+class CutError(DumpError):
+    """The file ends early; it may still be growing."""
+
+
+def read_chunks(path: Path, start: int = 0) -> Iterator[bytes]:
+    """The content from `start` on. A gzipped file yields what is whole before it raises `DumpError`."""
+    if path.suffix != ".gz":
+        with path.open("rb") as plain:
+            plain.seek(start)
+            yield from iter(lambda: plain.read(CHUNK_BYTES), b"")
+        return
+    allowed = max(GZIP_ALLOWANCE, MAX_GZIP_RATIO * path.stat().st_size)
+    offset = start
+    try:
+        with gzip.open(path) as packed:
+            packed.seek(start)
+            while chunk := packed.read1(CHUNK_BYTES):
+                offset += len(chunk)
+                if offset > allowed:
+                    raise DumpError(f"expands past the limit of {MAX_GZIP_RATIO} times, at byte {offset}")
+                yield chunk
+    except EOFError:
+        raise CutError(f"the gzip data ends early, at byte {offset} of its content") from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise DumpError(f"damaged gzip data at byte {offset} of its content: {error}") from None

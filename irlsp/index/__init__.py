@@ -1,0 +1,1 @@
+"""Dump folders: discovery, watching, worker processes and the cache."""

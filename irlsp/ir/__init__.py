@@ -1,0 +1,1 @@
+"""The neutral vocabulary: frames, graphs, sites, and control flow."""

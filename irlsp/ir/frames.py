@@ -1,0 +1,120 @@
+"""Where in a program a node came from, as the dump says it."""
+
+from msgspec import Struct
+
+
+class Method(Struct, frozen=True, array_like=True, gc=False):
+    holder: str
+    """The binary name with dots: `demo.geo.Shape$Arc`."""
+    name: str
+    descriptor: str = ""
+    """`(IJ)Ljava/lang/Object;`, or empty where the dump has none."""
+
+    def __str__(self) -> str:
+        parameters = ", ".join(simple_name(type_) for type_ in parameter_types(self.descriptor))
+        return f"{self.holder}.{self.name}({parameters})"
+
+    @property
+    def short_name(self) -> str:
+        return f"{simple_name(self.holder)}.{self.name}"
+
+
+class HostFrame(Struct, frozen=True, array_like=True, gc=False, tag="host"):
+    """A place in JVM bytecode: the user's Java, or the interpreter of a Truffle language."""
+
+    method: Method
+    bci: int = -1
+    file: str | None = None
+    """A bare file name; the package is the holder's."""
+    line: int | None = None
+
+
+class Span(Struct, frozen=True, array_like=True, gc=False, order=True):
+    """Lines and columns start at 1, columns count code points, and the end is exclusive."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class GuestFrame(Struct, frozen=True, array_like=True, gc=False, tag="guest"):
+    """A source section of a Truffle guest program."""
+
+    uri: str
+    language: str
+    line: int
+    start: int
+    end: int
+    """`start` and `end` count from the start of the file, in the language's own units."""
+    whole_function: bool = False
+    """The section is a function's, and so says nothing of the expression."""
+    expression: Span | None = None
+    """The expression inside such a section, where a bytecode index gave it."""
+
+
+Frame = HostFrame | GuestFrame
+
+
+class Position(Struct, frozen=True, array_like=True, gc=False):
+    """The inlining chains of one node, innermost first. Plain Java has no guest frames."""
+
+    host: tuple[HostFrame, ...] = ()
+    guest: tuple[GuestFrame, ...] = ()
+
+
+class SourceText(Struct, frozen=True, array_like=True, gc=False):
+    """A function's text as it was compiled."""
+
+    section: GuestFrame
+    text: str
+    """As the dump prints it: a line feed is a backslash and `n`, and nothing else is escaped."""
+
+
+NOWHERE = Position()
+
+PRIMITIVES = {
+    "Z": "boolean",
+    "B": "byte",
+    "C": "char",
+    "S": "short",
+    "I": "int",
+    "J": "long",
+    "F": "float",
+    "D": "double",
+    "V": "void",
+}
+
+_JDK_PACKAGES = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
+
+
+def in_jdk(holder: str) -> bool:
+    return holder.startswith(_JDK_PACKAGES)
+
+
+def simple_name(java_name: str) -> str:
+    """`demo.geo.Shape$Arc[]` gives `Shape.Arc[]`."""
+    name = java_name.rpartition(".")[2]
+    outer, dollar, inner = name.rpartition("$")
+    return f"{simple_name(outer)}.{inner}" if outer and dollar and inner[:1].isupper() else name
+
+
+def type_name(descriptor: str) -> str:
+    """`[Ljava/lang/String;` gives `java.lang.String[]`."""
+    element = descriptor.lstrip("[")
+    name = PRIMITIVES.get(element) or element.removeprefix("L").removesuffix(";").replace("/", ".")
+    return name + "[]" * (len(descriptor) - len(element))
+
+
+def parameter_types(descriptor: str) -> list[str]:
+    text = descriptor[1:].partition(")")[0]
+    types = []
+    start = at = 0
+    while at < len(text):
+        if text[at] == "L":
+            at = max(text.find(";", at), at)
+        at += 1
+        if text[at - 1] != "[":
+            types.append(type_name(text[start:at]))
+            start = at
+    return types

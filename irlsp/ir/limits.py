@@ -1,0 +1,9 @@
+"""Bounds on what a dump may ask for. Each is far above what real compilers write."""
+
+MAX_STRING_BYTES = 64 * 2**20
+MAX_NESTING = 200
+MAX_NODES = 5_000_000
+MAX_GZIP_RATIO = 200
+"""Real dumps shrink about 5 to 50 times."""
+GZIP_ALLOWANCE = 64 * 2**20
+"""What any gzipped file may expand to, whatever its ratio."""

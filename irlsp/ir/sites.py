@@ -1,0 +1,166 @@
+"""What a worker keeps of a dump. These records are cached, so they depend on no source or setting."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from irlsp.ir.frames import NOWHERE, Frame, Position, SourceText
+
+
+class Kind(StrEnum):
+    """What a site does. `Site.subject` is named after each."""
+
+    ALLOCATION = "allocation"  # the type, as Java spells it: `demo.geo.Point`, `int[]`
+    BOX = "box"  # the primitive: `long`
+    UNBOX = "unbox"  # the primitive
+    INDIRECT_CALL = "indirect-call"  # `demo.geo.Shape.area`; empty for a guest call
+    DIRECT_CALL = "direct-call"  # the same, or the guest function's name
+    LOCK = "lock"  # the locked type, if known
+    FRAME = "frame"  # a materialized Truffle frame
+    DEOPT = "deopt"  # an unconditional deoptimization, or a trap hit at run time; the reason
+    SPILL = "spill"  # one site a loop; `Site.count` is its number of stack moves
+
+    REMOVED_ALLOCATION = "removed-allocation"
+    REMOVED_BOX = "removed-box"
+    REMOVED_LOCK = "removed-lock"
+    INLINED_CALL = "inlined-call"
+    FOLDED = "folded"  # the constant
+
+
+class Why(StrEnum):
+    """Why work survived. `Cause.detail` is named after each."""
+
+    STORED_IN_FIELD = "stored-in-field"  # the field
+    STORED_IN_ARRAY = "stored-in-array"
+    PASSED_TO_CALL = "passed-to-call"  # the method
+    RETURNED = "returned"
+    THROWN = "thrown"
+    MERGED = "merged"
+    HELD_BY_OBJECT = "held-by-object"  # the type of the object that holds it and escapes
+    NOT_REPLACEABLE = "not-replaceable"  # it does not escape; what keeps it whole, in words
+    GUEST_ARGUMENT = "guest-argument"  # Truffle's calling convention; the callee, if known
+    GUEST_RESULT = "guest-result"  # the same, for the value that the function returns
+    BOUNDARY = "boundary"  # the callee is a Truffle boundary
+    INLINING_REFUSED = "inlining-refused"  # the compiler's reason
+    TRAP_HIT = "trap-hit"  # seen at run time, `Site.count` times; the action
+
+
+class Cause(Struct, frozen=True, array_like=True, gc=False):
+    why: Why
+    detail: str = ""
+    position: Position = NOWHERE
+    inferred: bool = False
+    """Worked out from bytecode, not stated by the compiler."""
+
+
+class Site(Struct, frozen=True, array_like=True, gc=False):
+    """One piece of work in compiled code, or one that the compiler removed."""
+
+    kind: Kind
+    position: Position
+    subject: str = ""
+    frequency: float | None = None
+    """Executions per call: 0 on a pruned or exception path, None where the dump doesn't tell."""
+    estimated: bool = False
+    """A branch on the way had no profile."""
+    loop_depth: int = 0
+    size: int | None = None
+    """Bytes per execution."""
+    cause: Cause | None = None
+    nodes: tuple[int, ...] = ()
+    """Ids in the judged graph."""
+    receivers: tuple[tuple[str, float], ...] = ()
+    """Types seen at a call, with their shares."""
+    count: int = 1
+    part_of: int | None = None
+    """The index of the site that this one only serves: a call's argument array, an object's storage."""
+    notes: tuple[str, ...] = ()
+    """Further facts for the hover, as sentences."""
+
+
+class Tier(StrEnum):
+    FIRST = "first"  # Truffle's first tier, or C1
+    LAST = "last"
+    UNKNOWN = "unknown"
+
+
+class Compiler(StrEnum):
+    GRAAL = "graal"
+    TRUFFLE = "truffle"
+    C1 = "c1"
+    C2 = "c2"
+
+
+class Run(Struct, frozen=True, array_like=True, gc=False):
+    id: str
+    """Equal for all compilations of one VM, or of one `irlsp run`."""
+    label: str = ""
+    """Tells apart VMs of one run that are judged apart: a JMH benchmark and its parameters."""
+
+
+class Compilation(Struct, frozen=True, array_like=True, gc=False):
+    unit: int
+    """Its `Unit.index` in the dump."""
+    compiler: Compiler
+    id: int
+    """Grows within a VM."""
+    run: Run
+    time: float
+    """Seconds since the epoch, from the dump itself; 0 where it has none."""
+    name: str
+    """`demo.Cases.escapes(int)`, or a guest function's name without what changes from run to run."""
+    function: Frame | None
+    tier: Tier = Tier.LAST
+    osr: bool = False
+    target: str = ""
+    """Tells the splits of a guest function apart, within a run."""
+    phase: int | None = None
+    """The `Phase.index` of the judged graph, or of a log's inlining tree."""
+    judged: bool = True
+    """False where the dump ends before there is anything to judge, so no sites does not mean clean."""
+    failure: str | None = None
+    """Set when the compiler gave up: the reason, or empty where it is not recorded."""
+    sites: tuple[Site, ...] = ()
+    inlined: tuple[Frame, ...] = ()
+    """The functions that were inlined, each once."""
+    texts: tuple[SourceText, ...] = ()
+    advice: tuple[str, ...] = ()
+    """What the dump lacks and the flag or setting that would add it, as sentences."""
+
+
+class EventKind(StrEnum):
+    FAILED = "failed"
+    INVALIDATED = "invalidated"
+
+
+class Event(Struct, frozen=True, array_like=True, gc=False):
+    """Something that a trace or log says happened to a function's compiled code."""
+
+    kind: EventKind
+    run: Run
+    name: str
+    """As `Compilation.name`."""
+    reason: str = ""
+    compilation: int | None = None
+    """The `Compilation.id`, if known."""
+    position: Position = NOWHERE
+
+
+class Problem(Struct, frozen=True, array_like=True, gc=False):
+    file: str
+    message: str
+    cut: bool = False
+    """The file ends early, which is no problem while it is still being written."""
+
+
+class Summary(Struct, frozen=True, array_like=True, gc=False):
+    """All that is kept of one dump file."""
+
+    path: str
+    compilations: tuple[Compilation, ...] = ()
+    events: tuple[Event, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    companions: tuple[str, ...] = ()
+    """Other files that were looked for, found or not. The summary is void when one changes."""
+    resume: bytes = b""
+    """The reader's own note of how far it came, so that it can read only what a growing file gains."""

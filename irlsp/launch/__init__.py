@@ -1,0 +1,1 @@
+"""The dump flags of each runtime."""

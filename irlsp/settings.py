@@ -1,0 +1,63 @@
+"""The user's settings: `irlsp.toml` in the workspace root, then the editor's overrides."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+FILE_NAME = "irlsp.toml"
+
+Severity = Literal["error", "warning", "information", "hint"]
+View = Literal["auto", "guest", "host", "both"]
+
+
+class InlayHints(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    allocation_removed: bool = True
+    box_removed: bool = True
+    lock_removed: bool = True
+    call_inlined: bool = True
+    folded: bool = True
+
+
+class Settings(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    dump_paths: tuple[str, ...] = ()
+    source_paths: tuple[str, ...] = ()
+    path_mappings: dict[str, str] = {}
+    class_path: tuple[str, ...] = ()
+    hot_threshold: Annotated[float, Meta(ge=0)] = 0.01
+    view: View = "auto"
+    show_library: bool = False
+    severity: dict[str, Severity | Literal["off"]] = {}
+    inlay_hints: InlayHints = InlayHints()
+    keep_runs: Annotated[int, Meta(ge=1)] = 5
+
+
+def load_settings(root: Path, *overrides: Mapping[str, Any]) -> tuple[Settings, list[str]]:
+    """The settings, and a message for each one that was left out because it is wrong."""
+    errors: list[str] = []
+    try:
+        stored = tomllib.loads((root / FILE_NAME).read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        stored = {}
+    except UnicodeDecodeError:
+        stored = {}
+        errors.append(f"{FILE_NAME} is not UTF-8 text: save it as UTF-8")
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        stored = {}
+        errors.append(f"{FILE_NAME}: {error}")
+
+    merged: dict[str, Any] = {}
+    for origin, layer in [(FILE_NAME, stored), *(("editor settings", layer) for layer in overrides)]:
+        for name, value in layer.items():
+            if value is None:
+                continue
+            try:
+                msgspec.convert({name: value}, Settings)
+            except msgspec.ValidationError as error:
+                errors.append(f"{origin}: {error}")
+                continue
+            merged[name] = {**merged.get(name, {}), **value} if isinstance(value, dict) else value
+    return msgspec.convert(merged, Settings), errors

@@ -1,0 +1,1 @@
+"""From a dump's frames to ranges in the user's files."""

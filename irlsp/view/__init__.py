@@ -1,0 +1,1 @@
+"""Graphs as JSON, dot and SVG, and the viewer's page."""
