@@ -1,0 +1,183 @@
+"""JVM class files: the members, bytecode and line tables that a compilation log refers to."""
+
+import struct
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+MAGIC = b"\xca\xfe\xba\xbe"
+STATIC = 0x08
+SYNCHRONIZED = 0x20
+
+_UTF8, _INTEGER, _LONG, _DOUBLE, _CLASS, _METHOD_HANDLE = 1, 3, 5, 6, 7, 15
+_CONSTANT_BYTES = {
+    **dict.fromkeys((7, 8, 16, 19, 20), 2),
+    **dict.fromkeys((3, 4, 9, 10, 11, 12, 17, 18), 4),
+    **{_METHOD_HANDLE: 3, _LONG: 8, _DOUBLE: 8},
+}
+
+
+class ClassFormatError(Exception):
+    """The bytes are not a class file, or a damaged one."""
+
+
+class Member(NamedTuple):
+    holder: str
+    """With dots. For a dynamic call site, the class of its bootstrap method."""
+    name: str
+    descriptor: str
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    flags: int
+    bytecode: bytes
+    lines: list[tuple[int, int]]
+    """The first bytecode index of each line, in order."""
+
+    def line(self, bci: int) -> int | None:
+        place = bisect_right(self.lines, bci, key=lambda entry: entry[0])
+        return self.lines[max(place - 1, 0)][1] if self.lines else None
+
+
+class ClassFile:
+    """The constructor and every method raise `ClassFormatError` on damage."""
+
+    def __init__(self, data: bytes) -> None:
+        if not data.startswith(MAGIC):
+            raise ClassFormatError("not a class file")
+        self._data = data
+        self._pool = [0]
+        at = self._index_pool()
+        _, this, parent, interfaces = self._read(">4H", at)
+        self.name = self.class_name(this)
+        self.parent = self.class_name(parent) if parent else None
+        fields, at = self._members(at + 8 + 2 * interfaces)
+        self.instance_fields = [
+            descriptor for (_, descriptor), (flags, _) in fields.items() if not flags & STATIC
+        ]
+        self._methods, at = self._members(at)
+        self._attributes, _ = self._attribute_offsets(at)
+        source = self._attributes.get("SourceFile")
+        self.source_file = self._text(self._u2(source)) if source else None
+
+    def code(self, name: str, descriptor: str) -> Code | None:
+        """None where there is no such method. An abstract or native one has no bytecode."""
+        if (name, descriptor) not in self._methods:
+            return None
+        flags, attributes = self._methods[name, descriptor]
+        if "Code" not in attributes:
+            return Code(flags, b"", [])
+        start = attributes["Code"] + 8
+        end = start + self._read(">I", start - 4)[0]
+        table = self._attribute_offsets(end + 2 + 8 * self._u2(end))[0].get("LineNumberTable")
+        entries = self._read(f">{2 * self._u2(table)}H", table + 2) if table else ()
+        return Code(flags, self._data[start:end], sorted(zip(entries[::2], entries[1::2], strict=True)))
+
+    def descriptors(self, name: str) -> list[str]:
+        return [descriptor for own, descriptor in self._methods if own == name]
+
+    def class_name(self, index: int) -> str:
+        """With dots; an array class is a descriptor."""
+        return self._text(self._u2(self._entry(index, _CLASS))).replace("/", ".")
+
+    def integer(self, index: int) -> int | None:
+        at = self._entry(index)
+        return self._read(">i", at)[0] if self._data[at - 1] == _INTEGER else None
+
+    def member(self, index: int) -> Member:
+        holder, signature = self._read(">2H", self._entry(index))
+        return Member(self.class_name(holder), *self._signature(signature))
+
+    def call_site(self, index: int) -> tuple[Member, Member | None]:
+        """A dynamic call site, and the first method that it is given: a lambda's body."""
+        number, signature = self._read(">2H", self._entry(index))
+        for place, (handle, arguments) in enumerate(self._bootstraps()):
+            if place == number:
+                handles = (item for item in arguments if self._data[self._entry(item) - 1] == _METHOD_HANDLE)
+                body = next(map(self._handle, handles), None)
+                return Member(self._handle(handle).holder, *self._signature(signature)), body
+        raise ClassFormatError(f"no bootstrap method {number}")
+
+    def _bootstraps(self) -> Iterator[tuple[int, tuple[int, ...]]]:
+        at = self._attributes.get("BootstrapMethods")
+        if at is None:
+            return
+        count, at = self._u2(at), at + 2
+        for _ in range(count):
+            handle, length = self._read(">2H", at)
+            yield handle, self._read(f">{length}H", at + 4)
+            at += 4 + 2 * length
+
+    def _handle(self, index: int) -> Member:
+        return self.member(self._u2(self._entry(index, _METHOD_HANDLE) + 1))
+
+    def _signature(self, index: int) -> tuple[str, str]:
+        name, descriptor = self._read(">2H", self._entry(index))
+        return self._text(name), self._text(descriptor)
+
+    def _index_pool(self) -> int:
+        data, pool = self._data, self._pool
+        count, at = self._u2(8), 10
+        try:
+            while len(pool) < count:
+                tag = data[at]
+                pool.append(at + 1)
+                if tag == _UTF8:
+                    at += 3 + (data[at + 1] << 8 | data[at + 2])
+                    continue
+                at += 1 + _CONSTANT_BYTES[tag]
+                if tag in (_LONG, _DOUBLE):
+                    pool.append(0)
+        except (IndexError, KeyError):
+            raise ClassFormatError(f"damaged constant pool at byte {at}") from None
+        return at
+
+    def _members(self, at: int) -> tuple[dict[tuple[str, str], tuple[int, dict[str, int]]], int]:
+        members = {}
+        count, at = self._u2(at), at + 2
+        for _ in range(count):
+            flags, name, descriptor = self._read(">3H", at)
+            attributes, at = self._attribute_offsets(at + 6)
+            members[self._text(name), self._text(descriptor)] = flags, attributes
+        return members, at
+
+    def _attribute_offsets(self, at: int) -> tuple[dict[str, int], int]:
+        offsets = {}
+        count, at = self._u2(at), at + 2
+        for _ in range(count):
+            name, length = self._read(">HI", at)
+            offsets[self._text(name)] = at + 6
+            at += 6 + length
+        return offsets, at
+
+    def _entry(self, index: int, tag: int | None = None) -> int:
+        at = self._pool[index] if index < len(self._pool) else 0
+        if not at or tag not in (None, self._data[at - 1]):
+            raise ClassFormatError(f"bad reference to constant {index}")
+        return at
+
+    def _text(self, index: int) -> str:
+        at = self._entry(index, _UTF8) + 2
+        return java_text(self._data[at : at + self._u2(at - 2)])
+
+    def _u2(self, at: int) -> int:
+        return self._read(">H", at)[0]
+
+    def _read(self, layout: str, at: int) -> tuple[int, ...]:
+        try:
+            return struct.unpack_from(layout, self._data, at)
+        except struct.error:
+            raise ClassFormatError(f"ends early, at byte {at}") from None
+
+
+def java_text(data: bytes) -> str:
+    """The JVM's modified UTF-8, which writes the two halves of a surrogate pair one by one."""
+    if data.isascii():
+        return data.decode()
+    try:
+        halves = data.replace(b"\xc0\x80", b"\0").decode("utf-8", "surrogatepass")
+    except UnicodeDecodeError:
+        return data.decode(errors="replace")
+    return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
