@@ -1,0 +1,144 @@
+"""Real compilers and editors. Each is found, or installed on first use, or its test is skipped.
+
+`python -m tests.tools` installs them all.
+"""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+TOOLS = Path(os.environ.get("IRLSP_TOOLS_DIR") or Path.home() / ".cache" / "irlsp-tools")
+
+GRAAL_25 = "25.0.3"
+GRAAL_COMPILER = f"org.graalvm.compiler:compiler:{GRAAL_25}"
+TRUFFLE = (f"org.graalvm.polyglot:polyglot:{GRAAL_25}", f"org.graalvm.truffle:truffle-runtime:{GRAAL_25}")
+GRAALJS = (*TRUFFLE, f"org.graalvm.js:js-language:{GRAAL_25}")
+JMH = ("org.openjdk.jmh:jmh-core:1.37", "org.openjdk.jmh:jmh-generator-annprocess:1.37")
+
+
+def program(*names):
+    """The first of these programs that is on PATH."""
+    for name in names:
+        if found := shutil.which(name):
+            return Path(found)
+    pytest.skip(f"lacks {names[0]} on PATH")
+
+
+def _install(what, command):
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode:
+        pytest.skip(f"lacks {what}, and could not install it: {(done.stdout + done.stderr)[-2000:]}")
+
+
+def _conda(name, version, inside):
+    """A file of a conda-forge package, which gets a prefix of its own."""
+    prefix = TOOLS / name
+    if not (prefix / inside).exists():
+        create = [program("micromamba"), "create", "-y", "-p", prefix, "-c", "conda-forge"]
+        _install(f"{name} {version}", [*create, f"{name}={version}"])
+    return prefix / inside
+
+
+def graalpy():
+    """GraalPy 23.0's launcher."""
+    return _conda("graalpy", "23.0.0", "bin/graalpy")
+
+
+def graal23_java():
+    """`java` of GraalVM 23.0, a JDK 17 with the Graal JIT. `javac` is beside it."""
+    return _conda("graalpy", "23.0.0", "bin/java")
+
+
+def nvim():
+    return _conda("nvim", "0.12", "bin/nvim")
+
+
+def code_server():
+    """A command prefix. The package's own `bin/code-server` would take the Node on PATH."""
+    entry = _conda("code-server", "4.114.0", "share/code-server/out/node/entry.js")
+    return [str(TOOLS / "code-server" / "bin" / "node"), str(entry)]
+
+
+def chromium():
+    return program("chromium", "chromium-browser", "google-chrome")
+
+
+@cache
+def jdk(version):
+    """`java` of a stock JDK of this feature version. `javac` is beside it."""
+    named = [Path(home) for name, home in os.environ.items() if name.startswith("JAVA_HOME")]
+    usual = [
+        *Path("/usr/lib/jvm").glob("*"),
+        *Path("/Library/Java/JavaVirtualMachines").glob("*/Contents/Home"),
+    ]
+    for home in [*named, *sorted(usual)]:
+        release = (home / "release").read_text() if (home / "release").is_file() else ""
+        stock = re.search(rf'^JAVA_VERSION="{version}\b', release, re.M) and "GRAALVM" not in release
+        if stock and shutil.which("javac", path=home / "bin"):
+            return Path(shutil.which("java", path=home / "bin"))
+    pytest.skip(f"lacks a JDK {version}: install one, or name its folder in JAVA_HOME_{version}")
+
+
+def maven_jars(*coordinates):
+    """The jars of these `group:artifact:version`s, with all that they need at run time."""
+    folder = TOOLS / "jars" / hashlib.sha256(" ".join(sorted(coordinates)).encode()).hexdigest()[:16]
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            pom, jars = Path(scratch, "pom.xml"), Path(scratch, "jars")
+            pom.write_text(_pom(coordinates))
+            goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
+            copy = [program("mvn"), "-B", "-q", "-f", pom, goal, f"-DoutputDirectory={jars}"]
+            _install(", ".join(coordinates), copy)
+            if not folder.is_dir():
+                jars.rename(folder)
+    return sorted(folder.glob("*.jar"))
+
+
+def _pom(coordinates):
+    entry = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
+    dependencies = "".join(entry.format(*coordinate.split(":")) for coordinate in coordinates)
+    return (
+        "<project><modelVersion>4.0.0</modelVersion>"
+        "<groupId>irlsp</groupId><artifactId>jars</artifactId><version>1</version>"
+        f"<dependencies>{dependencies}</dependencies></project>"
+    )
+
+
+def search_path(entries):
+    return os.pathsep.join(map(str, entries))
+
+
+def graal25_java(jit=True):
+    """A command prefix: JDK 25 with Graal 25, which compiles Truffle languages and, with `jit`, Java."""
+    return [
+        str(jdk(25)),
+        "-XX:+UnlockExperimentalVMOptions",
+        "-XX:+EnableJVMCI",
+        *(["-XX:+UseJVMCICompiler"] if jit else []),
+        f"--upgrade-module-path={search_path(maven_jars(GRAAL_COMPILER))}",
+    ]
+
+
+def main():
+    installers = [graalpy, nvim, code_server, chromium, graal25_java, lambda: jdk(17)]
+    installers += [lambda jars=jars: maven_jars(*jars) for jars in (GRAALJS, TRUFFLE, JMH)]
+    lacking = []
+    for install in installers:
+        try:
+            install()
+        except pytest.skip.Exception as reason:
+            lacking.append(str(reason))
+    sys.exit("\n".join(lacking) or None)
+
+
+if __name__ == "__main__":
+    main()
