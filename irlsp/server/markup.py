@@ -1,0 +1,67 @@
+"""Hover text, as Markdown or plain. Whatever comes from a dump or a source passes through here."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from urllib.parse import quote
+
+from lsprotocol import types
+
+MAX_TEXT = 400
+MAX_CODE = 80
+
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+# Editors show needless backslashes, so only what could start markup or a bare link gets one.
+_ACTIVE = re.compile(
+    r"""[\\`*\[\]<&|@] | (?<![^\W_])_ | _(?![^\W_]) | ~(?=.*~) | \$(?=\(|.*\$)
+    | :(?=//) | (?<=www)\. | ^[-+#>=~] | (?<=\d)[.)](?=\ |$)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def one_line(text: str, limit: int = MAX_TEXT) -> str:
+    line = _BLANKS.sub(" ", text).strip()
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def first_few(items: Iterable[str], limit: int) -> list[str]:
+    listed = list(items)
+    return listed if len(listed) <= limit else [*listed[: limit - 1], f"and {len(listed) - limit + 1} more"]
+
+
+class Plain:
+    kind = types.MarkupKind.PlainText
+    rule = "\n\n"
+
+    def text(self, text: str) -> str:
+        return one_line(text)
+
+    def strong(self, text: str) -> str:
+        return self.text(text)
+
+    def code(self, text: str) -> str:
+        return one_line(text, MAX_CODE)
+
+    def link(self, text: str, uri: str) -> str:
+        return self.text(text)
+
+    def command(self, text: str, name: str, argument: Mapping[str, object]) -> str:
+        return self.link(text, f"command:{name}?{quote(json.dumps([argument]), safe='')}")
+
+
+class Markdown(Plain):
+    kind = types.MarkupKind.Markdown
+    rule = "\n\n---\n\n"
+
+    def text(self, text: str) -> str:
+        return _ACTIVE.sub(r"\\\g<0>", one_line(text))
+
+    def strong(self, text: str) -> str:
+        return f"**{self.text(text)}**"
+
+    def code(self, text: str) -> str:
+        # Without backticks of its own the text can't end the span, whatever stands around it.
+        return "`" + (one_line(text, MAX_CODE).replace("`", "'") or " ") + "`"
+
+    def link(self, text: str, uri: str) -> str:
+        return f"[{self.text(text)}]({quote(uri, safe='%/:?#,')})"

@@ -1,0 +1,64 @@
+"""Between our files and spans, and the editor's URIs and ranges."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from irlsp.ir.frames import Span
+from irlsp.sources.place import Place
+from irlsp.sources.text import Text
+
+
+class Positions:
+    def __init__(self, folder: Path, encoding: str, text_of: Callable[[Path], Text | None]) -> None:
+        """`folder` is the workspace as the editor names it, which may be through a symbolic link."""
+        self._folder = folder
+        self._root = folder.resolve()
+        self._encoding = encoding
+        self._text_of = text_of
+
+    def file(self, uri: str) -> Path | None:
+        path = to_fs_path(uri)
+        return Path(path).resolve() if path else None
+
+    def uri(self, file: Path) -> str:
+        inside = file.is_relative_to(self._root)
+        return (self._folder / file.relative_to(self._root) if inside else file).as_uri()
+
+    def point(self, file: Path, position: types.Position) -> Span | None:
+        text = self._text_of(file)
+        if text is None:
+            return None
+        line = position.line + 1
+        column = text.from_units(line, position.character, self._encoding)
+        return Span(line, column, line, column)
+
+    def range(self, place: Place) -> types.Range | None:
+        return self.range_in(place.file, place.span) if place.file and place.span else None
+
+    def range_in(self, file: Path, span: Span) -> types.Range | None:
+        text = self._text_of(file)
+        if text is None:
+            return None
+        return types.Range(
+            types.Position(span.line - 1, text.to_units(span.line, span.column, self._encoding)),
+            types.Position(span.end_line - 1, text.to_units(span.end_line, span.end_column, self._encoding)),
+        )
+
+    def location(self, place: Place) -> types.Location | None:
+        range_ = self.range(place)
+        return types.Location(self.uri(place.file), range_) if place.file and range_ else None
+
+
+def covers(span: Span | None, point: Span) -> bool:
+    """Whether the character after the point is in the span."""
+    return span is not None and (
+        (span.line, span.column) <= (point.line, point.column) < (span.end_line, span.end_column)
+    )
+
+
+def breadth(span: Span | None) -> tuple[int, int]:
+    """Orders spans around one point from the innermost out."""
+    return (span.end_line - span.line, span.end_column - span.column) if span else (0, 0)
