@@ -1,6 +1,7 @@
 """Opens a dump file, plain or gzipped."""
 
 import gzip
+import io
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -36,3 +37,15 @@ def read_chunks(path: Path, start: int = 0) -> Iterator[bytes]:
         raise CutError(f"the gzip data ends early, at byte {offset} of its content") from None
     except (gzip.BadGzipFile, zlib.error) as error:
         raise DumpError(f"damaged gzip data at byte {offset} of its content: {error}") from None
+
+
+def read_whole(path: Path) -> tuple[bytes, DumpError | None]:
+    """All that can be read, and what stopped the reading, if anything."""
+    if path.suffix != ".gz":
+        return path.read_bytes(), None
+    content = io.BytesIO()
+    try:
+        content.writelines(read_chunks(path))
+    except DumpError as error:
+        return content.getvalue(), error
+    return content.getvalue(), None

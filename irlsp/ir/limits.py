@@ -7,3 +7,5 @@ MAX_GZIP_RATIO = 200
 """Real dumps shrink about 5 to 50 times."""
 GZIP_ALLOWANCE = 64 * 2**20
 """What any gzipped file may expand to, whatever its ratio."""
+MAX_FRAMES = 10_000
+"""In one inlining chain."""

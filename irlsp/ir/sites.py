@@ -96,6 +96,10 @@ class Run(Struct, frozen=True, array_like=True, gc=False):
     """Equal for all compilations of one VM, or of one `irlsp run`."""
     label: str = ""
     """Tells apart VMs of one run that are judged apart: a JMH benchmark and its parameters."""
+    process: str = ""
+    """Tells apart all VMs of one run."""
+    command: str = ""
+    """The VM's main class and arguments."""
 
 
 class Compilation(Struct, frozen=True, array_like=True, gc=False):

@@ -1,0 +1,144 @@
+"""A BGV file's outline: its groups, and where each graph starts."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from irlsp.formats.bgv.decoder import Decoder
+from irlsp.formats.bgv.nodes import RawGraph
+from irlsp.formats.bgv.scanner import Scanner, damage
+from irlsp.formats.bgv.tokens import BEGIN_DOCUMENT, BEGIN_GRAPH, BEGIN_GROUP, CLOSE_GROUP, MAGIC
+from irlsp.formats.stream import CutError, read_whole
+from irlsp.ir.dump import DumpError
+from irlsp.ir.frames import Method
+from irlsp.ir.limits import MAX_NESTING
+
+OLDEST = (6, 1)
+NEWEST = (8, 0)
+_HEADER = len(MAGIC) + 2
+_PLACEHOLDER = re.compile(r"%[-\d.]*[a-zA-Z]")
+
+
+@dataclass(slots=True, eq=False)
+class Group:
+    at: int
+    parent: "Group | None"
+    name: str = ""
+    method: Method | None = None
+    properties: dict[str, Any] = field(default_factory=dict)
+    closed: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """A graph that is in the file, whole."""
+
+    index: int
+    title_at: int
+    body_at: int
+    group: Group | None
+    node_count: int
+    name: str = ""
+
+
+class Document:
+    """Raises `DumpError` for a file that is no dump. Damage further in only sets `error`."""
+
+    def __init__(self, content: bytes) -> None:
+        self.groups: list[Group] = []
+        self.entries: list[Entry] = []
+        self.properties: dict[str, Any] = {}
+        self.error: DumpError | None = None
+        self._properties_at: list[int] = []
+        self._scanner = Scanner(content)
+        self._decoder = Decoder(self._scanner)
+        if not MAGIC.startswith(content[: len(MAGIC)]):
+            raise DumpError("not a Graal dump: it does not start with BIGV, at byte 0")
+        try:
+            self._skim(self._skip_header(0))
+        except DumpError as error:
+            self.error = error
+        self._scanner.end_skim()
+        self._name_everything()
+
+    @classmethod
+    def read(cls, path: Path) -> "Document":
+        content, error = read_whole(path)
+        document = cls(content)
+        if error and (document.error is None or isinstance(document.error, CutError)):
+            document.error = error
+        return document
+
+    def graph(self, entry: Entry) -> RawGraph:
+        return RawGraph(self._decoder, entry.body_at)
+
+    def _skip_header(self, at: int) -> int:
+        header = self._scanner.content[at : at + _HEADER]
+        if not MAGIC.startswith(header[: len(MAGIC)]):
+            raise damage(f"an unknown kind of record, {header[0]}", at)
+        if len(header) < _HEADER:
+            raise CutError(f"ends early, at byte {self._scanner.size}")
+        major, minor = header[len(MAGIC) :]
+        if not OLDEST <= (major, minor) <= NEWEST:
+            known = "{}.{} to {}.{}".format(*OLDEST, *NEWEST)
+            raise DumpError(f"unknown BGV version {major}.{minor}, at byte {at}: irlsp reads {known}")
+        self._scanner.long_counts = major >= 8
+        return at + _HEADER
+
+    def _skim(self, at: int) -> None:
+        scanner = self._scanner
+        open_groups: list[Group] = []
+        while at < scanner.size:
+            token, start = scanner.content[at], at + 1
+            group = open_groups[-1] if open_groups else None
+            if token == BEGIN_GRAPH:
+                at = self._skim_graph(start, group)
+            elif token == BEGIN_GROUP:
+                if len(open_groups) >= MAX_NESTING:
+                    raise damage(f"groups nested past the limit of {MAX_NESTING} levels", at)
+                at = scanner.skip_properties(scanner.skip_pools(start, 3, 0) + 4, 0)
+                open_groups.append(Group(start, group))
+                self.groups.append(open_groups[-1])
+            elif token == CLOSE_GROUP:
+                at = start
+                if open_groups:
+                    open_groups.pop().closed = True
+            elif token == BEGIN_DOCUMENT:
+                at = scanner.skip_properties(start, 0)
+                self._properties_at.append(start)
+            else:  # another file, appended to this one
+                at = self._skip_header(at)
+                open_groups.clear()
+
+    def _skim_graph(self, start: int, group: Group | None) -> int:
+        scanner = self._scanner
+        arguments = scanner.skip_bytes(start + 4)
+        body = arguments + 4
+        for _ in range(scanner.count(arguments)):
+            body = scanner.skip_value(body, 0)
+        nodes = scanner.skip_properties(body, 0)
+        end = scanner.skip_nodes(nodes, 0)
+        self.entries.append(Entry(len(self.entries), start + 4, body, group, scanner.count(nodes)))
+        return end
+
+    def _name_everything(self) -> None:
+        scanner, decoder = self._scanner, self._decoder
+        for at in self._properties_at:
+            self.properties.update(decoder.properties(at))
+        for group in self.groups:
+            group.name = str(decoder.entry(group.at))
+            method = decoder.entry(scanner.skip_pools(group.at, 2, 0))
+            group.method = method if isinstance(method, Method) else None
+            group.properties = decoder.properties(scanner.skip_pools(group.at, 3, 0) + 4)
+        for entry in self.entries:
+            entry.name = self._title(entry)
+
+    def _title(self, entry: Entry) -> str:
+        at = self._scanner.skip_bytes(entry.title_at) + 4
+        arguments = []
+        while at < entry.body_at:
+            arguments.append(str(self._decoder.value(at)))
+            at = self._scanner.skip_value(at, 0)
+        remaining = iter(arguments)
+        return _PLACEHOLDER.sub(lambda match: next(remaining, match[0]), self._decoder.string(entry.title_at))

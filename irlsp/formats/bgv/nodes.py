@@ -1,0 +1,102 @@
+"""One graph as the file has it. A node's properties and edges are decoded when they are asked for."""
+
+from typing import Any
+
+from irlsp.formats.bgv.decoder import Decoder
+from irlsp.formats.bgv.records import NodeClass
+from irlsp.formats.bgv.tokens import POOL_NODE_CLASS
+
+
+class RawGraph:
+    def __init__(self, decoder: Decoder, at: int) -> None:
+        self.decoder = decoder
+        self.properties_at = at
+        self.nodes: dict[int, RawNode] = {}
+        self.by_class: dict[str, list[RawNode]] = {}
+        self.linked = False
+        self.read_nodes(decoder.scanner.skip_properties(at, 0))
+
+    def read_nodes(self, at: int) -> None:
+        scanner = self.decoder.scanner
+        count = scanner.count(at)
+        at += 4
+        for _ in range(count):
+            node = RawNode(self, scanner.int32(at), self.decoder.expect(at + 4, POOL_NODE_CLASS))
+            node.properties_at = scanner.skip_pool(at + 4, 0) + 1
+            node.edges_at = scanner.skip_properties(node.properties_at, 0)
+            at = scanner.skip_edges(node.node_class.lists, node.edges_at)
+            self.nodes[node.id] = node
+            self.by_class.setdefault(node.name, []).append(node)
+
+    def properties(self) -> dict[str, Any]:
+        return self.decoder.properties(self.properties_at)
+
+    def of_class(self, *names: str) -> "list[RawNode]":
+        return [node for name in names for node in self.by_class.get(name, ())]
+
+    def link_usages(self) -> None:
+        for user in self.nodes.values():
+            for slot in range(len(user.node_class.inputs)):
+                for source in user.slot(slot):
+                    if source is not None:
+                        source.add_user(user)
+        self.linked = True
+
+
+class RawNode:
+    def __init__(self, graph: RawGraph, id_: int, node_class: NodeClass) -> None:
+        self.graph = graph
+        self.id = id_
+        self.node_class = node_class
+        self.name = node_class.name
+        self.properties_at = 0
+        self.edges_at = 0
+        self.users: list[RawNode] | None = None
+
+    def get(self, name: str) -> Any:
+        return self.graph.decoder.find(self.properties_at, name)
+
+    def properties(self) -> dict[str, Any]:
+        return self.graph.decoder.properties(self.properties_at)
+
+    def slot(self, slot: int) -> "list[RawNode | None]":
+        """The nodes on one of `node_class`'s ports. Nulls are kept: a frame state's are its dead locals."""
+        scanner = self.graph.decoder.scanner
+        lists = self.node_class.lists
+        at = self.edges_at
+        for earlier in range(slot):
+            at += 2 + 4 * scanner.uint16(at) if lists[earlier] else 4
+        if not lists[slot]:
+            return [self.graph.nodes.get(scanner.int32(at))]
+        nodes = []
+        for index in range(scanner.uint16(at)):
+            nodes.append(self.graph.nodes.get(scanner.int32(at + 2 + 4 * index)))
+        return nodes
+
+    def all(self, port: str) -> "list[RawNode | None]":
+        slot = self.node_class.slots.get(port)
+        return [] if slot is None else self.slot(slot)
+
+    def one(self, port: str) -> "RawNode | None":
+        for node in self.all(port):
+            return node
+        return None
+
+    def successors(self) -> "list[RawNode]":
+        nodes = []
+        for slot in range(len(self.node_class.inputs), len(self.node_class.lists)):
+            for node in self.slot(slot):
+                if node is not None:
+                    nodes.append(node)
+        return nodes
+
+    def usages(self) -> "list[RawNode]":
+        if not self.graph.linked:
+            self.graph.link_usages()
+        return self.users or []
+
+    def add_user(self, user: "RawNode") -> None:
+        if self.users is None:
+            self.users = [user]
+        elif self.users[len(self.users) - 1] is not user:
+            self.users.append(user)

@@ -1,0 +1,39 @@
+"""Compiles each module that has a `.pxd` beside it. Where that fails, the same source runs as Python."""
+
+import os
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CCompilerError, ExecError, PlatformError
+
+
+class AllOrNothing(build_ext):
+    """The compiled modules call each other in C, so one of them is no use without the rest."""
+
+    def run(self) -> None:
+        try:
+            super().run()
+        except (CCompilerError, ExecError, PlatformError) as error:
+            self.warn(f"using the pure Python readers, which are slower: {error}")
+            for output in self.get_outputs():
+                Path(output).unlink(missing_ok=True)
+            self.extensions = []
+
+
+def extensions() -> list[Extension]:
+    if os.environ.get("IRLSP_PURE_PYTHON"):
+        return []
+    from Cython.Build import cythonize
+
+    modules = [
+        Extension(".".join(types.with_suffix("").parts), [types.with_suffix(".py").as_posix()])
+        for types in sorted(Path("irlsp").rglob("*.pxd"))
+    ]
+    # Annotations are for mypy; the C types are in the `.pxd`. The readers check their own bounds.
+    directives = {"annotation_typing": False, "boundscheck": False, "initializedcheck": False}
+    compiled: list[Extension] = cythonize(modules, build_dir="build", compiler_directives=directives)
+    return compiled
+
+
+setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})
