@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BIN := .venv/bin
+NPM := npm --prefix vscode-client
+NODE_MODULES := vscode-client/node_modules/.package-lock.json
+
+# A compiled module hides its source, so a change to either file of a pair installs again.
+DECLARATIONS := $(shell find irlsp -name '*.pxd')
+PACKAGE := pyproject.toml setup.py $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
+
+.PHONY: demo test lint setup vsix bench
+
+demo: .venv/.installed
+	$(BIN)/irlsp report --root examples/java examples/java/graal_dumps
+	@echo
+	@echo 'To see these findings in VS Code (building the extension needs Node 20 or later):'
+	@echo '    make vsix'
+	@echo '    code --install-extension dist/irlsp.vsix'
+	@echo '    code examples/java examples/java/src/demo/Cases.java'
+	@echo 'Other editors: docs/editors.md. Your own program: $(BIN)/irlsp run -- java ...'
+
+test: lint
+	$(BIN)/pytest $(PYTEST_ARGS)
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(NPM) run lint
+
+setup: .venv/.installed-dev $(NODE_MODULES)
+
+vsix: setup
+	$(BIN)/python -m scripts.package dist
+
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo 'irlsp needs Python 3.11 or later. Name one: make PYTHON=python3.12 $(MAKECMDGOALS)'; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: $(PACKAGE) | $(BIN)/pip
+	@echo 'Installing irlsp in .venv; with a C compiler this takes a minute or two.'
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.installed-dev: $(PACKAGE) | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch .venv/.installed $@
+
+$(NODE_MODULES): vscode-client/package.json vscode-client/package-lock.json
+	$(NPM) ci --no-audit --no-fund
