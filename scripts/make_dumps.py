@@ -1,0 +1,106 @@
+"""Makes the examples' dumps and the tests' Graal dumps again: `python -m scripts.make_dumps [NAME...]`.
+
+Programs run in a folder `demo` in the temporary folder, because dumps record absolute paths.
+"""
+
+import argparse
+import gzip
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from tests import programs, tools
+from tests.paths import DATA, EXAMPLES
+
+BY_HAND = [
+    "-Djdk.graal.Dump=Truffle:1",
+    "-Djdk.graal.PrintGraph=File",
+    "-Djdk.graal.DumpPath=compiler_graphs",
+]
+# Waits for each compilation, so that every run makes the same ones.
+IN_STEP = ["-Dpolyglot.engine.AllowExperimentalOptions=true", "-Dpolyglot.engine.BackgroundCompilation=false"]
+POSITIONS = ["-Dpolyglot.compiler.NodeSourcePositions=true"]
+TRACES = [
+    "-Dpolyglot.engine.TraceCompilation=true",
+    "-Dpolyglot.engine.TraceAssumptions=true",
+    "-Dpolyglot.log.file=compiler_graphs/truffle.trace",
+]
+
+
+def dump(command, folder, destination):
+    """Runs the command, and replaces `destination` with what it dumped, gzipped."""
+    made = folder / "compiler_graphs"
+    made.mkdir()
+    subprocess.run(command, cwd=folder, check=True)
+    shutil.rmtree(destination, ignore_errors=True)
+    destination.mkdir(parents=True)
+    for file in [*made.glob("*.bgv"), *made.glob("*.trace")]:
+        portable = re.sub(r'[<>:"|?*]', "_", file.name)
+        (destination / f"{portable}.gz").write_bytes(gzip.compress(file.read_bytes(), mtime=0))
+    shutil.rmtree(made)
+
+
+def java_flags(prefix):
+    options = ["Dump=:1", "TrackNodeSourcePosition=true", "MethodFilter=demo.Cases.*"]
+    return [f"-D{prefix}.{option}" for option in [*options, "DumpPath=compiler_graphs"]]
+
+
+def java(folder):
+    command = [tools.graal23_java(), *java_flags("graal"), *programs.java_example(folder)]
+    dump(command, folder, EXAMPLES / "java" / "graal_dumps")
+
+
+def java_25(folder):
+    command = [*tools.graal25_java(), *java_flags("jdk.graal"), *programs.java_example(folder)]
+    dump(command, folder, DATA / "java" / "graal-25")
+
+
+def python(folder):
+    shutil.copytree(EXAMPLES / "python" / "src", folder / "src")
+    engine = ["NodeSourcePositions", "BackgroundCompilation=false"]
+    engine.append("CompileOnly=escapes,stays_local,dispatch,direct")
+    flags = ["--experimental-options", "--vm.Dgraal.Dump=Truffle:1", "--vm.Dgraal.DumpPath=compiler_graphs"]
+    command = [tools.graalpy(), *flags, *(f"--engine.{option}" for option in engine), "src/shapes.py"]
+    dump(command, folder, EXAMPLES / "python" / "graal_dumps")
+
+
+def javascript(folder):
+    only = "-Dpolyglot.engine.CompileOnly=escapes,staysLocal,boxes,dispatch,clean"
+    flags = [*BY_HAND, *IN_STEP, *POSITIONS, only]
+    command = [*tools.graal25_java(jit=False), *flags, *programs.javascript_example(folder)]
+    dump(command, folder, EXAMPLES / "javascript" / "graal_dumps")
+
+
+def tiny(folder):
+    arguments = programs.tiny_language(folder)
+    for name, program, flags in [
+        ("positions", "program.tiny", POSITIONS),
+        ("no-sections", "program.tiny", [*POSITIONS, "-Dtiny.sections=false"]),
+        ("by-hand", "program.tiny", []),
+        ("by-hand-filtered", "program.tiny", ["-Djdk.graal.MethodFilter=boxes,uncached,captures"]),
+        ("unstable", "unstable.tiny", [*POSITIONS, *TRACES]),
+    ]:
+        command = [*tools.graal25_java(jit=False), *BY_HAND, *IN_STEP, *flags, *arguments, program]
+        dump(command, folder, DATA / "tiny" / "dumps" / name)
+
+
+def main():
+    makers = {maker.__name__: maker for maker in (java, java_25, python, javascript, tiny)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(makers)} (default: all)")
+    names = parser.parse_args().names or list(makers)
+    if unknown := set(names) - set(makers):
+        parser.error(f"unknown: {', '.join(unknown)}")
+    for name in names:
+        folder = Path(tempfile.gettempdir(), "demo", name)
+        folder.mkdir(parents=True)
+        try:
+            makers[name](folder)
+        finally:
+            shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+"""The programs that real compilers are given: each is copied to a folder and built there."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from tests import tools
+from tests.paths import DATA, EXAMPLES
+
+_MADE = shutil.ignore_patterns("*dumps*", "compiler_graphs", ".irlsp", "classes")
+
+
+def javac(java, folder, sources, class_path=(), into="classes"):
+    """Compiles with the `javac` beside `java`."""
+    compiler = shutil.which("javac", path=Path(java).parent)
+    path = tools.search_path(class_path) or "."
+    subprocess.run([compiler, "-cp", path, "-d", into, *sources], cwd=folder, check=True)
+
+
+def _build(origin, folder, java, jars=()):
+    shutil.copytree(origin, folder, ignore=_MADE, dirs_exist_ok=True)
+    javac(java, folder, sorted(folder.rglob("*.java")), jars)
+
+
+def java_example(folder):
+    """The arguments for any `java`. Each case stays a compilation of its own, and none is late."""
+    _build(EXAMPLES / "java", folder, tools.jdk(17))
+    cases = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,demo.Cases::*"]
+    return ["-Xbatch", *cases, "-cp", "classes", "demo.Main"]
+
+
+def _truffle(class_path):
+    quiet = ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
+    return [*quiet, "-cp", tools.search_path(class_path)]
+
+
+def javascript_example(folder):
+    """The arguments for Graal 25's `java`."""
+    jars = tools.maven_jars(*tools.GRAALJS)
+    _build(EXAMPLES / "javascript", folder, tools.jdk(25), jars)
+    return [*_truffle([*jars, "classes"]), "RunJs", "src/particles.js"]
+
+
+def tiny_language(folder):
+    """The arguments for Graal 25's `java`, but for the program's name."""
+    jars = tools.maven_jars(*tools.TRUFFLE)
+    _build(DATA / "tiny", folder, tools.jdk(25), jars)
+    return [*_truffle([*jars, "classes", "resources"]), "tiny.Main"]
