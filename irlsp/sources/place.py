@@ -5,7 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from irlsp.ir.frames import Span
+from irlsp.ir.frames import Method, Span
+from irlsp.ir.sites import Kind
 
 
 class Precision(StrEnum):
@@ -27,3 +28,40 @@ class Place(Struct, frozen=True, gc=False):
     """In the JDK, the guest language's own library, or an installed package."""
     stale: bool = False
     """The file is there, but its text at this place is no longer what was compiled."""
+
+
+class Origin(Struct, frozen=True, gc=False):
+    """A frame's file. The fields are those of `Place`."""
+
+    name: str
+    file: Path | None = None
+    library: bool = False
+
+
+class Wanted(Struct, frozen=True, gc=False):
+    """Which expression on a Java line is meant."""
+
+    kind: Kind | None = None
+    subject: str = ""
+    callee: Method | None = None
+    """For an outer frame of a chain, the method that it calls."""
+
+
+class Outline(Struct, frozen=True, gc=False):
+    """A function in one version of a text."""
+
+    header: Span
+    """Its name or first line."""
+    extent: Span
+
+
+class Located(Struct, frozen=True, gc=False):
+    """A frame in one version of a text."""
+
+    span: Span
+    precision: Precision
+    function: Outline | None = None
+
+    @classmethod
+    def on(cls, function: Outline) -> "Located":
+        return cls(function.header, Precision.FUNCTION, function)

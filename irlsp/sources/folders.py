@@ -1,0 +1,105 @@
+"""The workspace and the source folders: the only places whose files are ever shown."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from unicodedata import normalize
+
+_INSTALLED = {"node_modules", "site-packages", "__pycache__"}
+
+
+class Folders:
+    def __init__(self, root: Path, source_paths: Sequence[str]) -> None:
+        self.root = absolute(root)
+        self.roots = [self.root, *(absolute(self.root / os.path.expanduser(path)) for path in source_paths)]  # noqa: PTH111
+        self._real_roots = [Path(os.path.realpath(folder)) for folder in self.roots]
+        self._names: dict[Path, str] = {}
+
+    def admit(self, path: Path) -> Path | None:
+        """The file's one name, spelled from its folder as the user gave that. None if it leads outside."""
+        try:
+            real = Path(os.path.realpath(self.root / path))
+        except (OSError, ValueError):
+            return None
+        for folder, real_folder in zip(self.roots, self._real_roots, strict=True):
+            if real.is_relative_to(real_folder):
+                return folder / real.relative_to(real_folder)
+        return None
+
+    def existing(self, path: Path) -> Path | None:
+        """As `admit`, for a regular file. A path from a dump is not even looked at unless it is inside."""
+        spelled = absolute(self.root / path)
+        if not any(spelled.is_relative_to(folder) for folder in (*self.roots, *self._real_roots)):
+            return None
+        file = self.admit(spelled)
+        return file if file and os.path.isfile(file) else None  # noqa: PTH113 (pathlib's raises on long names)
+
+    def name(self, file: Path) -> str:
+        if file not in self._names:
+            same_drive = file.drive == self.root.drive
+            self._names[file] = (Path(os.path.relpath(file, self.root)) if same_drive else file).as_posix()
+        return self._names[file]
+
+    def inner_parts(self, file: Path) -> tuple[str, ...]:
+        """The path below its own folder."""
+        return next(file.relative_to(folder).parts for folder in self.roots if file.is_relative_to(folder))
+
+    def named(self, name: str) -> list[Path]:
+        found = (self.existing(Path(path)) for path in self._by_name.get(fold(name), ()))
+        return sorted({file for file in found if file})
+
+    def with_suffixes(self, suffixes: tuple[str, ...]) -> list[Path]:
+        return sorted(
+            {file for name in self._by_name if name.endswith(suffixes) for file in self.named(name)}
+        )
+
+    def note(self, path: Path) -> None:
+        """Takes in a file or folder that may be new. Those that are gone drop out when they are asked for."""
+        if "_by_name" not in self.__dict__ or any(map(_passed_over, self.inner_parts(path)[:-1])):
+            return
+        if not path.is_dir():
+            self._by_name.setdefault(fold(path.name), set()).add(str(path))
+        elif not _passed_over(path.name):
+            _add(self._by_name, _walk(path))
+
+    @cached_property
+    def _by_name(self) -> dict[str, set[str]]:
+        index: dict[str, set[str]] = {}
+        for folder in self.roots:
+            _add(index, _walk(folder))
+        return index
+
+
+def absolute(path: Path) -> Path:
+    """Without `..`, and with its links left as they are."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def fold(name: str) -> str:
+    """macOS may store an accent apart from its letter."""
+    return normalize("NFC", name)
+
+
+def _passed_over(folder_name: str) -> bool:
+    return folder_name.startswith(".") or folder_name in _INSTALLED
+
+
+def _add(index: dict[str, set[str]], entries: Iterator[os.DirEntry[str]]) -> None:
+    for entry in entries:
+        index.setdefault(fold(entry.name), set()).add(entry.path)
+
+
+def _walk(top: Path) -> Iterator[os.DirEntry[str]]:
+    """Links to folders are not followed: what they lead to is either outside or found by its own name."""
+    pending = [str(top)]
+    while pending:
+        try:
+            with os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    if not entry.is_dir(follow_symlinks=False):
+                        yield entry
+                    elif not _passed_over(entry.name):
+                        pending.append(entry.path)
+        except OSError:
+            continue

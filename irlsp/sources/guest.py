@@ -1,0 +1,232 @@
+"""A Truffle source section in a text that may not be the one that ran."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+from irlsp.ir.frames import GuestFrame, SourceText, Span
+from irlsp.ir.sites import Compilation
+from irlsp.sources.place import Located, Outline, Precision
+from irlsp.sources.text import BOM, Text, count_characters, count_units
+
+_PRINTED_LINE_END = re.compile(r"\r\\n|\\n|\r")
+_INSIDE_WORD = re.compile(r"(?<=\w)\w")
+_MAX_LINES = 5
+"""A longer section is a loop or a block, and is shown by its first line."""
+
+
+class _Reading:
+    """One way in which the runtime may have counted: its units, and the line ends and BOM that it saw."""
+
+    def __init__(self, content: str, encoding: str, bom: bool = False) -> None:
+        self.text = Text(content)
+        self.encoding = encoding
+        self.bom = bom
+        self._skipped = count_units(BOM, encoding) if bom else 0
+        self.length = count_units(self.text.content, encoding) + self._skipped
+
+    def offset(self, units: int) -> int:
+        return count_characters(self.text.content, units - self._skipped, self.encoding)
+
+    def span(self, start: int, end: int) -> Span:
+        return self.text.span(self.offset(start), self.offset(end))
+
+    def fits(self, frame: GuestFrame) -> bool:
+        start, end = self.offset(frame.start), self.offset(frame.end)
+        # GraalPy ends a function early where its last line has characters of two units.
+        cuts = (start,) if frame.whole_function else (start, end)
+        return (
+            0 <= frame.start <= frame.end <= self.length
+            and self.text.position(start)[0] == frame.line
+            and not any(_INSIDE_WORD.match(self.text.content, cut) for cut in cuts)
+        )
+
+
+class GuestLocator:
+    """Locates the frames that one compilation has in one file."""
+
+    def __init__(self, text: Text, uri: str, compilation: Compilation) -> None:
+        self._text = text
+        self._function = compilation.function
+        self._texts = [compiled for compiled in compilation.texts if compiled.section.uri == uri]
+        chains = (site.position.guest for site in compilation.sites)
+        frames = {compilation.function, *(frame for chain in chains for frame in chain)}
+        self._sections = [
+            frame for frame in frames if isinstance(frame, GuestFrame) and frame.uri == uri and frame.end
+        ]
+        self._found: dict[SourceText, tuple[Span, _Reading] | None] = {}
+        self._fitting: list[_Reading] | None = None
+
+    def resembles(self) -> bool:
+        """Whether this may be some version of the file: the first line of a compiled function is in it."""
+        headers = [_PRINTED_LINE_END.split(compiled.text)[0].strip(BOM + " \t") for compiled in self._texts]
+        return not headers or any(header in self._text.content for header in headers)
+
+    def locate_function(self, frame: GuestFrame) -> Located | None:
+        span, function = self._section(frame)
+        function = function or self._outline(span)
+        return Located.on(function) if function else None
+
+    def locate(self, frame: GuestFrame) -> Located | None:
+        if frame.end == 0:
+            return self._without_offsets(frame)
+        span, function = self._section(frame)
+        if span is None:
+            return None
+        if frame.whole_function or (function and function.extent == self._text.trim(span)):
+            function = self._outline(span)
+            return self._in_function(frame, span, function) if function else None
+        trimmed = self._text.trim(span)
+        if trimmed is None:
+            return None
+        # TruffleRuby's older parser gives whole lines, with their indentation.
+        if trimmed.column != span.column or trimmed.end_line - trimmed.line >= _MAX_LINES:
+            return self._on_line(trimmed.line, trimmed.column, function)
+        return Located(trimmed, Precision.EXPRESSION, function)
+
+    def _without_offsets(self, frame: GuestFrame) -> Located | None:
+        """A section with only a line or, at line 1, with nothing."""
+        function = self._function
+        if frame.line > 1:
+            return self._on_line(frame.line, 1, None) if self._fitting_reading(frame) else None
+        if isinstance(function, GuestFrame) and function.uri == frame.uri and function.end:
+            return self.locate_function(function)
+        return None
+
+    def _in_function(self, frame: GuestFrame, section: Span, function: Outline) -> Located | None:
+        given = frame.expression
+        if given is None:
+            return Located.on(function)
+        down = section.line - frame.line
+        reading = self._reading_at(frame, section)
+        if reading is None and given.line == frame.line:
+            # The dump doesn't say in which column the function began before it moved.
+            return self._on_line(section.line, section.column, function)
+        bom = bool(reading and reading.bom)
+        moved = Span(
+            given.line + down,
+            given.column - (bom and given.line == 1),
+            given.end_line + down,
+            given.end_column - (bom and given.end_line == 1),
+        )
+        span = self._text.trim(moved)
+        if span is None or not section.line <= span.line <= span.end_line <= section.end_line:
+            return Located.on(function)
+        if span.end_line - span.line >= _MAX_LINES:
+            return self._on_line(span.line, span.column, function)
+        return Located(span, Precision.EXPRESSION, function)
+
+    def _on_line(self, line: int, column: int, function: Outline | None) -> Located | None:
+        span = self._text.line_span(line, column)
+        return Located(span, Precision.LINE, function) if span else None
+
+    def _outline(self, span: Span | None) -> Outline | None:
+        extent = span and self._text.trim(span)
+        header = extent and self._text.line_span(extent.line, extent.column)
+        return Outline(min(header, extent), extent) if extent and header else None
+
+    def _section(self, frame: GuestFrame) -> tuple[Span | None, Outline | None]:
+        """The frame's section, and its function where the dump has that function's text."""
+        around = [
+            each for each in self._texts if each.section.start <= frame.start <= frame.end <= each.section.end
+        ]
+        if not around:
+            reading = self._fitting_reading(frame)
+            return reading.span(frame.start, frame.end) if reading else None, None
+        compiled = min(around, key=lambda each: len(each.text))
+        if compiled not in self._found:
+            self._found[compiled] = self._find(compiled)
+        found = self._found[compiled]
+        if found is None:
+            return None, None
+        whole, reading = found
+        inner = reading.span(frame.start - compiled.section.start, frame.end - compiled.section.start)
+        return _within(whole, inner), self._outline(whole)
+
+    def _find(self, compiled: SourceText) -> tuple[Span, _Reading] | None:
+        """Where the function's text is now, and that text as the runtime saw it."""
+        printed = compiled.text.removeprefix(BOM)
+        spans = list(_occurrences(self._text, _PRINTED_LINE_END.sub(r"\\n", printed)))
+        if len(spans) > 1:
+            spans = [span for span in spans if self._reading_at(compiled.section, span)]
+        if len(spans) != 1:
+            return None
+        original = _with_line_ends(Text(self._text.slice(spans[0])).lines, printed)
+        section = compiled.section
+        readings = [
+            _Reading(original, each, printed != compiled.text) for each in _encodings(section.language)
+        ]
+        return spans[0], min(readings, key=lambda reading: reading.length != section.end - section.start)
+
+    def _reading_at(self, section: GuestFrame, span: Span) -> _Reading | None:
+        """A reading by which the section still starts where it did."""
+        for reading in _readings(self._text, section.language):
+            start = reading.text.position(reading.offset(section.start))
+            if start == (span.line, span.column) and span.line == section.line:
+                return reading
+        return None
+
+    def _fitting_reading(self, frame: GuestFrame) -> _Reading | None:
+        """With no text to compare, every section must fall on its line and between words."""
+        if self._fitting is None:
+            readings = _readings(self._text, frame.language)
+            self._fitting = [reading for reading in readings if all(map(reading.fits, self._sections))]
+        return next((reading for reading in self._fitting if not frame.end or reading.fits(frame)), None)
+
+
+def _encodings(language: str) -> tuple[str, ...]:
+    """Truffle counts UTF-16 units, but TruffleRuby hands it bytes since it parses with Prism."""
+    return ("utf-8", "utf-16") if language.lower() == "ruby" else ("utf-16",)
+
+
+@lru_cache(maxsize=16)
+def _readings(text: Text, language: str) -> list[_Reading]:
+    """The file as it is, then as a checkout on another system would have it."""
+    forms = [(text.content, text.bom), ("\n".join(text.lines), False), ("\r\n".join(text.lines), False)]
+    return [
+        _Reading(content, each, bom) for content, bom in dict.fromkeys(forms) for each in _encodings(language)
+    ]
+
+
+@lru_cache(maxsize=16)
+def _printed(text: Text) -> tuple[str, list[int]]:
+    """The text as a dump would print it, and where its lines start in that."""
+    return "\\n".join(text.lines), [0, *accumulate(len(line) + 2 for line in text.lines)]
+
+
+def _occurrences(text: Text, wanted: str) -> Iterator[Span]:
+    printed, starts = _printed(text)
+
+    def position(offset: int) -> tuple[int, int]:
+        line = bisect_right(starts, offset)
+        return line, offset - starts[line - 1] + 1
+
+    at = printed.find(wanted) if wanted else -1
+    while at >= 0:
+        span = Span(*position(at), *position(at + len(wanted)))
+        if not _INSIDE_WORD.match(text.line(span.line), span.column - 1):
+            yield span
+        at = printed.find(wanted, at + 1)
+
+
+def _with_line_ends(lines: list[str], printed: str) -> str:
+    """Undoes the printing. Only the lines tell a line feed from a backslash and `n` in a string."""
+    parts, at = [], 0
+    for line in lines:
+        end = _PRINTED_LINE_END.match(printed, at + len(line))
+        parts.append(line + (end[0].replace("\\n", "\n") if end else ""))
+        at = end.end() if end else at
+    return "".join(parts)
+
+
+def _within(whole: Span, inner: Span) -> Span:
+    """`inner` counts from the start of `whole`."""
+    down, right = whole.line - 1, whole.column - 1
+    return Span(
+        inner.line + down,
+        inner.column + right * (inner.line == 1),
+        inner.end_line + down,
+        inner.end_column + right * (inner.end_line == 1),
+    )

@@ -1,0 +1,52 @@
+"""JVM languages that are not parsed, such as Kotlin and Scala: a frame gets its line."""
+
+import re
+
+from irlsp.ir.frames import HostFrame, Span
+from irlsp.sources.place import Located, Outline, Precision, Wanted
+from irlsp.sources.text import Text
+
+_NO_CODE = ("//", "/*", "* ", "*/", "import ", "package ")
+
+
+class LineLocator:
+    def __init__(self, text: Text) -> None:
+        self._text = text
+
+    def locate(self, frame: HostFrame, wanted: Wanted) -> Located | None:
+        line = frame.line
+        # Kotlin numbers the lines of inlined functions past the end of the file.
+        if line is None or line > len(self._text.lines):
+            return self.locate_function(frame)
+        span = self._text.line_span(line)
+        if span is None or self._text.slice(span).startswith(_NO_CODE):
+            return None
+        declared = self._declared(frame)
+        around = [each for each in declared if each.extent.line <= line <= each.extent.end_line]
+        if declared and not around:
+            return None
+        return Located(span, Precision.LINE, around[-1] if around else None)
+
+    def locate_function(self, frame: HostFrame) -> Located | None:
+        declared = self._declared(frame)
+        if frame.line is None or frame.line > len(self._text.lines):
+            return Located.on(declared[0]) if len(declared) == 1 else None
+        line = self.locate(frame, Wanted())
+        return line and Located.on(line.function or Outline(line.span, line.span))
+
+    def _declared(self, frame: HostFrame) -> list[Outline]:
+        """The functions of that name. Generated ones have no declaration."""
+        name = re.escape(frame.method.name)
+        pattern = re.compile(rf"\b(?:fun|def)\s+(?:[^(=\r\n]*[ .])?`?({name})`?\s*[(\[:=]")
+        headers = [self._text.span(*match.span(1)) for match in pattern.finditer(self._text.content)]
+        return [Outline(header, self._indented_block(header.line)) for header in headers]
+
+    def _indented_block(self, first: int) -> Span:
+        start = end = self._text.line_span(first) or Span(first, 1, first, 1)
+        for number in range(first + 1, len(self._text.lines) + 1):
+            if span := self._text.line_span(number):
+                closes = span.column == start.column and self._text.slice(span).startswith((")", "}", "{"))
+                if span.column <= start.column and not closes:
+                    break
+                end = span
+        return Span(start.line, start.column, end.end_line, end.end_column)

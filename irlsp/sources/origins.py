@@ -1,0 +1,122 @@
+"""Which of the user's files a frame means."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from irlsp.ir.frames import HostFrame, in_jdk
+from irlsp.sources import uris
+from irlsp.sources.folders import Folders, fold
+from irlsp.sources.text import Text
+
+# Libraries, unless the user has their sources: a language's implementer does.
+_RUNTIME_PACKAGES = (
+    "com.oracle.truffle.",
+    "com.oracle.graal.",
+    "com.oracle.svm.",
+    "org.graalvm.",
+    "org.truffleruby.",
+    "org.openjdk.jmh.",
+    "kotlin.",
+    "scala.",
+)
+_BUILD_FOLDERS = {"build", "target", "out", "bin", "dist"}
+_COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
+_PACKAGE = re.compile(
+    r"(?:^|(?<=\r))[ \t]*package\s+(?:object\s+)?([\w`$]+(?:\s*\.\s*[\w`$]+)*)", re.MULTILINE
+)
+
+
+class Candidates(Struct, frozen=True, gc=False):
+    path: str
+    """As the dump has it."""
+    files: tuple[Path, ...] = ()
+    """Those that fit the path equally well."""
+    library: bool = False
+    doubtful: bool = False
+    """The files are in other folders than the path says, so they may only share its name."""
+
+
+def host_path(frame: HostFrame) -> str:
+    *package, class_name = frame.method.holder.partition("/")[0].split(".")
+    return "/".join([*package, frame.file or class_name.partition("$")[0] + ".java"])
+
+
+def host_candidates(path: str, folders: Folders, read: Callable[[Path], Text | None]) -> Candidates:
+    """A file's own package clause decides, since its folder need not follow it."""
+    *package, name = parts = path.split("/")
+    files = [file for file in folders.named(name) if _declares(read(file), ".".join(package))]
+    files = _best(files, lambda file: _shared_ending(parts, file.parts) == len(parts))
+    files = _best(files, lambda file: _is_original(folders.inner_parts(file)[: -len(parts)]))
+    dotted = path.replace("/", ".")
+    return Candidates(
+        path, tuple(files), in_jdk(dotted) or (not files and dotted.startswith(_RUNTIME_PACKAGES))
+    )
+
+
+def guest_candidates(uri: str, folders: Folders, mappings: Mapping[str, str]) -> Candidates:
+    path = uris.dump_path(uri)
+    if uris.is_built_in(path):
+        return Candidates(path, library=True)
+    mapped = _mapped(path, mappings)
+    # A relative path starts from wherever the program ran, which need not be the workspace.
+    if mapped is not None or Path(path).is_absolute():
+        if file := folders.existing(mapped or Path(path)):
+            inner = "/".join(folders.inner_parts(file))
+            outside = not file.is_relative_to(folders.root)
+            return Candidates(path, (file,), uris.in_library(inner) or (outside and uris.in_library(path)))
+        if mapped is not None:
+            return Candidates(path, library=uris.in_library(path))
+
+    parts = [part for part in path.split("/") if part not in ("", "..")]
+    if uris.in_library(path):
+        return Candidates(path, _installed_copy(parts, folders), library=True)
+    named = folders.named(parts[-1]) if parts else []
+    files = [file for file in named if not uris.in_library("/".join(folders.inner_parts(file)))]
+    files = _best(files, lambda file: _shared_ending(parts, file.parts))
+    files = _best(
+        files, lambda file: _is_original(folders.inner_parts(file)[: -_shared_ending(parts, file.parts)])
+    )
+    return Candidates(path, tuple(files), doubtful=bool(files) and _shared_ending(parts, files[0].parts) == 1)
+
+
+def _mapped(path: str, mappings: Mapping[str, str]) -> Path | None:
+    prefixes = {uris.dump_path(prefix).rstrip("/") + "/": local for prefix, local in mappings.items()}
+    prefix = max((prefix for prefix in prefixes if path.startswith(prefix)), key=len, default=None)
+    return None if prefix is None else Path(prefixes[prefix], path.removeprefix(prefix))
+
+
+def _installed_copy(parts: list[str], folders: Folders) -> tuple[Path, ...]:
+    """The workspace's own `node_modules` or virtual environment: never a file that only has the name."""
+    for start in range(len(parts)):
+        ending = "/".join(parts[start:])
+        if not uris.in_library(ending):
+            break
+        for folder in folders.roots:
+            if file := folders.existing(folder / ending):
+                return (file,)
+    return ()
+
+
+def _declares(text: Text | None, package: str) -> bool:
+    if text is None:
+        return False
+    # Scala joins a file's package clauses.
+    clauses = [re.sub(r"[`\s]", "", clause) for clause in _PACKAGE.findall(_COMMENT.sub("", text.content))]
+    return package in {".".join(clauses[:count]) for count in range(bool(clauses), len(clauses) + 1)}
+
+
+def _is_original(folders_above: Sequence[str]) -> bool:
+    return _BUILD_FOLDERS.isdisjoint(folders_above)
+
+
+def _shared_ending(parts: Sequence[str], others: Sequence[str]) -> int:
+    pairs = list(zip(reversed(parts), reversed(others), strict=False))
+    return next((at for at, (part, other) in enumerate(pairs) if fold(part) != fold(other)), len(pairs)) or 1
+
+
+def _best(files: list[Path], score: Callable[[Path], int]) -> list[Path]:
+    best = max(map(score, files), default=0)
+    return [file for file in files if score(file) == best]
