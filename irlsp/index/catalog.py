@@ -1,0 +1,129 @@
+"""The entries of a changing set of files, and the queue of those that must be read."""
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from irlsp.index.cache import Cache
+from irlsp.index.class_paths import ClassPaths
+from irlsp.index.discovery import Listing
+from irlsp.index.entry import Entry, Outcome
+from irlsp.index.pool import Pool
+from irlsp.index.priority import Priority
+from irlsp.index.runs import regroup
+from irlsp.index.stamps import Seen
+from irlsp.ir.sites import Problem, Summary
+
+SLICE_SECONDS = 0.05
+"""How long `work` takes at most, so that events and progress are not held up."""
+PRUNE_EVERY = 200
+"""Reads."""
+QUIET_SECONDS = 5.0
+"""A file that changed more recently counts as still being written."""
+
+
+class Catalog:
+    def __init__(self, classes: ClassPaths) -> None:
+        self.classes = classes
+        self.changed = False
+        """Since the summaries were last taken."""
+        self._entries: dict[str, Entry] = {}
+        self._troubled: dict[str, Entry] = {}
+        self._named: set[str] = set()
+        self._cache = Cache()
+        self._pool = Pool(self._cache)
+        self._priority = Priority()
+        self._listing = Listing()
+        self._waiting: list[str] = []
+        """The next is last."""
+        self._ranks: dict[str, tuple[bool, int]] = {}
+        self._done = 0
+        self._reads = 0
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """Files done and files in all, since the last time that there was nothing to do."""
+        return self._done, self._done + len(self._waiting) + len(self._pool.reading)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._waiting or self._pool.reading)
+
+    def take_summaries(self) -> list[Summary]:
+        self.changed = False
+        entries = (self._entries[path] for path in sorted(self._entries))
+        return regroup([entry.summary for entry in entries if entry.outcome is Outcome.READ])
+
+    def problems(self) -> list[Problem]:
+        return [
+            problem
+            for path, entry in sorted(self._troubled.items())
+            for problem in entry.problems(path in self._named, _changed_lately)
+        ]
+
+    def update(self, listing: Listing, named: Iterable[Path]) -> None:
+        was_idle = not self.busy
+        self._named = set(map(str, named))
+        self._listing = listing
+        for path in self._entries.keys() - listing.files.keys():
+            del self._entries[path]
+            self._troubled.pop(path, None)
+            self.changed = True
+        reading = self._pool.reading
+        self._queue([path for path in listing.files if path not in reading and not self._is_current(path)])
+        if not self.busy:
+            self._pool.rest()
+        elif was_idle:
+            self._done = 0
+
+    def prefer(self, priority: Priority) -> None:
+        self._priority, self._ranks = priority, {}
+        self._queue(self._waiting)
+
+    def work(self) -> None:
+        deadline = time.monotonic() + SLICE_SECONDS
+        while self.busy and (left := deadline - time.monotonic()) > 0:
+            if self._waiting and self._pool.has_room:
+                self._begin(self._waiting.pop())
+                continue
+            for entry in self._pool.collect(left):
+                self._keep(entry)
+                if self._reads % PRUNE_EVERY == 0:
+                    self._cache.prune()
+                self._reads += 1
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _is_current(self, path: str) -> bool:
+        entry = self._entries.get(path)
+        return entry is not None and entry.is_current(self.classes.for_dump(path))
+
+    def _queue(self, paths: list[str]) -> None:
+        """Those about open files first, then the newest."""
+        self._ranks = {path: self._ranks.get(path) or self._priority.of(path) for path in paths}
+        self._waiting = sorted(
+            paths, key=lambda path: (self._ranks[path], self._listing.files[path].st_mtime)
+        )
+
+    def _begin(self, path: str) -> None:
+        classes = self.classes.for_dump(path)
+        earlier = self._entries.get(path) or self._cache.load(path)
+        if earlier and earlier.is_current(classes):
+            self._keep(earlier)
+        else:
+            self._pool.submit(path, classes, earlier)
+
+    def _keep(self, entry: Entry) -> None:
+        self._done += 1
+        path = entry.files[0].path
+        if path in self._listing.files:
+            self._entries[path] = entry
+            self._troubled.pop(path, None)
+            if entry.summary.problems:
+                self._troubled[path] = entry
+            self.changed = True
+
+
+def _changed_lately(file: Seen) -> bool:
+    return not file.unchanged() or abs(time.time() - file.stamp.modified_ns / 1e9) < QUIET_SECONDS

@@ -1,0 +1,116 @@
+"""The index of a running server: it watches, reads what changed, and calls back from its own thread."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from irlsp.compilers import ClassPath
+from irlsp.index.catalog import Catalog
+from irlsp.index.class_paths import ClassPaths
+from irlsp.index.pace import Pace
+from irlsp.index.priority import Priority
+from irlsp.index.tracker import Tracker
+from irlsp.ir.sites import Problem, Summary
+from irlsp.settings import Settings
+
+TICK_SECONDS = 0.1
+PUBLISH_SECONDS = 0.25
+"""Between calls of `on_change`, while more files wait."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    dumps: bool = False
+    """`summaries()` or `problems()` changed."""
+    settings: bool = False
+    """The settings file changed."""
+    sources: frozenset[Path] = frozenset()
+    """Other files, and folders in which anything may have changed."""
+
+
+class LiveIndex:
+    """Its methods may be called from any thread."""
+
+    def __init__(
+        self,
+        root: Path,
+        settings: Settings,
+        on_change: Callable[[Changes], None],
+        on_progress: Callable[[int, int], None],
+    ) -> None:
+        self.indexing = True
+        """True until the first scan is read, and whenever files wait to be read."""
+        self.classes = ClassPath()
+        self._root = root.resolve()
+        self._settings = settings
+        self._preferred: tuple[Path, ...] | None = None
+        self._on_change = on_change
+        self._on_progress = on_progress
+        self._summaries: Sequence[Summary] = ()
+        self._problems: Sequence[Problem] = ()
+        self._progress = (0, 0)
+        self._publishing = Pace()
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="irlsp index", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def configure(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def prefer(self, files: Iterable[Path]) -> None:
+        """Dumps that seem to be about these source files are read first."""
+        self._preferred = tuple(files)
+
+    def summaries(self) -> Sequence[Summary]:
+        return self._summaries
+
+    def problems(self) -> Sequence[Problem]:
+        return self._problems
+
+    def _run(self) -> None:
+        with (
+            closing(Catalog(ClassPaths(self._root, self._settings))) as catalog,
+            closing(Tracker(self._root, self._settings, catalog)) as tracker,
+        ):
+            preferred = None
+            while not self._stopped.wait(0 if catalog.busy or tracker.is_new else TICK_SECONDS):
+                try:
+                    if catalog.busy and preferred is not self._preferred:
+                        preferred = self._preferred
+                        catalog.prefer(Priority(preferred or ()))
+                    catalog.work()
+                    self._publish(catalog, tracker)
+                except Exception:
+                    log.exception("The index failed, and goes on")
+                    self._stopped.wait(1)
+
+    def _publish(self, catalog: Catalog, tracker: Tracker) -> None:
+        settings_changed, sources = tracker.look(self._settings)
+        finished = self.indexing and not catalog.busy
+        dumps = finished or (catalog.changed and self._publishing.due(PUBLISH_SECONDS, share=0.2))
+        if dumps:
+            with self._publishing.timed():
+                self._summaries = catalog.take_summaries()
+            self.classes = catalog.classes.found
+        if dumps or not catalog.busy:
+            problems = [*tracker.problems, *catalog.problems()]
+            dumps |= problems != self._problems
+            self._problems = problems
+        self.indexing = catalog.busy
+        if dumps or settings_changed or sources:
+            self._on_change(Changes(dumps, settings_changed, sources))
+        if catalog.progress != self._progress:
+            self._progress = catalog.progress
+            self._on_progress(*self._progress)

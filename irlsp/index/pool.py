@@ -1,0 +1,99 @@
+"""Reads files on all cores."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import wait
+
+from irlsp.compilers import ClassPath
+from irlsp.index.cache import Cache
+from irlsp.index.entry import Entry, decode, encode
+from irlsp.index.reading import failure, read_entry
+from irlsp.index.stamps import Seen, see
+from irlsp.index.workers import Worker, WorkerLostError
+
+MAX_WORKERS = 8
+"""Each holds a Python and a graph, so more would break the bound on memory."""
+LINGER_SECONDS = 30
+
+
+@dataclass(slots=True)
+class _Job:
+    file: Seen
+    classes: ClassPath
+    retried: bool = False
+
+
+class Pool:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        self._idle = [Worker() for _ in range(min(cores, MAX_WORKERS))]
+        self._busy: dict[Worker, _Job] = {}
+        self._unstarted: list[Entry] = []
+        self._used = time.monotonic()
+
+    @property
+    def has_room(self) -> bool:
+        return bool(self._idle)
+
+    @property
+    def reading(self) -> set[str]:
+        """The paths whose entries are still to come."""
+        return {job.file.path for job in self._busy.values()} | {e.summary.path for e in self._unstarted}
+
+    def submit(self, path: str, classes: ClassPath, earlier: Entry | None) -> None:
+        self._used = time.monotonic()
+        self._start(_Job(see(path), classes), earlier)
+
+    def collect(self, timeout: float) -> list[Entry]:
+        """The entries that are finished, after waiting up to `timeout` for the first."""
+        ready = wait([worker.connection for worker in self._busy], timeout) if self._busy else []
+        finished = [self._finish(worker) for worker in list(self._busy) if worker.connection in ready]
+        unstarted, self._unstarted = self._unstarted, []
+        return [entry for entry in finished if entry] + unstarted
+
+    def rest(self) -> None:
+        """With nothing to read: keeps one worker ready for the next dump, and lets the others go."""
+        with suppress(OSError):
+            self._idle[-1].start()
+        if time.monotonic() - self._used > LINGER_SECONDS:
+            for worker in self._idle[:-1]:
+                worker.close()
+
+    def close(self) -> None:
+        for worker in (*self._idle, *self._busy):
+            worker.close()
+
+    def _start(self, job: _Job, earlier: Entry | None) -> None:
+        worker = self._idle[-1]
+        try:
+            job.file.path.encode()
+            encoded = encode(earlier) if earlier else b""
+            worker.send(read_entry, job.file.path, job.classes, encoded, self._cache)
+        except UnicodeEncodeError:
+            self._unstarted.append(_failed(job, OSError("its path is not valid UTF-8: rename it")))
+        except OSError as error:
+            self._unstarted.append(_failed(job, OSError(f"no worker process could be started: {error}")))
+        else:
+            self._busy[self._idle.pop()] = job
+
+    def _finish(self, worker: Worker) -> Entry | None:
+        job = self._busy.pop(worker)
+        self._idle.append(worker)
+        try:
+            entry = decode(worker.receive()) or _failed(job, TypeError("its summary is malformed"))
+            spoiled = not entry.files[0].at_most_grew()
+        except Exception as error:
+            entry, spoiled = _failed(job, error), isinstance(error, WorkerLostError)
+        if spoiled and not job.retried:
+            # The file was replaced under the reader, or the worker was killed, perhaps for no fault of its.
+            self._start(_Job(see(job.file.path), job.classes, retried=True), None)
+            return None
+        return entry
+
+
+def _failed(job: _Job, error: Exception) -> Entry:
+    return Entry(*failure(job.file.path, error), (job.file,), job.classes)
