@@ -1,12 +1,11 @@
 """Keeps the snapshot up with the dumps, the sources and the settings, in a thread beside the requests."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from irlsp.ir.sites import Summary
-from irlsp.server.snapshot import Snapshot, take_snapshot
+from irlsp.server.snapshot import Indexed, Snapshot, take_snapshot
 from irlsp.settings import Settings
 from irlsp.sources.workspace import Sources
 
@@ -27,15 +26,17 @@ class Analyser:
     def __init__(self, root: Path, settings: Settings) -> None:
         self.settings = settings
         self.sources = Sources(root, settings)
-        self.snapshot = Snapshot()
+        self.snapshot = Snapshot(self.sources)
         self.buffers: dict[Path, str] = {}
+        """The open files' texts, the last touched last."""
         self._root = root
-        self._summaries: Sequence[Summary] = ()
+        self._indexed = Indexed()
         self._due = asyncio.Event()
         self._next = _Round()
         self._running = _Round()
 
     def edit(self, file: Path, text: str) -> None:
+        self.buffers.pop(file, None)
         self.buffers[file] = self._next.buffers[file] = text
         self._due.set()
 
@@ -44,8 +45,8 @@ class Analyser:
         self._next.buffers[file] = None
         self._due.set()
 
-    def update(self, summaries: Sequence[Summary], changed_files: Iterable[Path]) -> None:
-        self._summaries = summaries
+    def update(self, indexed: Indexed, changed_files: Iterable[Path]) -> None:
+        self._indexed = indexed
         self._next.on_disk.update(changed_files)
         self._due.set()
 
@@ -73,7 +74,7 @@ class Analyser:
         try:
             await asyncio.to_thread(_tell, self.sources, self._running)
             self.snapshot = await asyncio.to_thread(
-                take_snapshot, self._summaries, self.sources, self.settings, list(self.buffers)
+                take_snapshot, self._indexed, self.sources, self.settings, list(self.buffers)
             )
         finally:
             self._running.done.set()

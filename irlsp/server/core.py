@@ -1,26 +1,27 @@
 """The server's state. It handles no message: each feature registers its own."""
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from lsprotocol import types
 from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from irlsp import __version__
+from irlsp.compilers import ClassPath
 from irlsp.findings.model import Analysis
 from irlsp.ir.sites import Summary
 from irlsp.server.analyser import Analyser
+from irlsp.server.digests import Digests
 from irlsp.server.positions import Positions
 from irlsp.server.protocol import Protocol, plain_converter
 from irlsp.server.snapshot import Snapshot
-from irlsp.settings import Settings
+from irlsp.settings import Settings, load_settings
 from irlsp.sources.workspace import Sources
 
-logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 
 class Server(LanguageServer):
@@ -38,19 +39,37 @@ class Server(LanguageServer):
             protocol_cls=Protocol,
             converter_factory=plain_converter,
         )
+        self.digests = Digests()
+        self.settings_errors: list[str] = []
+        self.failures: list[str] = []
+        """Our own faults in the latest analysis."""
+        self.was_shut_down = False
+        self.on_open: list[Callable[[], None]] = []
+        self.on_start: list[Callable[[], Awaitable[None]]] = []
+        self.on_settings: list[Callable[[Settings], None]] = []
         self.on_snapshot: list[Callable[[], Awaitable[None]]] = []
-        self.on_stop: list[Callable[[], None]] = []
-        self._tasks: set[asyncio.Task[None]] = set()
+        self.on_stop: list[Callable[[], None]] = [self.digests.close]
+        self._options: Mapping[str, Any] = {}
+        self._section: Mapping[str, Any] = {}
+        self._tasks: set[asyncio.Task[Any]] = set()
 
-    def open_workspace(self) -> None:
-        folders = [self.workspace.root_uri, *(folder.uri for folder in self.workspace.folders.values())]
-        from pygls.uris import to_fs_path
-
-        folder = Path(next((path for uri in folders if uri and (path := to_fs_path(uri))), Path.cwd()))
+    def open_workspace(self, folder: Path, options: object) -> None:
         self.root = folder.resolve()
-        self.analyser = Analyser(self.root, Settings())
+        self._options = options if isinstance(options, dict) else {}
+        settings, self.settings_errors = load_settings(self.root, self._options)
+        self.analyser = Analyser(self.root, settings)
         encoding = types.PositionEncodingKind(self.workspace.position_encoding).value
         self.positions = Positions(folder, encoding, lambda file: self.sources.text(file))
+
+    def configure(self, section: object) -> None:
+        self._section = section if isinstance(section, dict) else {}
+        self.reload_settings()
+
+    def reload_settings(self) -> None:
+        settings, self.settings_errors = load_settings(self.root, self._options, self._section)
+        self.analyser.configure(settings)
+        for listener in self.on_settings:
+            listener(settings)
 
     @property
     def settings(self) -> Settings:
@@ -70,7 +89,11 @@ class Server(LanguageServer):
 
     @property
     def summaries(self) -> Sequence[Summary]:
-        return self.snapshot.summaries
+        return self.snapshot.indexed.summaries
+
+    @property
+    def classes(self) -> ClassPath:
+        return self.snapshot.indexed.classes
 
     async def settled(self, uri: str) -> Path | None:
         """The document's file, once the snapshot has seen its last edit."""
@@ -86,10 +109,12 @@ class Server(LanguageServer):
     def client_supports(self, capability: str) -> Any:
         return get_capability(self.client_capabilities, capability)
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """A task that lives until it is done or the server stops."""
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task
 
     def stop(self) -> None:
         for task in self._tasks:

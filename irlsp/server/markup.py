@@ -24,6 +24,11 @@ def one_line(text: str, limit: int = MAX_TEXT) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
+def unlinked(message: str) -> str:
+    """For a notification, where VS Code makes a button of `[text](command:...)`."""
+    return one_line(message).replace("](", "] (")
+
+
 def first_few(items: Iterable[str], limit: int) -> list[str]:
     listed = list(items)
     return listed if len(listed) <= limit else [*listed[: limit - 1], f"and {len(listed) - limit + 1} more"]

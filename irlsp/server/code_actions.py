@@ -1,0 +1,69 @@
+"""The way to the graph for editors without lenses, and the quick fix that silences a finding."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from lsprotocol import types
+
+from irlsp.findings.model import Finding
+from irlsp.findings.rules import RULES
+from irlsp.server.commands import SHOW_GRAPH, graph_target
+from irlsp.server.comments import ignore_edit
+from irlsp.server.core import Server
+from irlsp.server.diagnostics import diagnostic
+
+
+def register(server: Server) -> None:
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION)(code_actions)
+
+
+async def code_actions(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    file = await server.settled(params.text_document.uri)
+    if file is None:
+        return []
+    first, last = params.range.start.line + 1, params.range.end.line + 1
+    findings = [
+        finding
+        for finding in server.snapshot.findings.get(file, ())
+        if (span := finding.place.span) and span.line <= last and first <= span.end_line
+    ]
+    actions = [*_graphs(server, file, findings, params), *_ignores(server, file, findings, params)]
+    only = params.context.only
+    return [action for action in actions if not only or action.kind in only]
+
+
+def _graphs(
+    server: Server, file: Path, findings: list[Finding], params: types.CodeActionParams
+) -> Iterator[types.CodeAction]:
+    shown = [finding for finding in findings if finding.evidence]
+    for finding in shown:
+        title = f"Show graph: {finding.rule} {finding.subject}" if len(shown) > 1 else "Show graph"
+        yield _show_graph(title.strip(), graph_target(finding.evidence[0]))
+    # A client with a viewer has a command for this, and would show a light bulb on every line.
+    if not shown and not server.client_offers("irlspViewer") and server.snapshot.knows(file):
+        start = params.range.start
+        cursor = {"line": start.line, "character": start.character}
+        yield _show_graph("Show graph", {"uri": params.text_document.uri, "position": cursor})
+
+
+def _show_graph(title: str, target: dict[str, object]) -> types.CodeAction:
+    return types.CodeAction(title, command=types.Command(title=title, command=SHOW_GRAPH, arguments=[target]))
+
+
+def _ignores(
+    server: Server, file: Path, findings: list[Finding], params: types.CodeActionParams
+) -> Iterator[types.CodeAction]:
+    text = server.sources.text(file)
+    silenced: dict[tuple[int, str], list[Finding]] = {}
+    for finding in findings:
+        if finding.place.span and finding.rule in RULES:
+            silenced.setdefault((finding.place.span.line, finding.rule), []).append(finding)
+    for (line, rule), fixed in silenced.items():
+        edit = ignore_edit(file, text, line, rule) if text else None
+        if edit and (range_ := server.positions.range_in(file, edit[0])):
+            yield types.CodeAction(
+                f"Ignore {rule} on line {line}",
+                types.CodeActionKind.QuickFix,
+                diagnostics=[found for finding in fixed if (found := diagnostic(finding, server.positions))],
+                edit=types.WorkspaceEdit({params.text_document.uri: [types.TextEdit(range_, edit[1])]}),
+            )

@@ -1,0 +1,30 @@
+"""Follows the text of open files."""
+
+from lsprotocol import types
+
+from irlsp.server.core import Server
+
+
+def register(server: Server) -> None:
+    server.feature(types.TEXT_DOCUMENT_DID_OPEN)(opened)
+    server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(edited)
+    server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(closed)
+
+
+def opened(server: Server, params: types.DidOpenTextDocumentParams) -> None:
+    edited(server, params)
+    for listener in server.on_open:
+        listener()
+
+
+def edited(
+    server: Server, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams
+) -> None:
+    uri = params.text_document.uri
+    if file := server.positions.file(uri):
+        server.analyser.edit(file, server.workspace.get_text_document(uri).source)
+
+
+def closed(server: Server, params: types.DidCloseTextDocumentParams) -> None:
+    if file := server.positions.file(params.text_document.uri):
+        server.analyser.close(file)

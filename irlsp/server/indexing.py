@@ -1,0 +1,42 @@
+"""Feeds the analysis from the index, which calls back from a thread of its own."""
+
+import asyncio
+
+from irlsp.index.live import Changes, LiveIndex
+from irlsp.server.core import Server
+from irlsp.server.progress import Progress
+from irlsp.server.snapshot import Indexed
+
+
+def register(server: Server) -> None:
+    server.on_start.append(lambda: _Feed(server).start())
+
+
+class _Feed:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._loop = asyncio.get_running_loop()
+        self._progress = Progress(server)
+        self._index = LiveIndex(server.root, server.settings, self._changed, self._progressed)
+
+    async def start(self) -> None:
+        server = self._server
+        server.on_settings.append(self._index.configure)
+        server.on_open.append(self._prefer_open_files)
+        server.on_stop.append(self._index.stop)
+        server.spawn(self._progress.show())
+        self._prefer_open_files()
+        self._index.start()
+
+    def _prefer_open_files(self) -> None:
+        self._index.prefer(list(self._server.analyser.buffers))
+
+    def _changed(self, changes: Changes) -> None:
+        complete = not self._index.indexing
+        indexed = Indexed(self._index.summaries(), self._index.problems(), self._index.classes, complete)
+        self._loop.call_soon_threadsafe(self._server.analyser.update, indexed, changes.sources)
+        if changes.settings:
+            self._loop.call_soon_threadsafe(self._server.reload_settings)
+
+    def _progressed(self, done: int, total: int) -> None:
+        self._loop.call_soon_threadsafe(self._progress.update, done, total)

@@ -1,0 +1,68 @@
+"""Says what was read, what could not be, and why there is nothing to see."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from lsprotocol import types
+
+from irlsp.ir.sites import Problem, Summary
+from irlsp.server.core import Server
+from irlsp.server.markup import unlinked
+
+STATUS = "irlsp/status"
+
+
+def register(server: Server) -> None:
+    server.on_snapshot.append(_Reporter(server).report)
+
+
+class _Reporter:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._said: set[str] = set()
+        self._status: dict[str, object] = {}
+        self._summaries: Sequence[Summary] = ()
+
+    async def report(self) -> None:
+        server, snapshot = self._server, self._server.snapshot
+        indexed = snapshot.indexed
+        problems = [*server.failures, *server.settings_errors]
+        notices: Sequence[str] = ()
+        # Until all is read, a missing source or dump may yet turn up, and problems are better told at once.
+        if indexed.complete:
+            problems += [*map(self._describe, indexed.problems), *snapshot.source_problems]
+            notices = snapshot.analysis.notices
+        self._say(problems, types.MessageType.Warning, show=True)
+        self._say(notices, types.MessageType.Info, show=not server.client_offers("irlspViewer"))
+        if indexed.complete:
+            self._said = {*problems, *notices}
+
+        status = {
+            "dumps": len(indexed.summaries),
+            "findings": sum(map(len, snapshot.findings.values())),
+            "indexing": not indexed.complete,
+            "message": " ".join([*_folded(problems), *map(unlinked, notices)]),
+        }
+        if status != self._status or indexed.summaries != self._summaries:
+            self._status, self._summaries = status, indexed.summaries
+            server.protocol.notify(STATUS, status)
+
+    def _say(self, messages: Sequence[str], level: types.MessageType, show: bool) -> None:
+        """Logs each new message, and shows the first of them."""
+        new = [message for message in messages if message not in self._said]
+        self._said.update(new)
+        for message in new:
+            self._server.window_log_message(types.LogMessageParams(level, unlinked(message)))
+        for message in _folded(new) if show else ():
+            self._server.window_show_message(types.ShowMessageParams(level, f"irlsp: {message}"))
+
+    def _describe(self, problem: Problem) -> str:
+        file, root = Path(problem.file), self._server.root
+        return (
+            f"{file.relative_to(root).as_posix() if file.is_relative_to(root) else file}: {problem.message}"
+        )
+
+
+def _folded(messages: Sequence[str]) -> list[str]:
+    more = f" ({len(messages) - 1} more in the log)" if len(messages) > 1 else ""
+    return [unlinked(message) + more for message in messages[:1]]
