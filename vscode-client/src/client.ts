@@ -1,0 +1,48 @@
+// The language client, with what irlsp adds to the protocol.
+
+import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
+import { chosenSettings } from "./settings";
+
+export const SHOW_GRAPH = "irlsp.showGraph";
+
+export interface Status {
+  dumps: number;
+  findings: number;
+  indexing: boolean;
+  message: string | null;
+}
+
+export class Client extends lsp.LanguageClient {
+  constructor(server: lsp.Executable, folder: vscode.WorkspaceFolder, log: vscode.LogOutputChannel) {
+    super("irlsp", "irlsp", server, {
+      // Any file may be a program in somebody's own Truffle language.
+      documentSelector: [{ scheme: "file" }],
+      workspaceFolder: folder,
+      outputChannel: log,
+      revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
+      markdown: { isTrusted: { enabledCommands: [SHOW_GRAPH] } },
+      middleware: {
+        workspace: {
+          configuration: ({ items }) => items.map(() => chosenSettings(folder)),
+          didChangeConfiguration: () =>
+            this.sendNotification(lsp.DidChangeConfigurationNotification.type, {
+              settings: { irlsp: chosenSettings(folder) },
+            }),
+        },
+      },
+    });
+  }
+
+  protected override fillInitializeParams(params: lsp.InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { irlspViewer: true, irlspRun: vscode.workspace.isTrusted };
+  }
+
+  /** Each folder's server offers the same command, so the extension registers it, once. */
+  override registerFeature(feature: lsp.StaticFeature | lsp.DynamicFeature<unknown>): void {
+    if (!("registrationType" in feature) || feature.registrationType !== lsp.ExecuteCommandRequest.type) {
+      super.registerFeature(feature);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+// Puts the parts together. All that irlsp knows is in the server.
+
+import * as vscode from "vscode";
+import { ExecuteCommandRequest } from "vscode-languageclient";
+import { SHOW_GRAPH } from "./client";
+import { configuredProgram } from "./program";
+import { registerRuns } from "./runs";
+import { Servers } from "./servers";
+import { offerSetUp, setUp } from "./setup";
+import { registerStatus } from "./status";
+import { registerTasks } from "./tasks";
+import { cursor, registerViewer } from "./viewer";
+
+let running: Servers | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("irlsp", { log: true });
+  const servers = (running = new Servers(context, log));
+
+  const restart = async () => {
+    await servers.restart();
+    const failed = servers.all.find((server) => server.failure);
+    if (failed?.failure) {
+      void offerSetUp(failed.failure, Boolean(configuredProgram(failed.folder)));
+    }
+  };
+  // Windows cannot replace the files of a server that runs.
+  const install = () => servers.restart(() => setUp(context, log));
+
+  context.subscriptions.push(
+    log,
+    registerStatus(servers),
+    registerRuns(servers),
+    registerViewer(servers),
+    registerTasks(context, servers),
+    vscode.commands.registerCommand(SHOW_GRAPH, (target?: unknown, folder?: vscode.Uri) =>
+      showGraph(servers, target, folder),
+    ),
+    vscode.commands.registerCommand("irlsp.showGraphAtCursor", () => showGraph(servers)),
+    vscode.commands.registerCommand("irlsp.restart", restart),
+    vscode.commands.registerCommand("irlsp.setUp", install),
+    vscode.commands.registerCommand("irlsp.showLog", () => log.show()),
+    vscode.workspace.onDidGrantWorkspaceTrust(restart),
+    vscode.workspace.onDidChangeWorkspaceFolders(restart),
+    vscode.workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration("irlsp.serverPath") && restart(),
+    ),
+  );
+  void restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+async function showGraph(servers: Servers, target?: unknown, folder?: vscode.Uri): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  const argument = target ?? (editor && cursor(editor.document.uri, editor.selection));
+  if (argument) {
+    const client = await servers.clientFor(folder ?? editor?.document.uri);
+    await client.sendRequest(ExecuteCommandRequest.type, { command: SHOW_GRAPH, arguments: [argument] });
+  }
+}

@@ -1,0 +1,117 @@
+// `irlsp run` as a task, a command and the lens's "Run again". No shell ever sees the arguments.
+
+import * as vscode from "vscode";
+import type { Server, Servers } from "./servers";
+
+interface Run extends vscode.TaskDefinition {
+  command: string;
+  args?: string[];
+  only?: string;
+  phases?: string;
+  cwd?: string;
+}
+
+const WORD = /(?:[^\s"']|"[^"]*"|'[^']*')+/g;
+const QUOTED = /"([^"]*)"|'([^']*)'/g;
+
+/** Quotes group words. A backslash is no escape, as it is part of a path on Windows. */
+function split(line: string): string[] {
+  return (line.match(WORD) ?? []).map((word) => word.replace(QUOTED, "$1$2"));
+}
+
+function join(words: string[]): string {
+  const quote = (word: string) => `"${word.replaceAll('"', `"'"'"`)}"`;
+  return words.map((word) => (/^[^\s"']+$/.test(word) ? word : quote(word))).join(" ");
+}
+
+function commandLine({ command, args = [] }: Run): string {
+  return join([command, ...args]);
+}
+
+function taskFor({ program, folder }: Server, run: Run, name = commandLine(run)): vscode.Task | undefined {
+  if (!program) {
+    return undefined;
+  }
+  const options = Object.entries({ root: folder.uri.fsPath, only: run.only, phases: run.phases })
+    .filter(([, value]) => value)
+    .map(([option, value]) => `--${option}=${value}`);
+  const args = ["run", ...options, "--", run.command, ...(run.args ?? [])];
+  const execution = new vscode.ProcessExecution(program, args, { cwd: run.cwd ?? folder.uri.fsPath });
+  // An empty list of problem matchers: the server publishes the findings.
+  const task = new vscode.Task(run, folder, name, "irlsp", execution, []);
+  task.presentationOptions = { clear: true };
+  return task;
+}
+
+async function ask(last: Run | undefined): Promise<Run | undefined> {
+  const line = await vscode.window.showInputBox({
+    title: "irlsp: Run a Program",
+    prompt: "Your usual command. irlsp adds the dump flags. It runs without a shell.",
+    placeHolder: "java -cp classes demo.Main",
+    value: last && commandLine(last),
+    ignoreFocusOut: true,
+    validateInput: (text) => (text.replace(WORD, "").trim() ? "A quote is not closed." : undefined),
+  });
+  const [command, ...args] = split(line ?? "");
+  return command ? { type: "irlsp", command, args } : undefined;
+}
+
+async function chooseFolder(): Promise<vscode.WorkspaceFolder | undefined> {
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  const [first, second] = vscode.workspace.workspaceFolders ?? [];
+  if (!first) {
+    void vscode.window.showErrorMessage("irlsp: open the program's folder first.");
+  }
+  return (
+    (uri && vscode.workspace.getWorkspaceFolder(uri)) ??
+    (second ? vscode.window.showWorkspaceFolderPick() : first)
+  );
+}
+
+export function registerTasks(
+  { workspaceState }: vscode.ExtensionContext,
+  servers: Servers,
+): vscode.Disposable {
+  const key = (folder: vscode.WorkspaceFolder) => `lastRun ${folder.uri.toString()}`;
+  const lastRun = (folder: vscode.WorkspaceFolder) => workspaceState.get<Run>(key(folder));
+
+  const start = async (again: boolean) => {
+    const folder = vscode.workspace.isTrusted ? await chooseFolder() : undefined;
+    if (!folder) {
+      return;
+    }
+    const server = await servers.serving(folder.uri);
+    if (!server.program) {
+      throw new Error(server.failure);
+    }
+    const last = lastRun(folder);
+    const run = again && last ? last : await ask(last);
+    const task = run && taskFor(server, run);
+    if (task) {
+      await vscode.tasks.executeTask(task);
+    }
+  };
+
+  return vscode.Disposable.from(
+    vscode.commands.registerCommand("irlsp.run", () => start(false)),
+    vscode.commands.registerCommand("irlsp.runAgain", () => start(true)),
+    vscode.tasks.onDidStartTask(({ execution: { task } }) => {
+      if (task.definition.type === "irlsp" && typeof task.scope === "object") {
+        void workspaceState.update(key(task.scope), task.definition);
+      }
+    }),
+    vscode.tasks.registerTaskProvider("irlsp", {
+      provideTasks: () =>
+        servers.all.flatMap((server) => {
+          const run = lastRun(server.folder);
+          return (run && taskFor(server, run)) ?? [];
+        }),
+      resolveTask: async ({ definition, name, scope }) =>
+        taskFor(
+          await servers.serving(typeof scope === "object" ? scope.uri : undefined),
+          definition as Run,
+          name,
+        ),
+    }),
+  );
+}

@@ -1,0 +1,164 @@
+// Hosts the viewer's page, and carries messages between it, the server and the text editors.
+
+import { randomUUID } from "node:crypto";
+import * as os from "node:os";
+import * as path from "node:path";
+import * as vscode from "vscode";
+import type { Range } from "vscode-languageclient";
+import type { Client } from "./client";
+import type { Servers } from "./servers";
+
+type Message =
+  | { type: "ready" }
+  | { type: "request"; id: number; params: unknown }
+  | { type: "cancel"; id: number }
+  | { type: "reveal"; uri: string; range: Range }
+  | { type: "saveSvg"; name: string; svg: string };
+
+interface Shown {
+  /** Names the server, which outlives any one client: it can be restarted under an open viewer. */
+  home: vscode.Uri;
+  target: unknown;
+}
+
+class Viewer {
+  private readonly requests = new Map<number, vscode.CancellationTokenSource>();
+  private revealed?: vscode.Range;
+
+  constructor(
+    readonly panel: vscode.WebviewPanel,
+    private readonly servers: Servers,
+    private shown: Shown,
+  ) {
+    panel.webview.options = { enableScripts: true, localResourceRoots: [] };
+    const listeners = vscode.Disposable.from(
+      panel.webview.onDidReceiveMessage((message: Message) => this.receive(message).catch(complain)),
+      vscode.window.onDidChangeTextEditorSelection((event) => this.followCursor(event)),
+      servers.onDidChange(() => this.post({ type: "dumpsChanged" })),
+    );
+    panel.onDidDispose(() => {
+      listeners.dispose();
+      this.requests.forEach((request) => request.cancel());
+      this.requests.clear();
+    });
+  }
+
+  async load(): Promise<void> {
+    const { webview } = this.panel;
+    const policy = { nonce: randomUUID().replaceAll("-", ""), cspSource: webview.cspSource };
+    webview.html = await (await this.client()).sendRequest<string>("irlsp/viewerPage", policy);
+  }
+
+  show(shown: Shown): void {
+    this.shown = shown;
+    this.post({ type: "show", target: shown.target });
+  }
+
+  private client(): Promise<Client> {
+    return this.servers.clientFor(this.shown.home);
+  }
+
+  private post(message: object): void {
+    void this.panel.webview.postMessage(message);
+  }
+
+  private async receive(message: Message): Promise<void> {
+    switch (message.type) {
+      case "ready":
+        return this.show(this.shown);
+      case "request":
+        return this.forward(message.id, message.params);
+      case "cancel":
+        return this.requests.get(message.id)?.cancel();
+      case "reveal":
+        return this.reveal(message.uri, message.range);
+      case "saveSvg":
+        return saveSvg(this.shown.home, message.name, message.svg);
+    }
+  }
+
+  private async forward(id: number, params: unknown): Promise<void> {
+    const request = new vscode.CancellationTokenSource();
+    this.requests.set(id, request);
+    const outcome = await this.client()
+      .then((client) => client.sendRequest("irlsp/view", params, request.token))
+      .then(
+        (result) => ({ result }),
+        (error: Error) => ({ error: error.message }),
+      );
+    if (this.requests.delete(id)) {
+      this.post({ type: "response", id, ...outcome });
+    }
+  }
+
+  private async reveal(uri: string, range: Range): Promise<void> {
+    const converter = (await this.client()).protocol2CodeConverter;
+    const document = await vscode.workspace.openTextDocument(converter.asUri(uri));
+    const editors = vscode.window.visibleTextEditors;
+    const editor = editors.find((candidate) => candidate.document === document) ?? editors[0];
+    const otherGroup = vscode.window.tabGroups.all.find(
+      (group) => group.viewColumn !== this.panel.viewColumn,
+    );
+    this.revealed = converter.asRange(range);
+    await vscode.window.showTextDocument(document, {
+      viewColumn: editor?.viewColumn ?? otherGroup?.viewColumn ?? vscode.ViewColumn.Beside,
+      selection: this.revealed,
+      preserveFocus: true,
+    });
+  }
+
+  private followCursor({ textEditor, selections: [selection] }: vscode.TextEditorSelectionChangeEvent): void {
+    const { uri } = textEditor.document;
+    if (this.panel.visible && uri.scheme === "file" && selection && !this.revealed?.isEqual(selection)) {
+      this.post({ type: "cursor", ...cursor(uri, selection) });
+    }
+  }
+}
+
+export function cursor(uri: vscode.Uri, { start }: vscode.Range): object {
+  return { uri: uri.toString(), position: { line: start.line, character: start.character } };
+}
+
+async function saveSvg(near: vscode.Uri, name: string, svg: string): Promise<void> {
+  const folder = vscode.workspace.getWorkspaceFolder(near)?.uri ?? vscode.Uri.file(os.homedir());
+  const defaultUri = vscode.Uri.joinPath(folder, path.basename(name));
+  const chosen = await vscode.window.showSaveDialog({ defaultUri, filters: { SVG: ["svg"] } });
+  if (chosen) {
+    await vscode.workspace.fs.writeFile(chosen, Buffer.from(svg));
+  }
+}
+
+function complain(error: Error): void {
+  void vscode.window.showErrorMessage(`irlsp: ${error.message}`);
+}
+
+/** The one panel beside the source, and an editor for each dump that is opened as a file. */
+export function registerViewer(servers: Servers): vscode.Disposable {
+  const webviewOptions = { retainContextWhenHidden: true };
+  let beside: Viewer | undefined;
+
+  const panels = servers.onDidOpenGraph(({ home, target, title }) => {
+    if (beside) {
+      beside.panel.title = title;
+      beside.panel.reveal(undefined, true);
+      beside.show({ home, target });
+    } else {
+      const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+      const panel = vscode.window.createWebviewPanel("irlsp.viewer", title, place, webviewOptions);
+      panel.onDidDispose(() => (beside = undefined));
+      beside = new Viewer(panel, servers, { home, target });
+      beside.load().catch(complain);
+    }
+  });
+
+  const editors = vscode.window.registerCustomEditorProvider(
+    "irlsp.dump",
+    {
+      openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
+      resolveCustomEditor: ({ uri }, panel) =>
+        new Viewer(panel, servers, { home: uri, target: { dump: uri.fsPath } }).load(),
+    },
+    { webviewOptions, supportsMultipleEditorsPerDocument: true },
+  );
+  return vscode.Disposable.from(panels, editors);
+}
