@@ -2,9 +2,13 @@
 
 from msgspec import Struct
 
+from irlsp.ir.frames import HostFrame
 from irlsp.ir.sites import Compilation, Kind
 from irlsp.settings import Severity
 from irlsp.sources.place import Place
+
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "information", "hint")
+"""Worst first."""
 
 
 class Compiled(Struct, frozen=True):
@@ -12,6 +16,14 @@ class Compiled(Struct, frozen=True):
 
     dump: str
     compilation: Compilation
+
+    @property
+    def benchmark(self) -> bool:
+        """Whether this is the JMH method that its fork is named after, so that a call is one operation."""
+        function, label = self.compilation.function, self.compilation.run.label
+        return isinstance(function, HostFrame) and label.partition(" ")[0].endswith(
+            f".{function.method.name}"
+        )
 
 
 class Evidence(Struct, frozen=True):
@@ -34,6 +46,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     """What happens and how often."""
     place: Place
     function: str
+    noun: tuple[str, str] = ("finding", "findings")
+    """What to count it as: one and many."""
     subject: str = ""
     frequency: float | None = None
     estimated: bool = False
@@ -50,6 +64,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     """The inlining chain, innermost first."""
     interpreter: tuple[Related, ...] = ()
     """For a finding on a guest program, the interpreter's frames."""
+    receivers: tuple[tuple[str, float], ...] = ()
+    """Types seen at a call, with their shares."""
     evidence: tuple[Evidence, ...] = ()
     mirror: bool = False
     """A guest finding again, on the interpreter's line; sums leave it out."""
@@ -62,7 +78,7 @@ class Function(Struct, frozen=True, kw_only=True):
     place: Place
     """Its name or first line."""
     speaking: tuple[Compiled, ...]
-    """The compilations that are judged, newest first: one, or one a split or fork."""
+    """The compilations that are judged: one, or one a split or fork. Failed or cut where none is better."""
     history: tuple[Compiled, ...]
     """All of its compilations, newest first."""
     findings: tuple[Finding, ...]

@@ -1,0 +1,55 @@
+"""`irlsp report`: what survived optimization."""
+
+import argparse
+from typing import Any, get_args
+
+from msgspec.structs import replace
+
+from irlsp.cli import workspace as workspaces
+from irlsp.cli.report_json import print_json
+from irlsp.cli.report_text import print_text
+from irlsp.cli.workspace import Workspace
+from irlsp.findings.analysis import analyse
+from irlsp.findings.model import Analysis
+from irlsp.settings import InlayHints, View
+
+_NO_HINTS = InlayHints(**dict.fromkeys(InlayHints.__struct_fields__, False))
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    workspaces.add_arguments(parser)
+    parser.add_argument("--format", choices=("text", "json", "sarif"), default="text", help="default: text")
+    parser.add_argument(
+        "--view",
+        choices=get_args(View),
+        help="put a Truffle finding on the guest program, on the interpreter's Java (host), or on both",
+    )
+    parser.add_argument(
+        "--show-library",
+        action="store_const",
+        const=True,
+        help="list the findings in the JDK and in a language's own library, instead of counting them",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    overrides: dict[str, Any] = {"view": arguments.view, "showLibrary": arguments.show_library}
+    workspace = workspaces.load(arguments.paths, arguments.root, overrides)
+    if arguments.format == "text":
+        print_report(workspace)
+    elif arguments.format == "json":
+        print_json(_analysis(workspace), workspace)
+    else:
+        from irlsp.cli.sarif import print_findings
+
+        print_findings(_analysis(workspace).findings, workspace)
+    return 0
+
+
+def print_report(workspace: Workspace) -> None:
+    print_text(_analysis(workspace), workspace)
+
+
+def _analysis(workspace: Workspace) -> Analysis:
+    settings = replace(workspace.settings, inlay_hints=_NO_HINTS)
+    return analyse(workspace.summaries, workspace.sources, settings)

@@ -1,0 +1,94 @@
+"""The report for scripts. Fields may be added, but never change their meaning."""
+
+import json
+from typing import Any
+
+from irlsp.cli.workspace import Workspace
+from irlsp.findings.model import Analysis, Evidence, Finding, Function, Related
+from irlsp.sources.place import Place, Precision
+from irlsp.sources.workspace import Sources
+
+VERSION = 1
+
+
+def print_json(analysis: Analysis, workspace: Workspace) -> None:
+    report = {
+        "version": VERSION,
+        "findings": [finding_json(finding, workspace.sources) for finding in analysis.findings],
+        "functions": [_function_json(function) for function in analysis.functions],
+        "problems": [{"file": each.file, "message": each.message} for each in workspace.problems],
+        "notices": analysis.notices,
+    }
+    print(json.dumps(report, ensure_ascii=False))
+
+
+def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:
+    place = finding.place
+    is_expression = place.precision is Precision.EXPRESSION and place.span is not None
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        **_place_json(place),
+        "precision": place.precision.value,
+        "expression": sources.excerpt(place) if is_expression else None,
+        "function": finding.function,
+        "subject": finding.subject or None,
+        "frequency": _rounded(finding.frequency),
+        "estimated": finding.estimated,
+        "loop_depth": finding.loop_depth,
+        "bytes_per_call": _rounded(finding.bytes_per_call),
+        "why": finding.why or None,
+        "advice": finding.advice or None,
+        "notes": finding.notes,
+        "cause": finding.cause and _related_json(finding.cause),
+        "callers": [_related_json(each) for each in finding.callers],
+        "interpreter": [_related_json(each) for each in finding.interpreter],
+        "receivers": [{"type": name, "share": _rounded(share)} for name, share in finding.receivers],
+        "library": place.library,
+        "stale": place.stale,
+        "mirror": finding.mirror,
+        "evidence": [_evidence_json(each) for each in finding.evidence],
+    }
+
+
+def _place_json(place: Place) -> dict[str, Any]:
+    span = place.span
+    return {
+        "path": place.name or None,
+        "resolved": place.file is not None,
+        "line": place.line,
+        "column": span and span.column,
+        "end_line": span and span.end_line,
+        "end_column": span and span.end_column,
+    }
+
+
+def _related_json(related: Related) -> dict[str, Any]:
+    return {"message": related.message, **_place_json(related.place)}
+
+
+def _evidence_json(evidence: Evidence) -> dict[str, Any]:
+    compilation = evidence.compiled.compilation
+    return {
+        "dump": evidence.compiled.dump,
+        "compilation": compilation.id,
+        "compiler": compilation.compiler.value,
+        "tier": compilation.tier.value,
+        "phase": compilation.phase,
+        "nodes": evidence.nodes,
+    }
+
+
+def _function_json(function: Function) -> dict[str, Any]:
+    return {
+        "function": function.name,
+        **_place_json(function.place),
+        "library": function.place.library,
+        "summary": function.summary,
+        "compilations": len(function.history),
+    }
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else float(f"{value:.6g}")

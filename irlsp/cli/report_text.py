@@ -1,0 +1,145 @@
+"""The report for people."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from unicodedata import combining, east_asian_width
+
+from irlsp.cli.terminal import complain, inert
+from irlsp.cli.workspace import Workspace
+from irlsp.findings import wording
+from irlsp.findings.merge import by_range
+from irlsp.findings.model import SEVERITIES, Analysis, Finding, Related
+from irlsp.sources.place import Place
+from irlsp.sources.workspace import Sources
+
+Line = Sequence[tuple[str, str]]
+"""Pieces of text, each with its style on a terminal."""
+
+_COLOURS = {"error": "bold red", "warning": "bold yellow", "information": "bold blue", "hint": "dim"}
+_NOUNS = {"information": ("for information",) * 2}
+_MAX_FOLDED_FILES = 8
+_SOURCE_WIDTH = 120
+
+
+def print_text(analysis: Analysis, workspace: Workspace) -> None:
+    for problem in workspace.problems:
+        complain(f"{problem.file}: {problem.message}")
+    _print(_report(analysis, workspace))
+
+
+def _print(lines: Iterable[Line]) -> None:
+    safe = ([(inert(text).replace("\n", " "), style) for text, style in line] for line in lines)
+    if not sys.stdout.isatty():
+        print("\n".join("".join(text for text, _ in line) for line in safe))
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    Console().print(Text("\n").join(Text.assemble(*line) for line in safe), soft_wrap=True)
+
+
+def _report(analysis: Analysis, workspace: Workspace) -> Iterator[Line]:
+    has_sources = any(each.place.file and not each.place.library for each in analysis.functions)
+    listed: list[list[Finding]] = []
+    folded: list[Finding] = []
+    for same in by_range(analysis.findings):
+        place = same[0].place
+        # Beside the user's own code, code with no source is a dependency.
+        foreign = place.library or (has_sources and place.file is None and not same[0].mirror)
+        if not foreign or workspace.settings.show_library:
+            listed.append(same)
+        elif same[0].severity != "hint":
+            folded.append(same[0])
+
+    for same in listed:
+        if same[0].severity != "hint":
+            yield from _finding(same, workspace.sources)
+            yield ()
+    yield from _folded(folded)
+    for notice in analysis.notices:
+        yield ("note: ", "bold"), (notice, "")
+    if analysis.functions:
+        yield ((_totals(analysis, [same[0] for same in listed], len(folded)), "bold"),)
+
+
+def _finding(same: Sequence[Finding], sources: Sources) -> Iterator[Line]:
+    finding = same[0]
+    colour = _COLOURS[finding.severity]
+    yield (
+        (f"{_location(finding.place) or finding.function}: ", "bold"),
+        (f"{finding.severity}: ", colour),
+        (finding.message, ""),
+        (f" [{finding.rule}]", "dim"),
+    )
+    yield from _source(finding.place, sources, colour)
+    details = [("in", wording.listed([each.function for each in same])), ("why", finding.why)]
+    if finding.severity != "information":
+        details.append(("try", finding.advice))
+        details += (("node", f"{each.message} ({_location(each.place)})") for each in _own(finding)[:1])
+        details += (("note", note) for note in finding.notes)
+    for label, text in details:
+        if text:
+            yield (f"{label:>6}: ", "cyan"), (text, "")
+
+
+def _own(finding: Finding) -> list[Related]:
+    return [frame for frame in finding.interpreter if frame.place.file and not frame.place.library]
+
+
+def _location(place: Place) -> str:
+    return ":".join(str(part) for part in (place.name, place.line, place.span and place.span.column) if part)
+
+
+def _source(place: Place, sources: Sources, colour: str) -> Iterator[Line]:
+    text, span = place.file and sources.text(place.file), place.span
+    if not text or not span:
+        return
+    line = text.line(span.line).rstrip()
+    start, end = span.column - 1, span.end_column - 1 if span.end_line == span.line else len(line)
+    before, marked, after = (
+        part.replace("\t", "    ") for part in (line[:start], line[start:end], line[end:])
+    )
+    before = before.lstrip()
+    if len(before) > _SOURCE_WIDTH:
+        before = "…" + before[-_SOURCE_WIDTH // 2 :]
+    shown = before + marked + after
+    if len(shown) > len(before) + _SOURCE_WIDTH:
+        shown, marked = shown[: len(before) + _SOURCE_WIDTH] + "…", marked[:_SOURCE_WIDTH]
+    yield (f"{span.line:>6} | ", "dim"), (shown, "")
+    yield (f"{'':>6} | ", "dim"), (" " * _width(before) + "^" * max(1, _width(marked)), colour)
+
+
+def _width(text: str) -> int:
+    return sum(2 if east_asian_width(each) in "WF" else 1 for each in text if not combining(each))
+
+
+def _folded(findings: Sequence[Finding]) -> Iterator[Line]:
+    if not findings:
+        return
+    files = Counter(each.place.name or "(no source position)" for each in findings).most_common()
+    yield (("In libraries (--show-library lists them):", "bold"),)
+    for name, count in files[:_MAX_FOLDED_FILES]:
+        yield ((f"{count:>6}  {name}", "dim"),)
+    if rest := files[_MAX_FOLDED_FILES:]:
+        yield (
+            (f"{sum(count for _, count in rest):>6}  in {wording.counted(len(rest), 'more file')}", "dim"),
+        )
+    yield ()
+
+
+def _totals(analysis: Analysis, listed: Sequence[Finding], folded: int) -> str:
+    counts = Counter(each.severity for each in listed if not each.mirror)
+    found = [
+        wording.counted(counts[severity], *_NOUNS.get(severity, (severity,)))
+        for severity in SEVERITIES
+        if counts[severity] and severity != "hint"
+    ]
+    own = [function for function in analysis.functions if not function.place.library]
+    clean = sum(function.summary.startswith("clean") for function in own)
+    parts = [
+        f"{', '.join(found) or 'No findings'} in {wording.counted(len(own), 'compiled function')}"
+        + (f" ({clean} clean)" if clean else ""),
+        f"{folded:,} more in libraries" if folded else "",
+    ]
+    return "; ".join(filter(None, parts)) + "."

@@ -1,0 +1,45 @@
+"""Says how a value escapes, for the rules about objects, boxes and frames."""
+
+from irlsp.findings import wording
+from irlsp.findings.rule import Reader, Scene
+from irlsp.ir.sites import Cause, Why
+
+_CALLS = (Why.PASSED_TO_CALL, Why.GUEST_ARGUMENT)
+
+
+def how_it_escapes(scene: Scene) -> str:
+    """A clause such as `is stored in Cases.sink on line 13`, or nothing where the dump doesn't show it."""
+    cause = scene.cause
+    clause = _clause(cause, scene) if cause else ""
+    if not cause or not clause:
+        return ""
+    through = f" by {scene.through}" if scene.through and scene.reader is not Reader.GUEST else ""
+    inferred = " (inferred from the bytecode)" if cause.inferred else ""
+    ending = ", and that call is not inlined" if cause.why in _CALLS else ""
+    return f"{clause}{through}{scene.where}{ending}{inferred}"
+
+
+def _clause(cause: Cause, scene: Scene) -> str:
+    # The interpreter's fields and methods mean nothing to someone who writes the guest language.
+    guest = scene.reader is Reader.GUEST
+    name = f"`{wording.member(cause.detail)}`" if cause.detail and not guest else ""
+    target = scene.quote if not scene.through else ""
+    match cause.why:
+        case Why.STORED_IN_FIELD:
+            return f"is stored in {name or target or ('a variable or object' if guest else 'a field')}"
+        case Why.STORED_IN_ARRAY:
+            return f"is stored in {target or ('a collection or object' if guest else 'an array')}"
+        case Why.PASSED_TO_CALL:
+            return f"is passed to {name or ('the language runtime' if guest else 'a method')}"
+        case Why.GUEST_ARGUMENT:
+            return f"is passed to {f'`{cause.detail}`' if cause.detail else 'a function'}"
+        case Why.RETURNED | Why.GUEST_RESULT:
+            return "is returned"
+        case Why.THROWN:
+            return "is thrown"
+        case Why.MERGED:
+            return "meets another value where branches or loop iterations join"
+        case Why.HELD_BY_OBJECT:
+            holder = "another object" if guest or not cause.detail else wording.an_instance(cause.detail)
+            return f"is held by {holder} that escapes"
+    return ""

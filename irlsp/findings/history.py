@@ -1,0 +1,168 @@
+"""Sorts compilations by function, and picks those that speak for each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from irlsp.findings.grouping import grouped
+from irlsp.findings.model import Compiled
+from irlsp.ir.frames import Frame, GuestFrame, HostFrame
+from irlsp.ir.sites import Compilation, Event, EventKind, Summary, Tier
+from irlsp.sources.workspace import Sources
+
+# A hidden class is named after its address, which changes from run to run.
+_HIDDEN_SUFFIX = re.compile(r"(?<=\$\$Lambda).*|[/+]0x[0-9a-f]+$")
+
+
+class History(Struct, frozen=True):
+    """One function's compilations, newest first. A function that only a trace names has none."""
+
+    name: str
+    compilations: tuple[Compiled, ...]
+    current: tuple[Compiled, ...]
+    """Those of the run that speaks."""
+    speaking: tuple[Compiled, ...]
+    previous: tuple[Compiled, ...]
+    """Those that spoke in the run before."""
+    events: tuple[Event, ...] = ()
+    """Of the run that speaks."""
+
+
+def succeeded(compilation: Compilation) -> bool:
+    return compilation.judged and compilation.failure is None
+
+
+def is_final(compilation: Compilation) -> bool:
+    """Whether its sites are the compiler's last word."""
+    return succeeded(compilation) and compilation.tier is not Tier.FIRST
+
+
+def histories(summaries: Sequence[Summary], sources: Sources) -> list[History]:
+    events: dict[str, list[Event]] = defaultdict(list)
+    for summary in summaries:
+        for event in summary.events:
+            events[event.name].append(event)
+    newest_first = _newest_first(summaries, events)
+    functions = [
+        function
+        for namesakes in grouped(newest_first, lambda each: _name_key(each.compilation, sources))
+        for function in _told_apart(namesakes, sources)
+    ]
+    found = [_history(function, events) for function in functions]
+    compiled_names = {history.name for history in found}
+    traced_only = [name for name in events if name not in compiled_names]
+    return found + [History(name, (), (), (), (), tuple(events[name])) for name in traced_only]
+
+
+def _newest_first(summaries: Sequence[Summary], events: dict[str, list[Event]]) -> list[Compiled]:
+    # A compilation can be in two files: a log and its thread's file, or a dump and its gzipped copy.
+    unique: dict[Hashable, Compiled] = {}
+    for summary in sorted(summaries, key=lambda summary: summary.path):
+        for each in summary.compilations:
+            key = (each.run, each.compiler, each.id, each.name, each.time)
+            if key not in unique or not unique[key].compilation.judged:
+                unique[key] = Compiled(summary.path, _with_traced_failure(each, events.get(each.name, ())))
+    runs = grouped(unique.values(), lambda each: each.compilation.run.id)
+    for run in runs:
+        run.sort(key=lambda each: (each.compilation.time, each.compilation.id))
+    runs.sort(key=lambda run: run[-1].compilation.time)
+    return [each for run in reversed(runs) for each in reversed(run)]
+
+
+def _with_traced_failure(compilation: Compilation, events: Sequence[Event]) -> Compilation:
+    for event in events:
+        if event.kind is EventKind.FAILED and _names(event, compilation):
+            return replace(compilation, failure=event.reason or compilation.failure or "")
+    return compilation
+
+
+def _names(event: Event, compilation: Compilation) -> bool:
+    return event.run.id == compilation.run.id and event.compilation == compilation.id
+
+
+def _name_key(compilation: Compilation, sources: Sources) -> Hashable:
+    function = compilation.function
+    if function is None:
+        return compilation.name
+    if isinstance(function, GuestFrame):
+        return sources.origin(function, compilation).name, compilation.name
+    holder, hidden = _HIDDEN_SUFFIX.subn("", function.method.holder)
+    if hidden:
+        return holder, function.method.name, function.method.descriptor, compilation.inlined[:1]
+    return function.method
+
+
+def _told_apart(namesakes: list[Compiled], sources: Sources) -> list[list[Compiled]]:
+    """A guest file can have many functions of one name, and an edit moves their sections."""
+    if len({_section(each.compilation.function) for each in namesakes}) == 1:
+        return [namesakes]
+    functions: list[tuple[int | None, list[Compiled]]] = []
+    for group in grouped(namesakes, lambda c: (c.compilation.run.id, _section(c.compilation.function))):
+        compilation = group[0].compilation
+        line = _line_now(compilation, sources)
+        others = [
+            (other_line, members)
+            for other_line, members in functions
+            if members[-1].compilation.run.id != compilation.run.id
+        ]
+        same = [
+            members
+            for other_line, members in others
+            if _section(members[-1].compilation.function) == _section(compilation.function)
+            or (line is not None and line == other_line)
+        ] or [members for other_line, members in others if line is None or other_line is None]
+        if same:
+            same[0].extend(group)
+        else:
+            functions.append((line, group))
+    return [members for _, members in functions]
+
+
+def _section(function: Frame | None) -> tuple[int, int] | None:
+    return None if function is None or isinstance(function, HostFrame) else (function.start, function.end)
+
+
+def _line_now(compilation: Compilation, sources: Sources) -> int | None:
+    function = compilation.function
+    if function is None:
+        return None
+    if sources.origin(function).library:
+        return function.line
+    place = sources.place_function(function, compilation)
+    return place.line if place.span else None
+
+
+def _history(compilations: list[Compiled], events: dict[str, list[Event]]) -> History:
+    runs = grouped(compilations, lambda each: each.compilation.run.id)
+    # A run whose dumps are still being written does not silence the one before.
+    told = [
+        run for run in runs if any(c.compilation.judged or c.compilation.failure is not None for c in run)
+    ]
+    current, *earlier = told or runs
+    newest = current[0].compilation
+    return History(
+        name=newest.name,
+        compilations=tuple(compilations),
+        current=tuple(current),
+        speaking=_speaking(current),
+        previous=_speaking(earlier[0]) if earlier else (),
+        events=tuple(event for event in events.get(newest.name, ()) if event.run.id == newest.run.id),
+    )
+
+
+def _speaking(run: list[Compiled]) -> tuple[Compiled, ...]:
+    """The newest of each split, among those of the best standing in each fork."""
+    speaking: list[Compiled] = []
+    for fork in grouped(run, lambda each: each.compilation.run.label):
+        best = max(map(_standing, fork))
+        peers = (each for each in fork if _standing(each) == best)
+        speaking += (split[0] for split in grouped(peers, lambda each: each.compilation.target))
+    return tuple(speaking)
+
+
+def _standing(compiled: Compiled) -> tuple[bool, bool, bool]:
+    compilation = compiled.compilation
+    return succeeded(compilation), compilation.tier is not Tier.FIRST, not compilation.osr

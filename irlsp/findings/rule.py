@@ -1,0 +1,92 @@
+"""What a rule is, and what it is given to explain."""
+
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from irlsp.findings import wording
+from irlsp.findings.history import History
+from irlsp.findings.work import Work
+from irlsp.ir.frames import NOWHERE, Position
+from irlsp.ir.sites import Cause, Kind
+from irlsp.settings import Severity
+
+
+class Reader(Enum):
+    JAVA = auto()
+    GUEST = auto()
+    """Writes a program in a Truffle language, and can't change its interpreter."""
+    IMPLEMENTER = auto()
+
+
+class Scene(Struct, frozen=True, kw_only=True):
+    """A piece of hot work, with the words that a rule needs to speak of it."""
+
+    work: Work
+    reader: Reader
+    cause: Cause | None = None
+    where: str = ""
+    """The cause's place as a phrase that starts with a space, ` on line 16`; empty if unknown."""
+    quote: str = ""
+    """The cause's expression in backticks, if known."""
+    through: str = ""
+    """The library method, inlined at the cause's place, that the cause is really in."""
+
+    @property
+    def unit(self) -> str:
+        return "operation" if self.work.compiled.benchmark else "call"
+
+    def amount(self) -> str:
+        """How often and how much, to end a message with: ` on every call (24 bytes per call)`."""
+        work = self.work
+        often = "" if work.frequency is None else f" {wording.how_often(work.frequency, self.unit)}"
+        loop = {0: "", 1: " in a loop"}.get(work.loop_depth, f" in a loop {work.loop_depth} deep")
+        facts = [self._bytes(), "estimated" if work.estimated and often else ""]
+        aside = ", ".join(filter(None, facts))
+        return f"{often}{',' if often and loop else ''}{loop}{f' ({aside})' if aside else ''}"
+
+    def _bytes(self) -> str:
+        work = self.work
+        if work.bytes_per_call:
+            least = "at least " if work.has_unknown_size else ""
+            return f"{least}{wording.size(work.bytes_per_call)} per {self.unit}"
+        if work.site.size:
+            return f"{wording.size(work.site.size)} each"
+        return "size not known" if work.has_unknown_size else ""
+
+
+class Explanation(Struct, frozen=True):
+    what: str
+    """Starts with a verb in lower case, so that the expression can stand before it."""
+    why: str = ""
+    advice: str = ""
+    link: str = ""
+    """What to say at the cause's place: `escapes here`."""
+    at_most: Severity = "error"
+    noun: tuple[str, str] | None = None
+    """In place of the rule's."""
+    position: Position = NOWHERE
+    """The cause's, from a rule about a whole function."""
+
+
+class Rule(Struct, frozen=True, kw_only=True):
+    name: str
+    severity: Severity
+    meaning: str
+    noun: tuple[str, str]
+    """One and many, for counting findings on a lens."""
+
+
+class WorkRule(Rule, frozen=True, kw_only=True):
+    """Speaks of each piece of hot work of some kinds."""
+
+    costs: Mapping[Kind, float]
+    """The kinds, each with the rough nanoseconds of one execution. They only rank findings."""
+    explain: Callable[[Scene], Explanation]
+
+
+class FunctionRule(Rule, frozen=True, kw_only=True):
+    """Speaks of a function's compilations as a whole. It ranks above all work."""
+
+    explain: Callable[[History, Reader], Explanation | None]

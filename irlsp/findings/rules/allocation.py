@@ -1,0 +1,79 @@
+from irlsp.findings import wording
+from irlsp.findings.escapes import how_it_escapes
+from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
+from irlsp.ir.sites import Kind, Why
+
+_CONVENTION = "Truffle passes arguments in an array, which only inlining the call removes."
+
+_ADVICE: dict[Why | None, str] = {
+    Why.STORED_IN_FIELD: "If it need not outlive the call, keep it in a local variable. "
+    "Otherwise store its fields instead, or reuse one object.",
+    Why.STORED_IN_ARRAY: "If it need not outlive the call, keep it in a local variable. "
+    "Otherwise store its fields in primitive arrays, or reuse one object.",
+    Why.PASSED_TO_CALL: "Pass the values that the callee needs instead, or make it small enough to inline.",
+    Why.RETURNED: "It goes away in callers that inline this method and don't keep the result: "
+    "keep the method small, or let the caller pass in an object to fill.",
+    Why.THROWN: "Signal an expected outcome with a return value, or throw one preallocated exception.",
+    Why.MERGED: "Carry its fields in local variables through the branch or loop, and create it afterwards.",
+    Why.HELD_BY_OBJECT: "It goes away together with the object that holds it: start with that one.",
+    Why.NOT_REPLACEABLE: "Use local variables, or a short array of constant length with constant indexes.",
+    None: "Create it once outside the hot path, or keep it within this method and what it inlines.",
+}
+_GUEST_ADVICE: dict[Why | None, str] = {
+    Why.STORED_IN_FIELD: "If it need not outlive the call, keep it in a local variable. "
+    "Otherwise update one object in place.",
+    Why.PASSED_TO_CALL: "Move this operation out of the hot path, or do it once and keep the result.",
+    Why.GUEST_ARGUMENT: "Keep the callee small and call the same function here, so that it is inlined.",
+    Why.RETURNED: "It goes away in callers that inline this function and don't keep the result: "
+    "keep the function small.",
+    Why.THROWN: "Signal an expected outcome with a return value instead of an exception.",
+    Why.MERGED: "Carry its parts in separate variables through the branch or loop, and build it afterwards.",
+    Why.HELD_BY_OBJECT: _ADVICE[Why.HELD_BY_OBJECT],
+    None: "Create it once outside the hot path, or keep it within this function and what it inlines.",
+}
+_IMPLEMENTER_ADVICE: dict[Why | None, str] = _ADVICE | {
+    Why.PASSED_TO_CALL: "Pass its fields across the @TruffleBoundary instead, "
+    "or add a specialization that keeps the common case in compiled code.",
+    Why.GUEST_ARGUMENT: "Call through a @Cached DirectCallNode, so that the callee can be inlined.",
+    Why.RETURNED: "It goes away where the call is inlined: call through a @Cached DirectCallNode.",
+    Why.THROWN: "Use a preallocated ControlFlowException, and catch it within the same compilation.",
+    Why.MERGED: "Profile the branch, so that one side is compiled, or create the object after the merge.",
+}
+_BY_READER = {Reader.JAVA: _ADVICE, Reader.GUEST: _GUEST_ADVICE, Reader.IMPLEMENTER: _IMPLEMENTER_ADVICE}
+_ALIKE: dict[Why | None, Why] = {Why.STORED_IN_ARRAY: Why.STORED_IN_FIELD, Why.GUEST_RESULT: Why.RETURNED}
+
+
+def _explain(scene: Scene) -> Explanation:
+    why = scene.cause.why if scene.cause else None
+    advice = _BY_READER[scene.reader]
+    objects = list(dict.fromkeys(map(wording.an_instance, scene.work.subjects))) or ["an object"]
+    return Explanation(
+        what=f"allocates {wording.listed(objects)}{scene.amount()}",
+        why=_why(scene),
+        advice=advice.get(why) or advice.get(_ALIKE.get(why)) or advice[None],
+        link="escapes here",
+    )
+
+
+def _why(scene: Scene) -> str:
+    cause, site = scene.cause, scene.work.site
+    if cause and cause.why is Why.NOT_REPLACEABLE:
+        reason = f": {cause.detail}" if cause.detail else ""
+        return f"It does not escape, but the compiler can't split it into its fields{reason}."
+    escape = how_it_escapes(scene)
+    if not escape:
+        return ""
+    several = len(scene.work.subjects) > 1 and "$$Lambda" not in site.subject
+    it = f"The {wording.an_instance(site.subject).partition(' ')[2]}" if several else "It"
+    forced = cause and cause.why is Why.GUEST_ARGUMENT and site.subject == "java.lang.Object[]"
+    return f"{it} {escape}.{f' {_CONVENTION}' if forced else ''}"
+
+
+RULE = WorkRule(
+    name="allocation",
+    severity="warning",
+    meaning="An object or array survived escape analysis.",
+    noun=("allocation", "allocations"),
+    costs={Kind.ALLOCATION: 10},
+    explain=_explain,
+)

@@ -1,0 +1,64 @@
+from irlsp.findings import wording
+from irlsp.findings.escapes import how_it_escapes
+from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
+from irlsp.ir.sites import Kind, Why
+
+_ADVICE = {
+    Reader.JAVA: "Keep the value primitive: use a primitive field, array, collection or stream.",
+    Reader.GUEST: "Keep the number in a local variable, "
+    "or store it where only numbers of that one type are kept.",
+    Reader.IMPLEMENTER: "Add a primitive specialization, and keep the value in a primitive frame slot, "
+    "field or array.",
+}
+_JAVA_ADVICE: dict[Why | None, str] = {
+    Why.STORED_IN_FIELD: "Use a primitive field, or a collection made for primitives.",
+    Why.STORED_IN_ARRAY: "Use a primitive array, or a collection made for primitives.",
+    Why.PASSED_TO_CALL: "Call an overload or functional interface that takes the primitive.",
+    Why.RETURNED: "Return the primitive. The box also goes away in callers that inline this method.",
+    Why.MERGED: "Give the variable the primitive type, and box once after the branch or loop.",
+}
+_INLINE = {
+    Reader.GUEST: "Only inlining removes the box: keep the called function small, "
+    "and call the same function from each call site.",
+    Reader.IMPLEMENTER: "Only inlining removes the box, not a specialization: "
+    "call through a @Cached DirectCallNode, and see why the call was not inlined.",
+}
+_FORCED: dict[Why | None, str] = {Why.GUEST_ARGUMENT: "passes arguments", Why.GUEST_RESULT: "returns results"}
+
+
+def _explain(scene: Scene) -> Explanation:
+    values = wording.listed([wording.with_article(each) for each in scene.work.subjects]) or "a primitive"
+    why = scene.cause.why if scene.cause else None
+    forced = f"Truffle's calling convention {_FORCED[why]} as objects." if why in _FORCED else ""
+    advice = _advice(scene.reader, why)
+    if scene.work.site.kind is Kind.UNBOX:
+        return Explanation(
+            what=f"unboxes {values}{scene.amount()}",
+            why=forced or "The value arrives boxed, so it has to be loaded from the heap.",
+            advice=advice if forced else "This costs little by itself: look at where the value is boxed.",
+            at_most="information",
+            noun=("unbox", "unboxes"),
+        )
+    escape = how_it_escapes(scene)
+    return Explanation(
+        what=f"boxes {values}{scene.amount()}",
+        why=f"The value {escape}. {forced}".strip() if escape else "",
+        advice=advice,
+        link="needs the box",
+    )
+
+
+def _advice(reader: Reader, why: Why | None) -> str:
+    if reader is Reader.JAVA:
+        return _JAVA_ADVICE.get(why, _ADVICE[reader])
+    return _INLINE[reader] if why in _FORCED else _ADVICE[reader]
+
+
+RULE = WorkRule(
+    name="boxing",
+    severity="warning",
+    meaning="A primitive is boxed on the heap.",
+    noun=("box", "boxes"),
+    costs={Kind.BOX: 10, Kind.UNBOX: 1},
+    explain=_explain,
+)

@@ -1,0 +1,76 @@
+"""Numbers and names as the messages say them."""
+
+from collections.abc import Sequence
+
+from irlsp.ir.frames import HostFrame, simple_name
+from irlsp.ir.sites import Compilation
+
+_MAX_LISTED = 3
+
+
+def number(value: float) -> str:
+    """To two digits, which is all that a profile is good for."""
+    rounded = float(f"{value:.2g}")
+    return f"{rounded:,.0f}" if rounded >= 10 else f"{rounded:g}"
+
+
+def size(count: float, unit: str = "bytes") -> str:
+    for limit, prefix in ((1e9, "GB"), (1e6, "MB"), (1e3, "kB")):
+        if count >= limit:
+            return f"{number(count / limit)} {prefix}"
+    return f"{count:.0f} {unit}" if count >= 10 else f"{number(count)} {unit}"
+
+
+def share(fraction: float) -> str:
+    return f"{number(fraction * 100)}%"
+
+
+def how_often(frequency: float, unit: str) -> str:
+    if frequency < 0.95:
+        return f"on {share(frequency)} of {unit}s"
+    if frequency < 1.05:
+        return f"on every {unit}"
+    if 1.95 <= frequency < 2.05:
+        return f"twice per {unit}"
+    about = "" if abs(float(f"{frequency:.2g}") - frequency) < 0.005 else "about "
+    return f"{about}{number(frequency)} times per {unit}"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
+def listed(items: Sequence[str], most: int = _MAX_LISTED) -> str:
+    if len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[:1].lower() in tuple('aeiou') else 'a'} {noun}"
+
+
+def an_instance(java_type: str) -> str:
+    """`a Point`, `an int[]`, `a lambda`."""
+    if "$$Lambda" in java_type:
+        return "a capturing lambda"
+    return with_article(simple_name(java_type) or "object")
+
+
+def member(qualified: str) -> str:
+    """`demo.geo.Shape.area` gives `Shape.area`."""
+    holder, _, name = qualified.partition("(")[0].rpartition(".")
+    return f"{simple_name(holder)}.{name}" if holder else name
+
+
+def short_name(compilation: Compilation) -> str:
+    function = compilation.function
+    return function.method.short_name if isinstance(function, HostFrame) else compilation.name
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) or not text else ".")
