@@ -2,7 +2,6 @@
 
 import struct
 from bisect import bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,11 +9,11 @@ MAGIC = b"\xca\xfe\xba\xbe"
 STATIC = 0x08
 SYNCHRONIZED = 0x20
 
-_UTF8, _INTEGER, _LONG, _DOUBLE, _CLASS, _METHOD_HANDLE = 1, 3, 5, 6, 7, 15
+_UTF8, _INTEGER, _LONG, _DOUBLE, _CLASS = 1, 3, 5, 6, 7
 _CONSTANT_BYTES = {
     **dict.fromkeys((7, 8, 16, 19, 20), 2),
     **dict.fromkeys((3, 4, 9, 10, 11, 12, 17, 18), 4),
-    **{_METHOD_HANDLE: 3, _LONG: 8, _DOUBLE: 8},
+    **{15: 3, _LONG: 8, _DOUBLE: 8},
 }
 
 
@@ -24,7 +23,7 @@ class ClassFormatError(Exception):
 
 class Member(NamedTuple):
     holder: str
-    """With dots. For a dynamic call site, the class of its bootstrap method."""
+    """With dots; empty for a dynamic call site."""
     name: str
     descriptor: str
 
@@ -58,8 +57,8 @@ class ClassFile:
             descriptor for (_, descriptor), (flags, _) in fields.items() if not flags & STATIC
         ]
         self._methods, at = self._members(at)
-        self._attributes, _ = self._attribute_offsets(at)
-        source = self._attributes.get("SourceFile")
+        attributes, _ = self._attribute_offsets(at)
+        source = attributes.get("SourceFile")
         self.source_file = self._text(self._u2(source)) if source else None
 
     def code(self, name: str, descriptor: str) -> Code | None:
@@ -90,28 +89,8 @@ class ClassFile:
         holder, signature = self._read(">2H", self._entry(index))
         return Member(self.class_name(holder), *self._signature(signature))
 
-    def call_site(self, index: int) -> tuple[Member, Member | None]:
-        """A dynamic call site, and the first method that it is given: a lambda's body."""
-        number, signature = self._read(">2H", self._entry(index))
-        for place, (handle, arguments) in enumerate(self._bootstraps()):
-            if place == number:
-                handles = (item for item in arguments if self._data[self._entry(item) - 1] == _METHOD_HANDLE)
-                body = next(map(self._handle, handles), None)
-                return Member(self._handle(handle).holder, *self._signature(signature)), body
-        raise ClassFormatError(f"no bootstrap method {number}")
-
-    def _bootstraps(self) -> Iterator[tuple[int, tuple[int, ...]]]:
-        at = self._attributes.get("BootstrapMethods")
-        if at is None:
-            return
-        count, at = self._u2(at), at + 2
-        for _ in range(count):
-            handle, length = self._read(">2H", at)
-            yield handle, self._read(f">{length}H", at + 4)
-            at += 4 + 2 * length
-
-    def _handle(self, index: int) -> Member:
-        return self.member(self._u2(self._entry(index, _METHOD_HANDLE) + 1))
+    def call_site(self, index: int) -> Member:
+        return Member("", *self._signature(self._u2(self._entry(index) + 2)))
 
     def _signature(self, index: int) -> tuple[str, str]:
         name, descriptor = self._read(">2H", self._entry(index))

@@ -1,0 +1,1 @@
+"""What the nodes of C2's ideal graph mean."""

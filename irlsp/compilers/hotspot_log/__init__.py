@@ -1,0 +1,1 @@
+"""Sites from a compilation log, which has no graph, and the class files that it speaks of."""

@@ -1,0 +1,120 @@
+"""One parsed copy of a method, joined with its bytecode and its callers."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from operator import eq, ge, gt, le, lt, ne
+
+from irlsp.compilers.hotspot_log.classes import Classes, bare_frame, is_hidden
+from irlsp.compilers.hotspot_log.values import Origin, Source, Value
+from irlsp.compilers.hotspot_log.weights import NEVER, ONCE, Weight, Weights
+from irlsp.formats import bytecode as op
+from irlsp.formats.hotspot_log.task import Call, Removal, Scope, Target
+from irlsp.ir.frames import HostFrame, in_jdk
+
+_COMPARISONS = (eq, ne, lt, ge, gt, le)
+
+
+class Activation:
+    def __init__(
+        self,
+        scope: Scope,
+        classes: Classes,
+        caller: "Activation | None" = None,
+        bci: int = 0,
+        share: float = 1.0,
+    ) -> None:
+        """`bci` is the call's in `caller`; for the compiled method itself, where its code is entered."""
+        self.scope = scope
+        self.method = scope.logged.method
+        self.caller = caller
+        self.bci = bci
+        self._share = share
+        self.callers: tuple[HostFrame, ...] = caller.frames(bci) if caller else ()
+        self.in_jdk = in_jdk(self.method.holder)
+        self.body = classes.body(self.method, scope.logged.length)
+        if self.body and not self.body.agrees_with(scope):
+            classes.mismatched.add(self.method.holder)
+            self.body = None
+        self.callees: dict[int, list[Activation]] = {}
+        for call in scope.calls.values():
+            for target, part in chosen(call):
+                if target.scope:
+                    callee = Activation(target.scope, classes, self, call.bci, part)
+                    self.callees.setdefault(call.bci, []).append(callee)
+
+    def frames(self, bci: int) -> tuple[HostFrame, ...]:
+        return (self.body.frame(bci) if self.body else bare_frame(self.method, bci), *self.callers)
+
+    @cached_property
+    def entered(self) -> Weight:
+        return self.caller.weight(self.bci).times(Weight(self._share)) if self.caller else ONCE
+
+    @cached_property
+    def weights(self) -> Weights | None:
+        return self.body and Weights(self.body, self.scope, 0 if self.caller else self.bci, self._decide)
+
+    def weight(self, bci: int) -> Weight:
+        """Per call of the compiled method. Without bytecode only calls have a weight, from their counts."""
+        if self.weights:
+            return self.entered.times(self.weights.at(bci))
+        call = self.scope.calls.get(bci)
+        if call is None:
+            return NEVER
+        forwards = is_hidden(self.method.holder) or self.method.holder.startswith("java.lang.invoke.")
+        if call.count < 0 or (forwards and not self.scope.branches):
+            return self.entered
+        return self.entered.times(Weight(call.count / max(self.scope.logged.invocations, 1), estimated=True))
+
+    def removal(self, element: str, bci: int) -> Removal | None:
+        return next(
+            (each for each in self.scope.removals if (each.element, each.bci) == (element, bci)), None
+        )
+
+    def operands(self, bci: int) -> list[Value]:
+        return self.body.values.operands.get(bci, []) if self.body else []
+
+    def resolve(self, value: Value) -> tuple["Activation", Origin] | None:
+        """The one place that a value comes from, following parameters out to the callers."""
+        if len(value) != 1:
+            return None
+        (origin,) = value
+        if origin[0] is Source.PARAMETER and self.caller and self.takes_operands:
+            arguments = self.caller.operands(self.bci)
+            return self.caller.resolve(arguments[origin[1]]) if origin[1] < len(arguments) else None
+        return self, origin
+
+    def constant(self, value: Value) -> int | None:
+        resolved = self.resolve(value)
+        return resolved[1][1] if resolved and resolved[1][0] is Source.CONSTANT else None
+
+    @property
+    def takes_operands(self) -> bool:
+        """Whether its parameters are the call's operands. Method handles rearrange them."""
+        member = self.caller.body.members[self.bci] if self.caller and self.caller.body else None
+        return member is not None and member[1:] == (self.method.name, self.method.descriptor)
+
+    def _decide(self, bci: int) -> bool | None:
+        """A profile is shared by all callers, but a constant argument folds the branch in this one."""
+        if self.body is None or self.caller is None:
+            return None
+        opcode, operands = self.body.instructions[bci].opcode, self.operands(bci)
+        if opcode in (op.IFNULL, op.IFNONNULL):
+            resolved = self.resolve(operands[0]) if operands else None
+            return opcode == op.IFNULL if resolved and resolved[1][0] is Source.NULL else None
+        left, right, *_ = [*map(self.constant, operands), 0, 0]
+        if not operands or left is None or right is None or opcode >= op.IF_ACMPEQ:
+            return None
+        return bool(_COMPARISONS[(opcode - op.IFEQ) % len(_COMPARISONS)](left, right))
+
+
+def chosen(call: Call) -> Iterator[tuple[Target, float]]:
+    """The targets that the code calls or inlines without dispatch, with their shares of the calls."""
+    if not call.predicted or len(call.targets) == 1:
+        if not call.virtual:
+            yield call.targets[-1], 1.0
+        return
+    counts = dict(call.receivers)
+    hits = [counts.get(receiver, 0) for receiver in call.predicted]
+    total = max(call.count, sum(hits)) if call.virtual else sum(hits)
+    for target, hit in zip(call.targets[1:], hits, strict=False):
+        yield target, hit / total if all(hits) else 1 / len(hits)

@@ -1,0 +1,194 @@
+"""Allocations: those of every parsed method, less the ones that the log says were removed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from irlsp.compilers.hotspot_log.activation import Activation
+from irlsp.compilers.hotspot_log.body import java_type
+from irlsp.compilers.hotspot_log.causes import infer_cause
+from irlsp.compilers.hotspot_log.classes import Classes, lasting_name
+from irlsp.compilers.hotspot_log.weights import NEVER
+from irlsp.compilers.hotspot_log.work import Work
+from irlsp.formats import bytecode as op
+from irlsp.formats.hotspot_log.task import Call
+from irlsp.ir.frames import Method, parameter_types
+from irlsp.ir.layout import BOXED, array_size, object_size
+from irlsp.ir.sites import Cause, Kind, Why
+
+ELIMINATED = "eliminate_allocation"
+STRING = "java.lang.String"
+ALLOCATING_INTRINSICS = {
+    "_allocateInstance": "java.lang.Object",
+    "_allocateUninitializedArray": "byte[]",
+    "_clone": "java.lang.Object",
+    "_copyOf": "java.lang.Object[]",
+    "_copyOfRange": "java.lang.Object[]",
+    "_newArray": "java.lang.Object[]",
+    "_toBytesStringU": "byte[]",
+}
+_BUILDERS = ("java.lang.StringBuilder", "java.lang.StringBuffer")
+_ALWAYS_CACHED = ("boolean", "byte")
+_LONGEST_REPLACEABLE = 64
+"""The default of -XX:EliminateAllocationArraySizeLimit."""
+
+
+def boxed_primitive(method: Method) -> str | None:
+    primitive = BOXED.get(method.holder) if method.name == "valueOf" else None
+    return primitive if primitive and parameter_types(method.descriptor) == [primitive] else None
+
+
+def allocations(activation: Activation, classes: Classes) -> Iterator[Work]:
+    made = _instructions(activation, classes) if activation.body else _constructed(activation, classes)
+    primitive = boxed_primitive(activation.method)
+    for work in made:
+        yield _as_box(work, primitive) if primitive else work
+    for call in activation.scope.calls.values():
+        if call.intrinsic in ALLOCATING_INTRINSICS:
+            yield _judged(_intrinsic(activation, call, classes))
+        elif not call.targets[-1].scope and (primitive := boxed_primitive(call.targets[-1].callee.method)):
+            yield from _box_call(activation, call, primitive)
+
+
+def _instructions(activation: Activation, classes: Classes) -> Iterator[Work]:
+    assert activation.body
+    for bci, type_ in activation.body.allocations.items():
+        assert activation.weights
+        work = Work(Kind.ALLOCATION, activation, bci, type_, activation.weight(bci))
+        if activation.body.instructions[bci].opcode != op.NEW:
+            if not activation.weights.is_dead(bci):
+                yield _array(work)
+        elif constructor := activation.scope.calls.get(activation.body.constructors.get(bci, -1)):
+            work.size = classes.size(type_)
+            fused = _is_gone(constructor) or activation.removal("replace_string_concat", bci)
+            yield from _fused(work, classes) if fused and type_ in _BUILDERS else [_judged(work)]
+
+
+def _judged(work: Work) -> Work:
+    if work.activation.removal(ELIMINATED, work.bci):
+        return replace(work, kind=Kind.REMOVED_ALLOCATION, cause=None)
+    if work.weight.frequency:
+        cause = infer_cause(work.activation, work.bci)
+        if work.cause is None or (cause and cause.why not in (Why.NOT_REPLACEABLE, Why.MERGED)):
+            work.cause = cause
+    return work
+
+
+def _array(work: Work) -> Work:
+    activation = work.activation
+    assert activation.weights
+    lengths = [activation.constant(value) for value in activation.operands(work.bci)]
+    known = [length for length in lengths if length is not None and length >= 0]
+    if len(known) < len(lengths):
+        work.cause = Cause(Why.NOT_REPLACEABLE, "its length is not a constant", inferred=True)
+    elif known:
+        work.size = _nested_size(work.subject, known)
+        if known[0] > _LONGEST_REPLACEABLE:
+            work.cause = Cause(
+                Why.NOT_REPLACEABLE, f"it has over {_LONGEST_REPLACEABLE} elements", inferred=True
+            )
+    if activation.weights.is_blind(work.bci):
+        work.weight = NEVER._replace(estimated=True)
+        work.notes = ("The log has no counts for this arm of the switch, so it is taken as cold.",)
+    return _judged(work)
+
+
+def _nested_size(type_: str, lengths: list[int]) -> int | None:
+    size, arrays = 0, 1
+    for length in lengths:
+        type_ = type_.removesuffix("[]")
+        size += arrays * array_size(type_, length)
+        arrays *= length
+    return size if size.bit_length() < 63 else None
+
+
+def _fused(builder: Work, classes: Classes) -> Iterator[Work]:
+    """C2 turns a chain of appends into one String, made where the builder was."""
+    yield replace(builder, kind=Kind.REMOVED_ALLOCATION)
+    activation = builder.activation
+    if not activation.removal("replace_string_concat", builder.bci) or activation.removal(
+        ELIMINATED, builder.bci
+    ):
+        return
+    ends = (
+        call.bci
+        for call in activation.scope.calls.values()
+        if call.bci > builder.bci and call.targets[0].callee.method.name == "toString" and _is_gone(call)
+    )
+    bci = min(ends, default=builder.bci)
+    notes = ("The size leaves out the characters, whose number the log doesn't give.",)
+    yield _judged(replace(builder, bci=bci, subject=STRING, size=classes.size(STRING), notes=notes))
+
+
+def _constructed(activation: Activation, classes: Classes) -> Iterator[Work]:
+    """Without bytecode, a constructor call still shows that an object was made."""
+    calls = [
+        call for call in activation.scope.calls.values() if call.targets[0].callee.method.name == "<init>"
+    ]
+    if activation.method.name == "<init>":
+        # One of them is `super(...)`, which is sure to be the first only where it has no arguments.
+        calls = calls[1:] if calls and calls[0].bci == 1 else []
+    removals = activation.scope.removals
+    fused = any(removal.element == "replace_string_concat" for removal in removals)
+    for call in calls:
+        type_ = call.targets[0].callee.method.holder
+        if _is_gone(call) or (fused and type_ in _BUILDERS):
+            continue
+        removed = any(each.element == ELIMINATED and each.detail == type_ for each in removals)
+        kind = Kind.REMOVED_ALLOCATION if removed else Kind.ALLOCATION
+        yield Work(
+            kind, activation, call.bci, lasting_name(type_), activation.weight(call.bci), classes.size(type_)
+        )
+
+
+def _intrinsic(activation: Activation, call: Call, classes: Classes) -> Work:
+    type_ = ALLOCATING_INTRINSICS[call.intrinsic]
+    work = Work(Kind.ALLOCATION, activation, call.bci, type_, activation.weight(call.bci))
+    if call.intrinsic == "_clone" and activation.body:
+        holder = activation.body.members[call.bci].holder
+        own = activation.method.holder if call.opcode == op.INVOKESPECIAL else holder
+        work.subject = java_type(own)
+        work.size = None if own.startswith("[") else classes.size(own)
+    elif call.intrinsic == "_allocateInstance" and activation.caller:
+        # A method handle's constructor call follows in the caller. A lambda's fields are its parameters.
+        for later in activation.caller.scope.calls.values():
+            constructor = later.targets[-1].callee.method
+            if later.bci > activation.bci and constructor.name == "<init>":
+                work.subject = lasting_name(constructor.holder)
+                captured = object_size(parameter_types(constructor.descriptor))
+                work.size = captured if "$$Lambda" in work.subject else classes.size(constructor.holder)
+    return work
+
+
+def _as_box(work: Work, primitive: str) -> Work:
+    """The allocation inside `valueOf`, whose branch counts say how often it misses its cache."""
+    inside = work.activation
+    kind = Kind.BOX if work.kind is Kind.ALLOCATION else Kind.REMOVED_BOX
+    box = replace(work, kind=kind, subject=primitive, size=object_size([primitive]))
+    if inside.caller is None:
+        return box
+    if kind is Kind.BOX:
+        box.cause = infer_cause(inside.caller, inside.bci)
+    if any(taken and not_taken for _, taken, not_taken in inside.scope.branches.values()):
+        box.weight = box.weight._replace(estimated=True)
+        box.notes = ("Small values come from a cache. The share that miss it is the whole program's.",)
+    return replace(box, activation=inside.caller, bci=inside.bci)
+
+
+def _box_call(activation: Activation, call: Call, primitive: str) -> Iterator[Work]:
+    """A `valueOf` that was not inlined: either it was removed first, or it stayed a call."""
+    if primitive in _ALWAYS_CACHED:
+        return
+    work = Work(
+        Kind.BOX, activation, call.bci, primitive, activation.weight(call.bci), object_size([primitive])
+    )
+    if _is_gone(call) or activation.removal("eliminate_boxing", call.bci):
+        yield replace(work, kind=Kind.REMOVED_BOX)
+    else:
+        cached = primitive not in ("float", "double")
+        notes = ("Small values come from a cache, and the log doesn't say how many these are.",) * cached
+        weight = work.weight._replace(estimated=work.weight.estimated or cached)
+        yield replace(work, weight=weight, cause=infer_cause(activation, call.bci), notes=notes)
+
+
+def _is_gone(call: Call) -> bool:
+    return call.deferred and call.targets[-1].accepted and call.targets[-1].scope is None

@@ -1,0 +1,84 @@
+"""Why an object was kept, where the bytecode and the inlining show it. A log itself never says."""
+
+from collections.abc import Iterator
+
+from irlsp.compilers.hotspot_log.activation import Activation, chosen
+from irlsp.compilers.hotspot_log.values import Origin, Source, Value
+from irlsp.formats import bytecode as op
+from irlsp.ir.frames import Position
+from irlsp.ir.sites import Cause, Why
+
+_STRONGEST_FIRST = (
+    Why.STORED_IN_FIELD,
+    Why.STORED_IN_ARRAY,
+    Why.RETURNED,
+    Why.THROWN,
+    Why.HELD_BY_OBJECT,
+    Why.PASSED_TO_CALL,
+    Why.NOT_REPLACEABLE,
+    Why.MERGED,
+)
+_MAX_VISITS = 100
+
+
+def infer_cause(activation: Activation, bci: int) -> Cause | None:
+    """For the result of the instruction at `bci`."""
+    found = _follow(activation, (Source.RESULT, bci), set())
+    return min(found, key=lambda cause: _STRONGEST_FIRST.index(cause.why), default=None)
+
+
+def _follow(activation: Activation, origin: Origin, seen: set[tuple[Activation, Origin]]) -> Iterator[Cause]:
+    if activation.body is None or (activation, origin) in seen or len(seen) > _MAX_VISITS:
+        return
+    seen.add((activation, origin))
+    for bci, slot in activation.body.values.uses.get(origin, ()):
+        if not activation.weight(bci).frequency:
+            continue
+        if activation.body.instructions[bci].opcode == op.ARETURN and activation.caller:
+            yield from _follow(activation.caller, (Source.RESULT, activation.bci), seen)
+        for callee in activation.callees.get(bci, ()):
+            if callee.takes_operands:
+                yield from _follow(callee, (Source.PARAMETER, slot), seen)
+        if use := _use(activation, bci, slot):
+            yield Cause(*use, Position(activation.frames(bci)), inferred=True)
+
+
+def _use(activation: Activation, bci: int, slot: int) -> tuple[Why, str] | None:
+    assert activation.body
+    opcode, operands = activation.body.instructions[bci].opcode, activation.operands(bci)
+    member = activation.body.members.get(bci)
+    name = f"{member.holder}.{member.name}" if member else ""
+    call = activation.scope.calls.get(bci)
+    if opcode == op.PUTSTATIC:
+        return Why.STORED_IN_FIELD, name
+    if opcode == op.PUTFIELD and slot == 1:
+        return _stored(activation, operands[0], (Why.STORED_IN_FIELD, name))
+    if opcode == op.AASTORE and slot == 2:
+        return _stored(activation, operands[0], (Why.STORED_IN_ARRAY, ""))
+    if opcode == op.ATHROW:
+        return Why.THROWN, ""
+    if opcode == op.ARETURN and activation.caller is None:
+        return Why.RETURNED, ""
+    if call and opcode != op.INVOKEDYNAMIC:
+        refused = call.direct and any(not target.accepted for target, _ in chosen(call))
+        if call.virtual or refused:
+            return Why.PASSED_TO_CALL, name
+    indexed = slot == 0 and (opcode in op.ARRAY_LOADS or opcode in op.ARRAY_STORES)
+    if indexed and activation.constant(operands[1]) is None:
+        return Why.NOT_REPLACEABLE, "its index is not a constant"
+    return (Why.MERGED, "") if len(operands[slot]) > 1 else None
+
+
+def _stored(activation: Activation, holder: Value, otherwise: tuple[Why, str]) -> tuple[Why, str] | None:
+    """A store into an object that was itself taken apart lets nothing escape."""
+    resolved = activation.resolve(holder)
+    if resolved is None or resolved[1][0] is not Source.RESULT:
+        return otherwise
+    maker, (_, bci) = resolved
+    if maker.body is None or bci not in maker.body.allocations:
+        return otherwise
+    return (
+        None
+        if maker.removal("eliminate_allocation", bci)
+        else (Why.HELD_BY_OBJECT, maker.body.allocations[bci])
+    )

@@ -1,0 +1,134 @@
+"""The places that class files come from: folders, jars and the JDK's runtime image."""
+
+import os
+import shutil
+import weakref
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urljoin, urlsplit
+
+from irlsp.formats.classfile import ClassFormatError
+from irlsp.formats.jimage import RuntimeImage
+from irlsp.ir.frames import in_jdk
+from irlsp.ir.limits import MAX_STRING_BYTES
+
+_UNREADABLE = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, ClassFormatError)
+_JAR_FOLDERS = ("", "BOOT-INF/classes/", "WEB-INF/classes/", "classes/")
+_FIRST_MULTI_RELEASE = 9
+
+
+class ClassSearch:
+    def __init__(self, entries: Sequence[str], properties: Mapping[str, str], log: Path) -> None:
+        """`properties` are the VM's, which name its class path and its JDK."""
+        self.consulted: set[str] = set()
+        """Every file that a result depends on. A missing folder stands for all that it might hold."""
+        self._entries = [Path(entry) for entry in entries]
+        self._properties = properties
+        self._log = log.absolute()
+        self._jars: dict[Path, zipfile.ZipFile | None] = {}
+
+    def candidates(self, name: str) -> Iterator[bytes]:
+        """The class's files in order of search. There may be several builds of it."""
+        if in_jdk(name) and self.jdk:
+            with suppress(ClassFormatError):
+                if data := self.jdk.read_class(name):
+                    yield data
+        parts = f"{name.replace('.', '/')}.class".split("/")
+        for place, is_folder in self._places:
+            with suppress(*_UNREADABLE):
+                yield from (
+                    self._in_folder(place, parts) if is_folder else self._in_jar(place, "/".join(parts))
+                )
+
+    @cached_property
+    def jdk(self) -> RuntimeImage | None:
+        for home in self._jdk_homes():
+            image = home / "lib" / "modules"
+            with suppress(*_UNREADABLE):
+                if image.is_file():
+                    self.consulted.add(str(image))
+                    return RuntimeImage(image)
+        return None
+
+    def _jdk_homes(self) -> Iterator[Path]:
+        """One in the setting, the VM's own, or the same build here: the log may come from elsewhere."""
+        yield from self._entries
+        for home in self._named("java.home"):
+            self.consulted.add(str(home / "lib" / "modules"))
+            yield home
+        launcher = shutil.which("java")
+        installed = [*Path(launcher).resolve().parents[1].parent.glob("*/release")] if launcher else []
+        build = f'JAVA_RUNTIME_VERSION="{self._properties.get("java.vm.version")}"'
+        for release in (Path(os.environ.get("JAVA_HOME", ""), "release"), *sorted(installed)):
+            with suppress(*_UNREADABLE):
+                if release.is_file() and build in release.read_text(encoding="utf-8"):
+                    yield release.parent
+
+    @cached_property
+    def _places(self) -> list[tuple[Path, bool]]:
+        places = [*self._entries, *self._named("java.class.path")]
+        for entry in self._named("jdk.module.path"):
+            places.append(entry)
+            with suppress(OSError):
+                places += sorted(entry.iterdir())
+        # `java -jar` and test runners name one jar, whose manifest names the rest.
+        for entry in self._named("java.class.path")[:1]:
+            with suppress(*_UNREADABLE):
+                places += self._manifest_entries(entry)
+        return [(place, os.path.isdir(place)) for place in dict.fromkeys(places)]  # noqa: PTH112 (never raises)
+
+    def _named(self, name: str) -> list[Path]:
+        """A log doesn't give the VM's working folder, so a relative entry is tried from the log upward."""
+        found = []
+        for entry in self._properties.get(name, "").split(os.pathsep):
+            if _is_local(entry):
+                tried = [folder / entry for folder in self._log.parents]
+                found.append(next(filter(os.path.exists, tried), tried[0]))
+        return found
+
+    def _manifest_entries(self, path: Path) -> list[Path]:
+        from urllib.request import url2pathname
+
+        manifest = b"".join(self._in_jar(path, "META-INF/MANIFEST.MF")).decode()
+        for line in manifest.replace("\r\n", "\n").replace("\n ", "").splitlines():
+            if line.startswith("Class-Path:"):
+                paths = (url2pathname(urlsplit(urljoin(path.as_uri(), url)).path) for url in line.split()[1:])
+                return [Path(entry) for entry in paths if _is_local(entry)]
+        return []
+
+    def _in_folder(self, path: Path, parts: list[str]) -> Iterator[bytes]:
+        for part in parts:
+            path /= part
+            if not path.is_dir():
+                break
+        self.consulted.add(str(path))
+        if path.suffix == ".class" and path.is_file() and path.stat().st_size <= MAX_STRING_BYTES:
+            yield path.read_bytes()
+
+    def _in_jar(self, path: Path, entry: str) -> Iterator[bytes]:
+        if path not in self._jars:
+            self._jars[path] = None
+            self.consulted.add(str(path))
+            if path.is_file():
+                self._jars[path] = opened = zipfile.ZipFile(path)
+                weakref.finalize(self, opened.close)
+        if jar := self._jars[path]:
+            for folder in self._jar_folders:
+                member = jar.NameToInfo.get(folder + entry)
+                if member and member.file_size <= MAX_STRING_BYTES:
+                    yield jar.read(member)
+
+    @cached_property
+    def _jar_folders(self) -> list[str]:
+        release = self._properties.get("java.vm.specification.version", "")[:3]
+        versions = range(int(release) if release.isdecimal() else 0, _FIRST_MULTI_RELEASE - 1, -1)
+        return [*(f"META-INF/versions/{version}/" for version in versions), *_JAR_FOLDERS]
+
+
+def _is_local(entry: str) -> bool:
+    """A stranger's log must not make Windows call on another host."""
+    return bool(entry) and "\0" not in entry and not entry.replace("\\", "/").startswith("//")

@@ -1,0 +1,155 @@
+"""The work of one compilation, in the order of its inlining tree."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from irlsp.compilers.hotspot_log.activation import Activation, chosen
+from irlsp.compilers.hotspot_log.allocations import (
+    ALLOCATING_INTRINSICS,
+    STRING,
+    allocations,
+    boxed_primitive,
+)
+from irlsp.compilers.hotspot_log.causes import infer_cause
+from irlsp.compilers.hotspot_log.classes import Classes, is_hidden, lasting_name
+from irlsp.compilers.hotspot_log.values import Source
+from irlsp.compilers.hotspot_log.weights import Weight
+from irlsp.compilers.hotspot_log.work import Work
+from irlsp.formats import bytecode as op
+from irlsp.formats.classfile import SYNCHRONIZED
+from irlsp.formats.hotspot_log.task import Call
+from irlsp.ir.frames import Method, Position
+from irlsp.ir.sites import Cause, Kind, Site, Why
+
+_METHOD_ENTRY = -1
+_GOOD_NEWS = (Kind.INLINED_CALL, Kind.REMOVED_ALLOCATION, Kind.REMOVED_BOX, Kind.REMOVED_LOCK)
+_OBJECTS = (Kind.ALLOCATION, Kind.REMOVED_ALLOCATION, Kind.BOX, Kind.REMOVED_BOX)
+
+
+def all_work(activation: Activation, classes: Classes) -> Iterator[Work]:
+    """The nth item is node n of the inlining tree, whose root is node 0."""
+    own = [*allocations(activation, classes), *_locks(activation)]
+    for call in activation.scope.calls.values():
+        own += _calls(activation, call)
+    for work in sorted(own, key=lambda work: work.bci):
+        yield work
+        if work.callee:
+            yield from all_work(work.callee, classes)
+
+
+def sites(root: Activation, classes: Classes) -> tuple[Site, ...]:
+    found: list[tuple[int, Work]] = []
+    for node, work in enumerate(all_work(root, classes), 1):
+        if work.kind is Kind.INLINED_CALL and work.activation.in_jdk:
+            continue
+        if work.kind in _GOOD_NEWS and not work.weight.frequency:
+            continue
+        # What the VM generates for an invokedynamic has no source: its objects go on the expression.
+        origin = _dynamic_call(work.activation, work.bci)
+        if origin and work.kind in _OBJECTS:
+            cause = infer_cause(*origin) if work.kind is Kind.ALLOCATION else None
+            found.append((node, replace(work, activation=origin[0], bci=origin[1], cause=cause)))
+        elif origin is None:
+            found.append((node, work))
+    strings = {
+        (work.activation, work.bci): index
+        for index, (_, work) in enumerate(found)
+        if work.kind is Kind.ALLOCATION and work.subject == STRING
+    }
+    return tuple(
+        _site(work, node, strings.get((work.activation, work.bci)) if work.subject == "byte[]" else None)
+        for node, work in found
+    )
+
+
+def _site(work: Work, node: int, part_of: int | None) -> Site:
+    return Site(
+        work.kind,
+        Position(work.activation.frames(work.bci)),
+        work.subject,
+        *work.weight,
+        size=work.size,
+        cause=work.cause,
+        nodes=(node,),
+        receivers=work.receivers,
+        part_of=part_of,
+        notes=work.notes,
+    )
+
+
+def _dynamic_call(activation: Activation, bci: int) -> tuple[Activation, int] | None:
+    """The invokedynamic that this place serves, if only the JDK's or generated code lies between."""
+    while True:
+        call = activation.scope.calls.get(bci)
+        if call and call.opcode == op.INVOKEDYNAMIC:
+            return activation, bci
+        if activation.caller is None or not (activation.in_jdk or is_hidden(activation.method.holder)):
+            return None
+        activation, bci = activation.caller, activation.bci
+
+
+def _calls(activation: Activation, call: Call) -> Iterator[Work]:
+    weight = activation.weight(call.bci)
+    callees = {id(callee.scope): callee for callee in activation.callees.get(call.bci, ())}
+    dispatched = 1.0
+    for target, share in chosen(call):
+        dispatched -= share
+        method = target.callee.method
+        work = Work(Kind.INLINED_CALL, activation, call.bci, _name(method), weight.times(Weight(share)))
+        if target.scope:
+            work.callee, work.notes = callees[id(target.scope)], (f"Inlined: {target.reason}.",)
+            yield work
+        elif call.direct and not target.accepted and not boxed_primitive(method):
+            yield replace(work, kind=Kind.DIRECT_CALL, cause=Cause(Why.INLINING_REFUSED, target.reason))
+        elif call.intrinsic and call.intrinsic not in ALLOCATING_INTRINSICS:
+            yield replace(work, notes=("Replaced by the compiler's own code, an intrinsic.",))
+    if call.virtual:
+        yield _indirect(activation, call, weight.times(Weight(max(dispatched, 0.0))))
+
+
+def _indirect(activation: Activation, call: Call, weight: Weight) -> Work:
+    total = max(call.count, sum(count for _, count in call.receivers), 1)
+    receivers = tuple((lasting_name(name), count / total) for name, count in call.receivers)
+    notes = tuple(
+        f"Calls on {lasting_name(name)} skip the dispatch, and are not counted here."
+        for name in call.predicted
+    )
+    subject = _name(call.targets[0].callee.method)
+    return Work(Kind.INDIRECT_CALL, activation, call.bci, subject, weight, receivers=receivers, notes=notes)
+
+
+def _locks(activation: Activation) -> Iterator[Work]:
+    if activation.scope.logged.flags & SYNCHRONIZED and (activation.caller or not activation.bci):
+        yield _lock(activation, _METHOD_ENTRY, activation.method.holder, activation.entered)
+    for bci in activation.body.locks if activation.body else ():
+        if activation.weights and not activation.weights.is_dead(bci):
+            yield _lock(activation, bci, _locked_type(activation, bci), activation.weight(bci))
+
+
+def _lock(activation: Activation, bci: int, type_: str, weight: Weight) -> Work:
+    work = Work(Kind.LOCK, activation, bci, type_, weight)
+    removal = activation.removal("eliminate_lock", bci)
+    if removal and removal.detail == "Coarsened" and weight.loop_depth:
+        work.notes = ("Some neighbouring iterations of the loop share one lock.",)
+    elif removal:
+        work.kind = Kind.REMOVED_LOCK
+    return work
+
+
+def _locked_type(activation: Activation, bci: int) -> str:
+    for value in activation.operands(bci):
+        match activation.resolve(value):
+            case maker, (Source.RESULT, made) if maker.body:
+                return maker.body.allocations.get(made, "")
+    return ""
+
+
+def _name(method: Method) -> str:
+    return f"{lasting_name(method.holder)}.{method.name}"
+
+
+def inlined(activation: Activation) -> Iterator[Activation]:
+    for callees in activation.callees.values():
+        for callee in callees:
+            yield callee
+            yield from inlined(callee)

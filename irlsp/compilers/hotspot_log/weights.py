@@ -1,0 +1,125 @@
+"""How often each bytecode of one parsed method runs, from the counts that the log gives."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from irlsp.compilers.hotspot_log.body import Body
+from irlsp.formats import bytecode as op
+from irlsp.formats.hotspot_log.task import Scope
+from irlsp.ir.flow import MAX_FREQUENCY, MAX_TRIPS, build_blocks
+
+
+class Weight(NamedTuple):
+    frequency: float = 1.0
+    estimated: bool = False
+    loop_depth: int = 0
+
+    def times(self, other: "Weight") -> "Weight":
+        return Weight(
+            min(self.frequency * other.frequency, MAX_FREQUENCY),
+            self.estimated or other.estimated,
+            self.loop_depth + other.loop_depth,
+        )
+
+
+ONCE = Weight()
+NEVER = Weight(0.0)
+
+
+class Weights:
+    """`decide` says whether the conditional jump at an index is taken, where constants settle that."""
+
+    def __init__(self, body: Body, scope: Scope, entry: int, decide: Callable[[int], bool | None]) -> None:
+        self._body = body
+        self._scope = scope
+        self._decide = decide
+        # The compiler logs every call that it parses, so it never reached a block whose call is missing.
+        self._dead = {
+            body.block_of[bci]
+            for bci in body.members
+            if bci not in scope.calls and body.instructions[bci].opcode in op.INVOKES
+        }
+        self._guessed: set[int] = set()
+        self._counts: dict[int, float] = {}
+        self._weights = {0: ONCE} if len(body.blocks) == 1 else self._weigh(body.block_of.get(entry, 0))
+
+    def at(self, bci: int) -> Weight:
+        return self._weights.get(self._body.block_of.get(bci, 0), NEVER)
+
+    def is_dead(self, bci: int) -> bool:
+        return self._body.block_of[bci] in self._dead
+
+    def is_blind(self, bci: int) -> bool:
+        """Whether it is in an arm of a switch that may never run: the log has no counts for switches."""
+        blocks = self._body.blocks
+        in_doubt = self.at(bci).estimated and self._body.block_of[bci] not in self._counts
+        return in_doubt and any(blocks[start][-1].opcode in op.SWITCHES for start in self._guessed)
+
+    def _weigh(self, entry: int) -> dict[int, Weight]:
+        body, scope = self._body, self._scope
+        counted = [(bci, call.count) for bci, call in scope.calls.items()]
+        counted += [(bci, taken + not_taken) for bci, (_, taken, not_taken) in scope.branches.items()]
+        for bci, count in counted:
+            if count > self._counts.get(body.block_of[bci], 0):
+                self._counts[body.block_of[bci]] = count
+        shares = {
+            start: self._shares(start) for start, targets in body.successors.items() if len(targets) > 1
+        }
+        # A loop that was never left has run no more often than it was counted.
+        most = max(max(self._counts.values(), default=1) / max(scope.logged.invocations, 1), 1)
+        weights = {}
+        for block in build_blocks(entry, body.successors, shares, self._guessed):
+            endless = block.frequency >= MAX_TRIPS / 2 and block.frequency > most
+            weight = Weight(
+                most if endless else block.frequency, block.estimated or endless, block.loop_depth
+            )
+            weights.update(dict.fromkeys(block.nodes, weight))
+        return weights
+
+    def _shares(self, start: int) -> list[float]:
+        last, targets = self._body.blocks[start][-1], self._body.successors[start]
+        alive = [float(target not in self._dead) for target in targets]
+        profile = self._scope.branches.get(last.bci, (0, 0, 0))[1:]
+        if last.opcode in op.CONDITIONALS:
+            if all(alive) and profile.count(0) != 1 and (taken := self._decide(last.bci)) is not None:
+                return [float(taken), float(not taken)]
+            if any(profile) and len(targets) == len(profile):
+                counts = [count * live for count, live in zip(profile, alive, strict=True)]
+                return _normalized(counts if any(counts) else list(profile))
+        return _normalized(self._guess(start, targets))
+
+    def _guess(self, start: int, targets: list[int]) -> list[float]:
+        """Arms take the counts of the calls in them, and those without share what is left."""
+        counts = [self._arm_count(target) for target in targets]
+        known = sum(count or 0 for count in counts)
+        unknown = counts.count(None)
+        total = self._arrivals(start)
+        if unknown > 1 or (unknown and known and total is None):
+            self._guessed.add(start)
+        left = known / len(targets) * unknown if total is None else total - known
+        return [max(left, 1) / unknown if count is None else count for count in counts]
+
+    def _arm_count(self, start: int) -> float | None:
+        if start in self._dead:
+            return 0
+        if start in self._counts and len(self._body.predecessors[start]) == 1:
+            return self._counts[start]
+        return 0 if self._body.blocks[start][-1].opcode == op.ATHROW else None
+
+    def _arrivals(self, start: int) -> float | None:
+        if start in self._counts:
+            return self._counts[start]
+        total = float(self._scope.logged.invocations if start == 0 else 0)
+        for source in self._body.predecessors[start]:
+            if branch := self._scope.branches.get(self._body.blocks[source][-1].bci):
+                total += branch[1] if branch[0] == start else branch[2]
+            elif source in self._counts and len(self._body.successors[source]) == 1:
+                total += self._counts[source]
+            else:
+                return None
+        return total
+
+
+def _normalized(counts: list[float]) -> list[float]:
+    total = sum(counts)
+    return [count / total if total else 1 / len(counts) for count in counts]

@@ -1,0 +1,105 @@
+"""Decodes JVM bytecode. The numbers are those of the JVM specification, chapter 6."""
+
+import struct
+from typing import NamedTuple
+
+from irlsp.formats.classfile import ClassFormatError
+
+ACONST_NULL, ICONST_0, BIPUSH, SIPUSH, LDC, LDC_W = 1, 3, 16, 17, 18, 19
+ILOAD, ISTORE, AASTORE, IINC = 21, 54, 83, 132
+IFEQ, IF_ICMPEQ, IF_ACMPEQ, GOTO, JSR, RET, TABLESWITCH, LOOKUPSWITCH = 153, 159, 165, 167, 168, 169, 170, 171
+ARETURN, GETSTATIC, PUTSTATIC, GETFIELD, PUTFIELD = 176, 178, 179, 180, 181
+INVOKESPECIAL, INVOKESTATIC, INVOKEDYNAMIC = 183, 184, 186
+NEW, NEWARRAY, ANEWARRAY, ATHROW, CHECKCAST, MONITORENTER = 187, 188, 189, 191, 192, 194
+WIDE, MULTIANEWARRAY, IFNULL, IFNONNULL, GOTO_W, JSR_W = 196, 197, 198, 199, 200, 201
+
+LOADS, STORES = range(21, 26), range(54, 59)
+ARRAY_LOADS, ARRAY_STORES = range(46, 54), range(79, 87)
+INVOKES = range(182, 187)
+CONDITIONALS = frozenset((*range(153, 167), IFNULL, IFNONNULL))
+SWITCHES = (TABLESWITCH, LOOKUPSWITCH)
+NEW_ARRAYS = (NEWARRAY, ANEWARRAY, MULTIANEWARRAY)
+EXITS = frozenset((*range(172, 178), ATHROW, RET))
+
+ARRAY_ELEMENTS = dict(enumerate(("boolean", "char", "float", "double", "byte", "short", "int", "long"), 4))
+"""By the operand of `newarray`."""
+
+_JUMPS = CONDITIONALS | {GOTO, JSR, GOTO_W, JSR_W}
+_LAYOUTS = {
+    opcode: struct.Struct(layout)
+    for layout, opcodes in {
+        ">b": (BIPUSH,),
+        ">B": (LDC, *LOADS, *STORES, RET, NEWARRAY),
+        ">h": (SIPUSH, GOTO, JSR, *CONDITIONALS),
+        ">H": (LDC_W, 20, *range(178, 185), NEW, ANEWARRAY, CHECKCAST, 193),
+        ">Hxx": (185, INVOKEDYNAMIC),
+        ">Bx": (IINC,),
+        ">HB": (MULTIANEWARRAY,),
+        ">i": (GOTO_W, JSR_W),
+    }.items()
+    for opcode in opcodes
+}
+# The short forms, as their general instruction and its operand.
+_SHORT_FORMS = {
+    **{ICONST_0 + value: (BIPUSH, value) for value in range(-1, 6)},
+    **{26 + place: (ILOAD + place // 4, place % 4) for place in range(20)},
+    **{59 + place: (ISTORE + place // 4, place % 4) for place in range(20)},
+}
+
+
+class Instruction(NamedTuple):
+    bci: int
+    opcode: int
+    """Short and wide forms have their general form's."""
+    operand: int = 0
+    """A constant, a local's slot, or an index into the constant pool."""
+    targets: tuple[int, ...] = ()
+    dimensions: int = 1
+
+
+def decode(code: bytes) -> list[Instruction]:
+    instructions = []
+    at = 0
+    try:
+        while at < len(code):
+            instruction, at = _decode(code, at)
+            instructions.append(instruction)
+    except struct.error:
+        raise ClassFormatError(f"damaged bytecode at index {at}") from None
+    starts = {instruction.bci for instruction in instructions}
+    if not all(starts.issuperset(instruction.targets) for instruction in instructions):
+        raise ClassFormatError("a jump leads to no instruction")
+    return instructions
+
+
+def _decode(code: bytes, at: int) -> tuple[Instruction, int]:
+    opcode = code[at]
+    if opcode in _SHORT_FORMS:
+        return Instruction(at, *_SHORT_FORMS[opcode]), at + 1
+    if layout := _LAYOUTS.get(opcode):
+        operand, *dimensions = layout.unpack_from(code, at + 1)
+        targets = (at + operand,) if opcode in _JUMPS else ()
+        return Instruction(at, opcode, operand, targets, *dimensions), at + 1 + layout.size
+    if opcode in SWITCHES:
+        return _switch(code, at)
+    if opcode > JSR_W:
+        raise ClassFormatError(f"unknown opcode {opcode} at index {at}")
+    if opcode == WIDE:
+        opcode, slot = struct.unpack_from(">BH", code, at + 1)
+        if opcode not in (*LOADS, *STORES, RET, IINC):
+            raise ClassFormatError(f"opcode {opcode} at index {at} has no wide form")
+        return Instruction(at, opcode, slot), at + (6 if opcode == IINC else 4)
+    return Instruction(at, opcode), at + 1
+
+
+def _switch(code: bytes, at: int) -> tuple[Instruction, int]:
+    start = (at + 4) & ~3
+    if code[at] == TABLESWITCH:
+        default, low, high = struct.unpack_from(">3i", code, start)
+        start, words, step = start + 12, high - low + 1, 1
+    else:
+        default, pairs = struct.unpack_from(">2i", code, start)
+        start, words, step = start + 8, 2 * pairs, 2
+    offsets = struct.unpack_from(f">{words}i", code, start)[step - 1 :: step]
+    targets = tuple(dict.fromkeys(at + offset for offset in (*offsets, default)))
+    return Instruction(at, code[at], 0, targets), start + 4 * words

@@ -1,0 +1,1 @@
+"""HotSpot's `-XX:+LogCompilation` files."""

@@ -1,0 +1,246 @@
+"""One `<task>` of a log: the methods that the compiler parsed, and what it did with their calls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from xml.parsers import expat
+
+from irlsp.formats.classfile import java_text
+from irlsp.formats.hotspot_log.scan import whole
+from irlsp.ir.dump import DumpError
+from irlsp.ir.frames import PRIMITIVES, Method
+from irlsp.ir.limits import MAX_NESTING
+
+_CODES = {name: code for code, name in PRIMITIVES.items()}
+
+Attributes = dict[str, str]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Logged:
+    """A method as the log describes it."""
+
+    method: Method
+    flags: int
+    length: int
+    """Of its bytecode."""
+    invocations: int
+
+
+@dataclass(slots=True)
+class Target:
+    """A method that the compiler considered at a call."""
+
+    callee: Logged
+    accepted: bool = False
+    reason: str = ""
+    scope: "Scope | None" = None
+
+
+@dataclass(slots=True)
+class Call:
+    bci: int
+    opcode: int
+    count: int
+    receivers: list[tuple[str, int]]
+    targets: list[Target] = field(default_factory=list)
+    """The method that is named; then those that receiver types or a method handle led to."""
+    predicted: list[str] = field(default_factory=list)
+    """The receiver types that the code tests for."""
+    virtual: bool = False
+    direct: bool = False
+    deferred: bool = False
+    """Inlining was put off. Where no scope followed, the call had gone by then."""
+    intrinsic: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    element: str
+    """`eliminate_allocation`, `eliminate_boxing`, `eliminate_lock` or `replace_string_concat`."""
+    bci: int
+    detail: str
+    """The type, or why a lock went."""
+
+
+@dataclass(slots=True)
+class Scope:
+    """One parse of a method: the compiled one, or one inlined copy."""
+
+    logged: Logged
+    calls: dict[int, Call] = field(default_factory=dict)
+    """By bytecode index. A loop's head can be parsed twice: the copy inside the loop comes last."""
+    branches: dict[int, tuple[int, int, int]] = field(default_factory=dict)
+    """Target, times taken and times not taken."""
+    removals: list[Removal] = field(default_factory=list)
+
+
+def parse_task(data: bytes) -> Scope | None:
+    """None where the compiler parsed nothing. A task has no prolog, so it can declare no entity."""
+    if not data.startswith(b"<task "):
+        raise DumpError("the file has changed since it was opened")
+    reader = _Reader()
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = reader.start
+    parser.EndElementHandler = reader.end
+    try:
+        parser.Parse(data if data.isascii() else java_text(data), True)
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise DumpError(f"damaged at its line {parser.CurrentLineNumber}: {error}") from None
+    return reader.root
+
+
+@dataclass(slots=True)
+class _Level:
+    scope: Scope | None
+    bci: int = -1
+    opcode: int = 0
+    call: Call | None = None
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.root: Scope | None = None
+        self._types: dict[str, str] = {}
+        self._methods: dict[str, Logged] = {}
+        self._levels = [_Level(None)]
+        self._subject: Attributes = {}
+        self._chain: list[tuple[Logged, int]] = []
+        self._late = False
+        self._starts: dict[str, Callable[[Attributes], None]] = {
+            "type": self._type,
+            "klass": self._type,
+            "method": self._method,
+            "parse": self._parse,
+            "bc": self._bytecode,
+            "branch": self._branch,
+            "call": self._call,
+            "jvms": lambda state: self._chain.append((self._methods[state["method"]], whole(state["bci"]))),
+        }
+
+    def start(self, name: str, attributes: Attributes) -> None:
+        if handler := self._starts.get(name):
+            handler(attributes)
+        elif name in _CHAINED:
+            self._subject, self._chain = attributes, []
+        elif name in _OUTCOMES and (call := self._levels[-1].call):
+            self._outcome(call, name, attributes)
+
+    def end(self, name: str) -> None:
+        if name == "parse":
+            self._levels.pop()
+            if len(self._levels) == 1:
+                self._levels[0].call = None
+        elif name in _CHAINED and self._chain:
+            self._chained(name)
+
+    def _type(self, attributes: Attributes) -> None:
+        self._types[attributes["id"]] = attributes["name"]
+
+    def _method(self, attributes: Attributes) -> None:
+        arguments = "".join(self._descriptor(type_) for type_ in attributes.get("arguments", "").split())
+        descriptor = f"({arguments}){self._descriptor(attributes['return'])}"
+        self._methods[attributes["id"]] = Logged(
+            Method(self._types[attributes["holder"]], attributes["name"], descriptor),
+            whole(attributes.get("flags", "0")),
+            whole(attributes.get("bytes", "0")),
+            whole(attributes.get("iicount", "0")),
+        )
+
+    def _descriptor(self, type_: str) -> str:
+        name = self._types[type_].replace(".", "/")
+        return _CODES.get(name) or (name if name.startswith("[") else f"L{name};")
+
+    def _parse(self, attributes: Attributes) -> None:
+        scope = Scope(self._methods[attributes["method"]])
+        if call := self._levels[-1].call:
+            free = (t for t in reversed(call.targets) if t.callee is scope.logged and t.scope is None)
+            target = next(free, None)
+            if target is None:
+                call.targets.append(target := Target(scope.logged, True, "inlined late"))
+            target.scope = scope
+        elif len(self._levels) == 1 and not self._late:
+            self.root = scope  # a retry starts afresh
+        self._late = False
+        self._levels.append(_Level(scope))
+        if len(self._levels) + len(self._chain) > MAX_NESTING:
+            raise DumpError(f"inlining is nested past the limit of {MAX_NESTING}")
+
+    def _bytecode(self, attributes: Attributes) -> None:
+        level = self._levels[-1]
+        level.bci, level.opcode, level.call = whole(attributes["bci"]), whole(attributes["code"]), None
+
+    def _branch(self, attributes: Attributes) -> None:
+        level = self._levels[-1]
+        if level.scope:
+            target, taken, not_taken = (
+                whole(attributes[key]) for key in ("target_bci", "taken", "not_taken")
+            )
+            level.scope.branches[level.bci] = target, max(taken, 0), max(not_taken, 0)
+
+    def _call(self, attributes: Attributes) -> None:
+        level = self._levels[-1]
+        if level.scope is None:
+            return
+        if level.call is None:
+            receivers = [
+                (self._types[attributes[key]], max(whole(attributes[f"{key}_count"]), 0))
+                for key in ("receiver", "receiver2")
+                if key in attributes
+            ]
+            level.call = Call(level.bci, level.opcode, whole(attributes.get("count", "-1")), receivers)
+            level.call.direct = "instr" in attributes  # C1 logs no more than its decision
+            level.scope.calls[level.bci] = level.call
+        level.call.targets.append(Target(self._methods[attributes["method"]]))
+
+    def _outcome(self, call: Call, name: str, attributes: Attributes) -> None:
+        match name:
+            case "inline_success" | "inline_fail":
+                call.targets[-1].accepted = name == "inline_success"
+                call.targets[-1].reason = attributes["reason"]
+            case "predicted_call" if attributes.get("exact", "1") == "1":
+                call.predicted.append(self._types[attributes["klass"]])
+            case "virtual_call":
+                call.virtual = True
+            case "direct_call":
+                call.direct = True
+            case "inline_id":
+                call.deferred = True
+            case "intrinsic":
+                call.intrinsic = attributes["id"]
+
+    def _chained(self, name: str) -> None:
+        scope, bci = self._scope_of_chain(), self._chain[0][1]
+        if name == "late_inline":
+            self._late = True
+            call = self._levels[0].call = scope.calls.get(bci) if scope else None
+            if call and not call.predicted:
+                call.virtual = call.direct = False
+        elif scope and "unlock" not in self._subject.values():
+            detail = self._types.get(self._subject.get("type", ""), self._subject.get("kind", ""))
+            scope.removals.append(Removal(name, bci, detail))
+
+    def _scope_of_chain(self) -> Scope | None:
+        """Two inlined copies of a method differ only in their callers, so the whole chain must match."""
+        scopes = [self.root] if self.root else []
+        scope = None
+        for logged, bci in reversed(self._chain):
+            scope = next((scope for scope in scopes if scope.logged is logged), None)
+            call = scope.calls.get(bci) if scope else None
+            scopes = [target.scope for target in call.targets if target.scope] if call else []
+        return scope
+
+
+_CHAINED = frozenset(
+    ("late_inline", "eliminate_allocation", "eliminate_boxing", "eliminate_lock", "replace_string_concat")
+)
+_OUTCOMES = frozenset(
+    (
+        "inline_success",
+        "inline_fail",
+        "predicted_call",
+        "virtual_call",
+        "direct_call",
+        "inline_id",
+        "intrinsic",
+    )
+)
