@@ -10,7 +10,7 @@ export interface Status {
   dumps: number;
   findings: number;
   indexing: boolean;
-  message: string | null;
+  message: string;
 }
 
 export class Client extends lsp.LanguageClient {
@@ -21,6 +21,7 @@ export class Client extends lsp.LanguageClient {
       workspaceFolder: folder,
       outputChannel: log,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
+      initializationFailedHandler: () => false,
       markdown: { isTrusted: { enabledCommands: [SHOW_GRAPH] } },
       middleware: {
         workspace: {
@@ -37,6 +38,11 @@ export class Client extends lsp.LanguageClient {
   protected override fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
     params.capabilities.experimental = { irlspViewer: true, irlspRun: vscode.workspace.isTrusted };
+  }
+
+  /** The library would show several messages for each failed start. The extension shows one. */
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
   }
 
   /** Each folder's server offers the same command, so the extension registers it, once. */

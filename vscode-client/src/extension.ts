@@ -3,10 +3,9 @@
 import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient";
 import { SHOW_GRAPH } from "./client";
-import { configuredProgram } from "./program";
 import { registerRuns } from "./runs";
 import { Servers } from "./servers";
-import { offerSetUp, setUp } from "./setup";
+import { offerHelp, setUp } from "./setup";
 import { registerStatus } from "./status";
 import { registerTasks } from "./tasks";
 import { cursor, registerViewer } from "./viewer";
@@ -17,15 +16,14 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("irlsp", { log: true });
   const servers = (running = new Servers(context, log));
 
-  const restart = async () => {
-    await servers.restart();
-    const failed = servers.all.find((server) => server.failure);
-    if (failed?.failure) {
-      void offerSetUp(failed.failure, Boolean(configuredProgram(failed.folder)));
+  const restart = async (meanwhile?: () => Thenable<void>) => {
+    await servers.restart(meanwhile);
+    // After a failed set-up, which has said why, the offer is not made again.
+    const failed = servers.all.find(({ failure, program }) => failure && (program || !meanwhile));
+    if (failed) {
+      void offerHelp(failed);
     }
   };
-  // Windows cannot replace the files of a server that runs.
-  const install = () => servers.restart(() => setUp(context, log));
 
   context.subscriptions.push(
     log,
@@ -37,11 +35,12 @@ export function activate(context: vscode.ExtensionContext): void {
       showGraph(servers, target, folder),
     ),
     vscode.commands.registerCommand("irlsp.showGraphAtCursor", () => showGraph(servers)),
-    vscode.commands.registerCommand("irlsp.restart", restart),
-    vscode.commands.registerCommand("irlsp.setUp", install),
+    vscode.commands.registerCommand("irlsp.restart", () => restart()),
+    // Windows cannot replace the files of a server that runs.
+    vscode.commands.registerCommand("irlsp.setUp", () => restart(() => setUp(context, log))),
     vscode.commands.registerCommand("irlsp.showLog", () => log.show()),
-    vscode.workspace.onDidGrantWorkspaceTrust(restart),
-    vscode.workspace.onDidChangeWorkspaceFolders(restart),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => restart()),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => restart()),
     vscode.workspace.onDidChangeConfiguration(
       (event) => event.affectsConfiguration("irlsp.serverPath") && restart(),
     ),

@@ -42,8 +42,8 @@ export async function findProgram(
   const candidates = configured
     ? [configured]
     : [
-        inEnvironment(".venv", "irlsp"),
         inEnvironment(ownEnvironment(context), "irlsp"),
+        inEnvironment(".venv", "irlsp"),
         "irlsp",
         "~/.local/bin/irlsp",
       ];

@@ -29,7 +29,7 @@ export function registerRuns(servers: Servers): vscode.Disposable {
   const explain = servers.onDidChange(() => {
     // A message would take the place of the buttons that an empty view shows.
     const withDumps = servers.all.filter(({ status }) => status?.dumps);
-    view.message = withDumps.map(({ status }) => status?.message).find(Boolean) ?? undefined;
+    view.message = withDumps.map(({ status }) => status?.message).find(Boolean);
   });
   return vscode.Disposable.from(view, explain);
 }

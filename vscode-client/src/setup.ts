@@ -6,7 +6,8 @@ import * as path from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import manifest from "../package.json";
-import { inEnvironment, onWindows, ownEnvironment, resolveProgram } from "./program";
+import { configuredProgram, inEnvironment, onWindows, ownEnvironment, resolveProgram } from "./program";
+import type { Server } from "./servers";
 
 const PYTHONS = [
   onWindows ? "py" : "python3",
@@ -17,6 +18,14 @@ const PYTHONS = [
   "python3.11",
 ];
 const IS_RECENT = "import sys; sys.exit(sys.version_info < (3, 11))";
+const OPEN_SETTINGS = "workbench.action.openSettings";
+const SHOW_LOG = { title: "Show Log", command: "irlsp.showLog" };
+
+interface Button {
+  title: string;
+  command: string;
+  argument?: string;
+}
 
 type Python = (program: string, ...args: string[]) => Promise<void>;
 
@@ -34,13 +43,8 @@ export function setUp(context: vscode.ExtensionContext, log: vscode.LogOutputCha
     progress.report({ message: "looking for Python" });
     const base = await findPython(python);
     if (!base) {
-      return complain(
-        token,
-        noPython(),
-        "Choose Python",
-        "workbench.action.openSettings",
-        "irlsp.pythonPath",
-      );
+      const choose = { title: "Choose Python", command: OPEN_SETTINGS, argument: "irlsp.pythonPath" };
+      return complain(token, noPython(), choose);
     }
     try {
       progress.report({ message: "making an environment", increment: 10 });
@@ -51,7 +55,7 @@ export function setUp(context: vscode.ExtensionContext, log: vscode.LogOutputCha
     } catch (error) {
       await removeEnvironments();
       const message = `irlsp could not be set up. ${(error as Error).message}`;
-      return complain(token, message, "Show Log", "irlsp.showLog");
+      return complain(token, message, SHOW_LOG);
     }
   });
 }
@@ -122,29 +126,25 @@ function noPython(): string {
     : "irlsp needs Python 3.11 or later, and none is on PATH. Install one, or name it in irlsp.pythonPath.";
 }
 
-function complain(
-  token: vscode.CancellationToken,
-  message: string,
-  button: string,
-  command: string,
-  argument?: string,
-): void {
+function complain(token: vscode.CancellationToken, message: string, button: Button): void {
   if (!token.isCancellationRequested) {
-    void vscode.window
-      .showErrorMessage(message, button)
-      .then((pressed) => pressed && vscode.commands.executeCommand(command, argument));
+    void vscode.window.showErrorMessage(message, button).then(press);
+  }
+}
+
+async function press(button: Button | undefined): Promise<void> {
+  if (button) {
+    await vscode.commands.executeCommand(button.command, button.argument);
   }
 }
 
 /** Says why a server does not run, and offers what may help. */
-export async function offerSetUp(failure: string, configured: boolean): Promise<void> {
-  const choices = [
-    ...(configured ? [] : [{ title: "Set Up", command: "irlsp.setUp" }]),
-    { title: "Choose Program", command: "workbench.action.openSettings", argument: "irlsp.serverPath" },
-  ];
-  const offer = configured ? "" : " Set it up in an environment of its own? That needs Python 3.11 or later.";
-  const choice = await vscode.window.showWarningMessage(failure + offer, ...choices);
-  if (choice) {
-    await vscode.commands.executeCommand(choice.command, choice.argument);
-  }
+export async function offerHelp({ failure, program, folder }: Server): Promise<void> {
+  const offer = " Set it up in an environment of its own? That needs Python 3.11 or later.";
+  const choose = { title: "Choose Program", command: OPEN_SETTINGS, argument: "irlsp.serverPath" };
+  const [message, ...buttons]: [string, ...Button[]] =
+    program || configuredProgram(folder)
+      ? [`${failure}`, choose, SHOW_LOG]
+      : [`${failure}${offer}`, { title: "Set Up", command: "irlsp.setUp" }, choose];
+  await press(await vscode.window.showWarningMessage(message, ...buttons));
 }
