@@ -1,11 +1,12 @@
 """From the dumps' summaries and the sources to findings, functions and hints."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from irlsp.findings import lens
-from irlsp.findings.describe import Describer, cost
+from irlsp.findings.describe import cost, describe_function, describe_work
 from irlsp.findings.grouping import grouped
 from irlsp.findings.hints import hints
 from irlsp.findings.history import History, histories, succeeded
@@ -13,13 +14,12 @@ from irlsp.findings.ignore import is_ignored
 from irlsp.findings.inlining import Callers
 from irlsp.findings.model import Analysis, Compiled, Finding, Function
 from irlsp.findings.notices import NO_DUMPS, notices
-from irlsp.findings.placing import Placer
+from irlsp.findings.placing import Placer, Reading
 from irlsp.findings.ranking import rank
 from irlsp.findings.rules import FUNCTION_RULES, RULE_OF_KIND
-from irlsp.findings.work import Work, hot_work, is_observed, range_key
+from irlsp.findings.work import hot_work, is_observed, range_key
 from irlsp.ir.sites import Summary
 from irlsp.settings import Settings
-from irlsp.sources.place import Place
 from irlsp.sources.workspace import Sources
 
 
@@ -29,66 +29,53 @@ def analyse(summaries: Sequence[Summary], sources: Sources, settings: Settings) 
     found = histories(summaries, sources)
     speaking = [compiled for history in found for compiled in history.speaking]
     judge = _Judge(sources, settings, Callers(speaking, settings.hot_threshold))
-    findings: list[Finding] = []
-    functions: list[Function] = []
-    for history in found:
-        place = judge.placer.place_function(history.speaking[0].compilation) if history.speaking else None
-        own = judge.findings(history, place)
-        findings += own
-        if place:
-            summary = judge.summary(history, place, own)
-            functions.append(
-                Function(
-                    name=history.name,
-                    place=place,
-                    speaking=history.speaking,
-                    history=history.compilations,
-                    findings=tuple(own),
-                    summary=summary,
-                )
-            )
-    findings = _one_each(findings)
-    said = [*notices(functions, findings, settings), *sources.problems()]
-    if not found:
-        said.append(
-            "The dumps hold no compilation yet. Run the program for longer, or widen its dump filter."
-        )
+    judged = [(history, judge.findings(history)) for history in found]
+    findings = _one_each(finding for _, own in judged for finding in own)
+    functions = tuple(judge.function(history, own) for history, own in judged if history.speaking)
     return Analysis(
-        findings=tuple(findings),
-        functions=tuple(functions),
-        hints=tuple(hints(speaking, findings, judge.placer, settings)),
-        notices=tuple(said),
+        findings=findings,
+        functions=functions,
+        hints=hints(speaking, findings, sources, settings),
+        notices=(*notices(functions, findings, settings), *sources.problems()),
     )
 
 
-def _one_each(findings: list[Finding]) -> list[Finding]:
+def _one_each(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """The worst of each rule, range and function, worst first."""
     ranked = sorted(findings, key=rank)
-    return [
-        same[0] for same in grouped(ranked, lambda each: (each.rule, range_key(each.place), each.function))
-    ]
+    groups = grouped(ranked, lambda each: (each.rule, range_key(each.place), each.function))
+    return tuple(same[0] for same in groups)
 
 
 class _Judge:
     def __init__(self, sources: Sources, settings: Settings, callers: Callers) -> None:
-        self.placer = Placer(sources, show_library=settings.show_library)
-        self._rough = Placer(sources, show_library=False, rough=True)
-        self._describer = Describer(self.placer, settings)
+        self._sources = sources
         self._settings = settings
         self._callers = callers
+        self._reading = Reading.ALL if settings.show_library else Reading.USERS
         off = {name for name, severity in settings.severity.items() if severity == "off"}
         self._kinds = {kind for kind, rule in RULE_OF_KIND.items() if rule.name not in off}
         self._function_rules = [rule for rule in FUNCTION_RULES if rule.name not in off]
 
-    def findings(self, history: History, place: Place | None) -> list[Finding]:
-        of_function = (self._describer.function(rule, history, place) for rule in self._function_rules)
-        found = [*filter(None, of_function), *self._of_work(history)]
-        return [each for each in _one_each(found) if not is_ignored(each, self.placer.sources)]
+    def findings(self, history: History) -> tuple[Finding, ...]:
+        placer = Placer(self._sources, history.representative, self._reading)
+        whole = (describe_function(rule, history, placer, self._settings) for rule in self._function_rules)
+        found = _one_each([*filter(None, whole), *self._of_work(history)])
+        return tuple(each for each in found if not is_ignored(each, self._sources))
 
-    def summary(self, history: History, place: Place, findings: Sequence[Finding]) -> str:
-        folded = self.placer.is_folded(place)
-        change = [] if folded else lens.change(history, self._rough, self._settings)
-        return lens.summary(history, findings, change, edited=place.stale)
+    def function(self, history: History, findings: tuple[Finding, ...]) -> Function:
+        placer = Placer(self._sources, history.representative, self._reading)
+        place = placer.place(None)
+        shown = placer.reads(library=place.library)
+        change = lens.change(history, self._sources, self._settings) if shown else []
+        return Function(
+            name=history.name,
+            place=place,
+            speaking=history.speaking,
+            history=history.compilations,
+            findings=findings,
+            summary=lens.summary(history, findings, change, edited=place.stale),
+        )
 
     def _of_work(self, history: History) -> Iterator[Finding]:
         judged = (each for each in history.speaking if succeeded(each.compilation))
@@ -96,20 +83,17 @@ class _Judge:
             work = [
                 each
                 for compiled in [_with_traps(splits[0], history), *splits[1:]]
-                for each in hot_work(compiled, self._kinds, self.placer, self._settings)
+                for each in hot_work(compiled, self._kinds, self._sources, self._settings, self._reading)
             ]
-            work.sort(key=_cost, reverse=True)
             for copies in grouped(work, lambda each: (each.site.kind, range_key(each.place))):
-                finding = self._describer.work(RULE_OF_KIND[copies[0].site.kind], copies, len(splits))
-                yield self._callers.judge(finding, copies[0])
-
-
-def _cost(work: Work) -> float:
-    return cost(RULE_OF_KIND[work.site.kind], work)
+                rule = RULE_OF_KIND[copies[0].site.kind]
+                if len(copies) > 1:
+                    copies.sort(key=partial(cost, rule), reverse=True)
+                yield self._callers.judge(describe_work(rule, copies, len(splits), self._settings), copies[0])
 
 
 def _with_traps(compiled: Compiled, history: History) -> Compiled:
-    """A trap is hit in the code that it then discards, so the run's earlier compilations have their say."""
+    """A trap is hit in the code that it then discards, so the VM's earlier compilations have their say."""
     compilation = compiled.compilation
     traps = tuple(
         replace(site, nodes=())

@@ -8,11 +8,12 @@ from irlsp.findings import wording
 from irlsp.findings.grouping import grouped
 from irlsp.findings.history import is_final
 from irlsp.findings.model import Compiled, Finding, Hint
-from irlsp.findings.placing import Placer
+from irlsp.findings.placing import Placer, Reading
 from irlsp.findings.work import range_key
-from irlsp.ir.sites import Compilation, Compiler, Kind, Site
+from irlsp.ir.sites import Compilation, Kind, Site
 from irlsp.settings import Settings
 from irlsp.sources.place import Place, Precision
+from irlsp.sources.workspace import Sources
 
 
 class _Win(Struct, frozen=True):
@@ -44,36 +45,36 @@ class _Seen(Struct, frozen=True):
 
 
 def hints(
-    speaking: Sequence[Compiled], findings: Sequence[Finding], placer: Placer, settings: Settings
-) -> list[Hint]:
+    speaking: Sequence[Compiled], findings: Sequence[Finding], sources: Sources, settings: Settings
+) -> tuple[Hint, ...]:
     kinds = {kind for kind, win in _WINS.items() if getattr(settings.inlay_hints, win.switch)}
     if not kinds:
-        return []
+        return ()
     spoiled = {(each.rule, range_key(each.place)) for each in findings if each.severity != "hint"}
-    seen = (each for compiled in speaking for each in _seen(compiled.compilation, kinds, placer))
-    return [
+    seen = (each for compiled in speaking for each in _seen(compiled.compilation, kinds, sources))
+    return tuple(
         _hint(group)
         for group in grouped(seen, lambda each: (each.site.kind, range_key(each.place)))
         if not any(
             (rule, range_key(group[0].place)) in spoiled for rule in _WINS[group[0].site.kind].spoiled_by
         )
-    ]
+    )
 
 
-def _seen(compilation: Compilation, kinds: set[Kind], placer: Placer) -> Iterator[_Seen]:
+def _seen(compilation: Compilation, kinds: set[Kind], sources: Sources) -> Iterator[_Seen]:
     if not is_final(compilation):
         return
-    truffle = compilation.compiler is Compiler.TRUFFLE
+    placer = Placer(sources, compilation, Reading.USERS)
     for site in compilation.sites:
         if site.kind not in kinds or site.part_of is not None or site.frequency == 0:
             continue
-        anchor = placer.anchor(site.position.guest if truffle else site.position.host)
+        anchor = placer.program_anchor(site.position)
         if anchor is None or not placer.is_users(anchor.frame):
             continue
         # What a library inlines or folds within itself is no news about the user's call to it.
         if anchor.at and site.kind in (Kind.INLINED_CALL, Kind.FOLDED):
             continue
-        place = placer.place(anchor, compilation, site)
+        place = placer.place(anchor, site)
         if place.span and place.precision is not Precision.FUNCTION:
             yield _Seen(site, place, compilation)
 

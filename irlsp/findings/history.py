@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from irlsp.findings.grouping import grouped
 from irlsp.findings.model import Compiled
 from irlsp.ir.frames import Frame, GuestFrame, HostFrame
-from irlsp.ir.sites import Compilation, Event, EventKind, Summary, Tier
+from irlsp.ir.sites import Compilation, Compiler, Event, EventKind, Summary, Tier
 from irlsp.sources.workspace import Sources
 
 # A hidden class is named after its address, which changes from run to run.
@@ -29,6 +29,13 @@ class History(Struct, frozen=True):
     """Those that spoke in the run before."""
     events: tuple[Event, ...] = ()
     """Of the run that speaks."""
+
+    @property
+    def representative(self) -> Compilation:
+        """The one to name and place the function by; made up where only a Truffle trace names it."""
+        if self.speaking:
+            return self.speaking[0].compilation
+        return Compilation(0, Compiler.TRUFFLE, 0, self.events[0].run, 0, self.name, None, judged=False)
 
 
 def succeeded(compilation: Compilation) -> bool:

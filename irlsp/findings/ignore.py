@@ -5,7 +5,7 @@ import re
 from irlsp.findings.model import Finding
 from irlsp.sources.workspace import Sources
 
-_COMMENT = re.compile(r"irlsp:\s*ignore\s+([\w-]+(?:[\s,]+[\w-]+)*)")
+_COMMENT = re.compile(r"irlsp:\s*ignore\s+([\w-]+(?:\s*,\s*[\w-]+)*)")
 _ALONE = re.compile(r"\W*irlsp:")
 
 

@@ -7,18 +7,19 @@ from irlsp.findings import wording
 from irlsp.findings.grouping import grouped
 from irlsp.findings.history import History, is_final, succeeded
 from irlsp.findings.model import SEVERITIES, Compiled, Finding
-from irlsp.findings.placing import Placer
+from irlsp.findings.placing import Reading
 from irlsp.findings.rule import FunctionRule
 from irlsp.findings.rules import RULE_OF_KIND, RULES
 from irlsp.findings.work import hot_work
 from irlsp.ir.sites import Compiler, Kind, Tier
 from irlsp.settings import Settings
+from irlsp.sources.workspace import Sources
 
 _COMPARED = {kind for kind, rule in RULE_OF_KIND.items() if rule.severity == "warning"} - {Kind.UNBOX}
 
 
 def summary(history: History, findings: Sequence[Finding], change: Sequence[str], *, edited: bool) -> str:
-    compilation = history.speaking[0].compilation
+    compilation = history.representative
     if not succeeded(compilation):
         failed = any(each.compilation.failure is not None for each in history.current)
         return "compilation failed" if failed else "not judged: the dump ends too early"
@@ -59,13 +60,13 @@ def _count(same: Sequence[Finding]) -> str:
     return one if isinstance(RULES[same[0].rule], FunctionRule) else wording.counted(len(same), one, many)
 
 
-def change(history: History, rough: Placer, settings: Settings) -> list[str]:
+def change(history: History, sources: Sources, settings: Settings) -> list[str]:
     """Against the run before. Its text may be gone, so both are counted by the dumps' own lines."""
     if not history.previous or not all(
         is_final(each.compilation) for each in history.speaking + history.previous
     ):
         return []
-    now, before = (_tally(each, rough, settings) for each in (history.speaking, history.previous))
+    now, before = (_tally(each, sources, settings) for each in (history.speaking, history.previous))
     return [
         f"{wording.counted(abs(now[name] - before[name]), *RULES[name].noun)} "
         + ("more" if now[name] > before[name] else "fewer")
@@ -74,9 +75,9 @@ def change(history: History, rough: Placer, settings: Settings) -> list[str]:
     ]
 
 
-def _tally(speaking: Sequence[Compiled], rough: Placer, settings: Settings) -> Counter[str]:
+def _tally(speaking: Sequence[Compiled], sources: Sources, settings: Settings) -> Counter[str]:
     tally: Counter[str] = Counter()
     for compiled in speaking:
-        work = hot_work(compiled, _COMPARED, rough, settings)
+        work = hot_work(compiled, _COMPARED, sources, settings, Reading.NONE)
         tally |= Counter(RULE_OF_KIND[each.site.kind].name for each in work if not each.mirror)
     return tally

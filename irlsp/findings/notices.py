@@ -22,7 +22,9 @@ def notices(functions: Sequence[Function], findings: Sequence[Finding], settings
     speaking = [each.compilation for function in own or functions for each in function.speaking]
     yield from dict.fromkeys(advice for compilation in speaking for advice in compilation.advice)
 
-    if functions and not own:
+    if not functions:
+        yield "The dumps hold no compilation yet. Run the program for longer, or widen its dump filter."
+    elif not own:
         yield "Only library code was compiled. Run your own code for longer, so that it becomes hot."
     elif speaking and not any(map(succeeded, speaking)):
         if all(each.failure is None for each in speaking):

@@ -1,18 +1,28 @@
 """Chooses the frame of an inlining chain that a finding sits on, and finds its place."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from irlsp.findings.model import Related
 from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Position
-from irlsp.ir.sites import Compilation, Site
-from irlsp.sources.place import Place, Precision
-from irlsp.sources.workspace import Sources, Wanted
+from irlsp.ir.sites import Compilation, Compiler, Site
+from irlsp.sources.place import Origin, Place, Precision, Wanted
+from irlsp.sources.workspace import Sources
+
+UNPLACED = Place("", None, Precision.FUNCTION)
 
 _MAX_RELATED = 8
 _MAX_QUOTE = 48
+
+
+class Reading(IntEnum):
+    """Which sources are worth reading. Other code is placed by the dump's word, on its line."""
+
+    NONE = 0
+    USERS = 1
+    ALL = 2
 
 
 class Anchor(Struct, frozen=True, gc=False):
@@ -33,12 +43,19 @@ class Anchor(Struct, frozen=True, gc=False):
 
 
 class Placer:
-    """Library code, and all code when `rough`, is placed by the dump's word: no source is read for it."""
+    """For the frames of one compilation."""
 
-    def __init__(self, sources: Sources, *, show_library: bool, rough: bool = False) -> None:
-        self.sources = sources
-        self._show_library = show_library
-        self._rough = rough
+    def __init__(self, sources: Sources, compilation: Compilation, reading: Reading) -> None:
+        self._sources = sources
+        self._compilation = compilation
+        self._reading = reading
+        self._origins: dict[str, Origin] = {}
+
+    def origin(self, frame: Frame) -> Origin:
+        key = frame.uri if isinstance(frame, GuestFrame) else frame.method.holder
+        if key not in self._origins:
+            self._origins[key] = self._sources.origin(frame, self._compilation)
+        return self._origins[key]
 
     def anchor(self, chain: Sequence[Frame]) -> Anchor | None:
         """The innermost of the frames that are closest to being the user's own."""
@@ -47,8 +64,14 @@ class Placer:
         distances = [self._distance(frame) for frame in chain]
         return Anchor(chain, distances.index(min(distances)))
 
+    def program_anchor(self, position: Position) -> Anchor | None:
+        """In the program that was compiled: for Truffle the guest's, not the interpreter."""
+        return self.anchor(
+            position.guest if self._compilation.compiler is Compiler.TRUFFLE else position.host
+        )
+
     def _distance(self, frame: Frame) -> int:
-        origin = self.sources.origin(frame)
+        origin = self.origin(frame)
         if origin.library:
             return 3 if frame.line else 4
         if not frame.line:
@@ -58,72 +81,55 @@ class Placer:
     def is_users(self, frame: Frame) -> bool:
         return self._distance(frame) == 0
 
-    def is_folded(self, place: Place) -> bool:
-        return place.library and not self._show_library
+    def reads(self, *, library: bool) -> bool:
+        return self._reading >= (Reading.ALL if library else Reading.USERS)
 
-    def place(self, anchor: Anchor, compilation: Compilation, site: Site | None = None) -> Place:
-        frame = anchor.frame
-        if rough := self._rough_place(frame, Precision.LINE):
-            return rough
+    def place(self, anchor: Anchor | None, site: Site | None = None) -> Place:
+        """With no anchor, the compiled function's."""
+        frame = anchor.frame if anchor else self._compilation.function
+        if frame is None:
+            return UNPLACED
+        origin = self.origin(frame)
+        if not self.reads(library=origin.library):
+            line, precision = _as_dumped(frame) if anchor else (frame.line, Precision.FUNCTION)
+            return Place(origin.name, line, precision, origin.file, library=origin.library)
+        if anchor is None:
+            return self._sources.place_function(frame, self._compilation)
         callee = anchor.callee.method if anchor.callee else None
         wanted = Wanted(site.kind, site.subject, callee) if site else Wanted(callee=callee)
-        return self.sources.place(frame, compilation, wanted)
+        return self._sources.place(frame, self._compilation, wanted)
 
-    def place_function(self, compilation: Compilation) -> Place:
-        function = compilation.function
-        if function is None:
-            return Place("", None, Precision.FUNCTION)
-        return self._rough_place(function, Precision.FUNCTION) or self.sources.place_function(
-            function, compilation
-        )
-
-    def _rough_place(self, frame: Frame, precision: Precision) -> Place | None:
-        origin = self.sources.origin(frame)
-        if not self._rough and (self._show_library or not origin.library):
-            return None
-        line = frame.line
-        if isinstance(frame, GuestFrame):
-            if frame.expression:
-                line = frame.expression.line
-            elif frame.whole_function:
-                precision = Precision.FUNCTION
-        return Place(origin.name, line, precision, origin.file, library=origin.library)
-
-    def cause(
-        self, position: Position, compilation: Compilation, *, guest: bool
-    ) -> tuple[Place, Anchor] | None:
-        """Where a cause is, if that is known better than to the function."""
-        anchor = self.anchor(position.guest if guest else position.host)
-        if anchor is None:
-            return None
-        place = self.place(anchor, compilation)
-        if place.stale or place.line is None or place.precision is Precision.FUNCTION:
-            return None
-        return place, anchor
+    def place_cause(self, anchor: Anchor | None) -> Place | None:
+        """Only where it is known better than to the function."""
+        place = self.place(anchor) if anchor else UNPLACED
+        return None if place.stale or place.precision is Precision.FUNCTION else place
 
     def quote(self, place: Place) -> str:
         """The expression in backticks, where it is known and short."""
         if place.precision is not Precision.EXPRESSION or place.span is None:
             return ""
-        text = self.sources.excerpt(place)
+        text = self._sources.excerpt(place)
         return f"`{text}`" if 0 < len(text) <= _MAX_QUOTE and not {"\n", "\r", "`"} & set(text) else ""
 
-    def callers(self, anchor: Anchor, compilation: Compilation) -> tuple[Related, ...]:
-        outer = (replace(anchor, at=at) for at in range(anchor.at + 1, len(anchor.chain)))
-        return tuple(
-            Related(self.place(caller, compilation), f"inlined into {_name(caller.frame)}")
-            for caller in [each for each in outer if each.frame.line][:_MAX_RELATED]
-        )
+    def callers(self, anchor: Anchor) -> tuple[Related, ...]:
+        chain = anchor.chain
+        outer = [Anchor(chain, at) for at in range(anchor.at + 1, len(chain)) if chain[at].line]
+        return tuple(Related(self.place(each), _inlined(each.frame)) for each in outer[:_MAX_RELATED])
 
-    def interpreter(self, site: Site, compilation: Compilation) -> tuple[Related, ...]:
+    def interpreter(self, site: Site) -> tuple[Related, ...]:
         frames = site.position.host
         return tuple(
-            Related(
-                self.place(Anchor(frames, at), compilation, None if at else site), frame.method.short_name
-            )
+            Related(self.place(Anchor(frames, at), site), frame.method.short_name)
             for at, frame in enumerate(frames[:_MAX_RELATED])
         )
 
 
-def _name(frame: Frame) -> str:
-    return frame.method.short_name if isinstance(frame, HostFrame) else "this call"
+def _inlined(caller: Frame) -> str:
+    return f"inlined into {caller.method.short_name}" if isinstance(caller, HostFrame) else "inlined here"
+
+
+def _as_dumped(frame: Frame) -> tuple[int | None, Precision]:
+    if isinstance(frame, GuestFrame) and frame.expression:
+        return frame.expression.line, Precision.LINE
+    vague = frame.line is None or (isinstance(frame, GuestFrame) and frame.whole_function)
+    return frame.line, Precision.FUNCTION if vague else Precision.LINE

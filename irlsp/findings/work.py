@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from irlsp.findings.grouping import grouped
 from irlsp.findings.model import Compiled
-from irlsp.findings.placing import Anchor, Placer
+from irlsp.findings.placing import Anchor, Placer, Reading
 from irlsp.ir.sites import Compilation, Compiler, Kind, Site, Why
 from irlsp.settings import Settings
 from irlsp.sources.place import Place
+from irlsp.sources.workspace import Sources
 
 _HEAP_KINDS = (Kind.ALLOCATION, Kind.BOX, Kind.FRAME)
 _NEGLIGIBLE = 1e-3
@@ -27,8 +28,9 @@ class Work(Struct, frozen=True, kw_only=True):
     anchor: Anchor | None
     """None for work with no position."""
     place: Place
-    on_interpreter: bool = False
-    mirror: bool = False
+    placer: Placer
+    on_interpreter: bool
+    mirror: bool
 
     @property
     def site(self) -> Site:
@@ -86,8 +88,11 @@ def is_observed(site: Site) -> bool:
     return site.cause is not None and site.cause.why is Why.TRAP_HIT
 
 
-def hot_work(compiled: Compiled, kinds: Container[Kind], placer: Placer, settings: Settings) -> list[Work]:
+def hot_work(
+    compiled: Compiled, kinds: Container[Kind], sources: Sources, settings: Settings, reading: Reading
+) -> list[Work]:
     compilation = compiled.compilation
+    placer = Placer(sources, compilation, reading)
     sites = compilation.sites
     parts: dict[int, list[Site]] = defaultdict(list)
     placed: list[_Placed] = []
@@ -106,6 +111,7 @@ def hot_work(compiled: Compiled, kinds: Container[Kind], placer: Placer, setting
             parts=tuple(part for each in group for part in parts.get(each.index, ())),
             anchor=group[0].anchor,
             place=group[0].place,
+            placer=placer,
             on_interpreter=group[0].on_interpreter,
             mirror=group[0].mirror,
         )
@@ -138,28 +144,22 @@ def _placements(
     index: int, compilation: Compilation, placer: Placer, settings: Settings
 ) -> Iterator[_Placed]:
     site = compilation.sites[index]
-
-    def place(anchor: Anchor | None) -> Place:
-        return placer.place(anchor, compilation, site) if anchor else placer.place_function(compilation)
-
     host = placer.anchor(site.position.host)
     if compilation.compiler is not Compiler.TRUFFLE:
-        yield _Placed(index, host, place(host))
+        yield _Placed(index, host, placer.place(host, site))
         return
 
     guest = placer.anchor(site.position.guest)
     guest_frame = guest.frame if guest else compilation.function
     if host is None or (settings.view == "guest" and guest_frame):
-        yield _Placed(index, guest, place(guest))
+        yield _Placed(index, guest, placer.place(guest, site))
         return
 
     own_interpreter = placer.is_users(host.frame)
     only_host = settings.view == "host" or guest_frame is None
     if not only_host:
-        yield _Placed(index, guest, place(guest))
+        yield _Placed(index, guest, placer.place(guest, site))
     if only_host or own_interpreter or settings.view == "both":
         # An interpreter that is not in the workspace matters as much as the guest code that it runs.
-        library = (
-            not own_interpreter and guest_frame is not None and placer.sources.origin(guest_frame).library
-        )
-        yield _Placed(index, host, replace(place(host), library=library), True, not only_host)
+        library = not own_interpreter and guest_frame is not None and placer.origin(guest_frame).library
+        yield _Placed(index, host, replace(placer.place(host, site), library=library), True, not only_host)

@@ -1,0 +1,205 @@
+"""What each rule says."""
+
+import re
+
+import pytest
+
+from irlsp.findings.rules import RULES
+from irlsp.ir.sites import Cause, Compiler, Event, EventKind, Kind, Run, Tier, Why
+from tests.findings.check import (
+    NEW_NODE,
+    STEP,
+    WITH_INTERPRETER,
+    analysis_of,
+    at,
+    check,
+    compiled,
+    foreign,
+    guest,
+    java,
+    new_item,
+    new_vec,
+    site,
+)
+from tests.paths import ROOT
+
+ADD, TOTAL = java("add"), java("total")
+LINE_8 = at(java("add", 8))
+
+
+def finding_of(root, function, *sites, **options):
+    return analysis_of(root, compiled(function, *sites), **options).findings[0]
+
+
+def test_every_rule_has_its_section_in_the_manual():
+    headings = re.findall(r"^## ([a-z-]+)$", (ROOT / "docs/rules.md").read_text(encoding="utf-8"), re.M)
+    assert sorted(headings) == sorted(RULES)
+
+
+@pytest.mark.parametrize(
+    ("cause", "why"),
+    [
+        (Cause(Why.STORED_IN_FIELD, "app.Cart.last", LINE_8), "It is stored in `Cart.last` on line 8."),
+        (Cause(Why.RETURNED, "", at(java("add", 9))), "It is returned on line 9."),
+        (Cause(Why.THROWN), "It is thrown."),
+        (Cause(Why.MERGED), "It meets another value where branches or loop iterations join."),
+        (Cause(Why.HELD_BY_OBJECT, "app.Order"), "It is held by an Order that escapes."),
+        (
+            Cause(Why.PASSED_TO_CALL, "app.Log.write", LINE_8, inferred=True),
+            "It is passed to `Log.write` on line 8, and that call is not inlined "
+            "(inferred from the bytecode).",
+        ),
+        (
+            Cause(Why.STORED_IN_ARRAY, "", at(foreign("java.util.ArrayList", "add"), java("total", 13))),
+            "It is stored in an array by ArrayList.add on line 13.",
+        ),
+        (
+            Cause(Why.NOT_REPLACEABLE, "its length varies"),
+            "It does not escape, but the compiler can't split it into its fields: its length varies.",
+        ),
+    ],
+)
+def test_an_allocation_says_how_it_escapes(tmp_path, cause, why):
+    finding = finding_of(tmp_path, ADD, new_item(cause=cause))
+    assert finding.why == why
+    assert (finding.cause is not None) == ("line" in why)
+
+
+def test_a_guest_programmer_hears_of_their_program_not_of_the_interpreter(tmp_path):
+    stored = Cause(Why.STORED_IN_FIELD, "lang.Storage.object1", at(guest("last[0]"), NEW_NODE))
+    finding = finding_of(tmp_path, STEP, new_vec(cause=stored))
+    assert finding.why == "It is stored in `last[0]` on line 3."
+    assert (finding.cause.place.line, finding.cause.message) == (3, "escapes here")
+
+
+@pytest.mark.parametrize("why", [Why.GUEST_ARGUMENT, Why.GUEST_RESULT])
+def test_a_box_that_the_calling_convention_forces_points_to_inlining(tmp_path, why):
+    box = site(Kind.BOX, "double", guest("next(v.x)"), NEW_NODE, cause=Cause(why))
+    programmer = finding_of(tmp_path, STEP, box)
+    implementer = finding_of(tmp_path, STEP, box, files=WITH_INTERPRETER)
+    assert "Truffle's calling convention" in programmer.why
+    assert "inlining" in programmer.advice and "@Cached" not in programmer.advice
+    assert "not a specialization" in implementer.advice
+
+
+def test_another_box_points_an_implementer_to_specializations(tmp_path):
+    box = site(Kind.BOX, "double", guest("v.x"), NEW_NODE, cause=Cause(Why.STORED_IN_FIELD))
+    assert "primitive specialization" in finding_of(tmp_path, STEP, box, files=WITH_INTERPRETER).advice
+
+
+def test_an_unbox_is_information_and_gives_way_to_a_box(tmp_path):
+    unbox, box = (site(kind, "int", guest("v.x")) for kind in (Kind.UNBOX, Kind.BOX))
+    expected = ["main.js:4 information boxing: `v.x` unboxes an int on every call"]
+    check(tmp_path, [compiled(STEP, unbox)], expected, severity={"boxing": "error"})
+    expected = ["main.js:4 warning boxing: `v.x` boxes an int on every call (size not known)"]
+    check(tmp_path, [compiled(STEP, unbox, box)], expected)
+
+
+def test_an_indirect_call_names_its_method_and_receivers(tmp_path):
+    receivers = (("app.Toy", 0.25), ("app.Book", 0.5))
+    call = site(Kind.INDIRECT_CALL, "app.Item.price", java("total", 15), receivers=receivers)
+    finding = finding_of(tmp_path, TOTAL, call)
+    assert finding.message == "`item.price()` calls Item.price indirectly on every call"
+    assert finding.why.endswith("Book 50%, Toy 25%, others 25%.")
+
+
+@pytest.mark.parametrize(
+    ("cause", "why", "advice"),
+    [
+        (Cause(Why.INLINING_REFUSED, "hot method too big"), "reason: hot method too big.", "rare paths"),
+        (Cause(Why.INLINING_REFUSED, "recursive inlining is too deep"), "recursive", "use a loop"),
+        (Cause(Why.INLINING_REFUSED, "disallowed by CompileCommand"), "CompileCommand", "switched off"),
+        (Cause(Why.BOUNDARY), "Truffle boundary", "makes its arguments escape"),
+    ],
+)
+def test_a_call_that_stayed_gives_the_reason(tmp_path, cause, why, advice):
+    finding = finding_of(
+        tmp_path, TOTAL, site(Kind.DIRECT_CALL, "app.Item.price", java("total", 15), cause=cause)
+    )
+    assert (finding.rule, finding.severity) == ("not-inlined", "information")
+    assert why in finding.why and advice in finding.advice
+
+
+def test_a_frame(tmp_path):
+    frame = site(Kind.FRAME, "", guest("next(v.x)"), size=96, cause=Cause(Why.RETURNED))
+    message = "`next(v.x)` materializes a frame on every call (96 bytes per call)"
+    [finding] = check(tmp_path, [compiled(STEP, frame)], [f"main.js:4 warning frame-escape: {message}"])
+    assert finding.why.startswith("The frame is returned, so its local variables live on the heap")
+
+
+def test_a_lock(tmp_path):
+    finding = finding_of(tmp_path, TOTAL, site(Kind.LOCK, "app.Item", java("total", 14)))
+    assert (finding.rule, finding.severity) == ("lock", "information")
+    assert finding.message.endswith("ocks an Item on every call")
+
+
+def test_a_spill_is_told_once_with_its_count(tmp_path):
+    main, post = (site(Kind.SPILL, "", java("total", 15), frequency=f, count=n) for f, n in ((8, 12), (1, 5)))
+    [finding] = analysis_of(tmp_path, compiled(TOTAL, post, main)).findings
+    assert (finding.rule, finding.severity) == ("spill", "information")
+    assert "12 moves to or from the stack" in finding.message
+
+
+def trap(count):
+    hit = Cause(Why.TRAP_HIT, "reinterpret")
+    return site(Kind.DEOPT, "unstable_if", java("total", 15), frequency=0, count=count, cause=hit)
+
+
+def test_traps_are_gathered_over_the_run(tmp_path):
+    [finding] = analysis_of(
+        tmp_path, compiled(TOTAL, trap(2)), compiled(TOTAL, trap(1)), compiled(TOTAL)
+    ).findings
+    assert (finding.rule, finding.severity) == ("deopt", "information")
+    assert finding.message.endswith("back to the interpreter 3 times in this run")
+    assert finding.why == "A branch was taken that had not been taken before (unstable_if)."
+
+
+def test_one_trap_is_only_a_hint_and_a_guard_is_nothing(tmp_path):
+    assert finding_of(tmp_path, TOTAL, trap(1)).severity == "hint"
+    check(tmp_path, [compiled(TOTAL, site(Kind.DEOPT, "NullCheck", java("total", 15), frequency=1e-5))], [])
+
+
+def test_recompiled_names_the_reason_and_line(tmp_path):
+    event = Event(EventKind.INVALIDATED, Run("run"), "step", "shape changed", position=at(guest("v.x")))
+    expected = ["main.js:1 warning recompiled: `step` was compiled 5 times in one run"]
+    [finding] = check(tmp_path, [compiled(STEP) for _ in range(5)], expected, events=[event] * 4)
+    assert (
+        finding.why == "Its code was thrown away because of: shape changed (4 times). It happened on line 4."
+    )
+
+
+def test_tiers_runs_and_forks_are_no_recompilations(tmp_path):
+    check(tmp_path, [compiled(STEP, tier=tier) for tier in (Tier.FIRST, Tier.LAST) for _ in range(3)], [])
+    check(tmp_path, [compiled(ADD, run=str(index)) for index in range(6)], [])
+    check(tmp_path, [compiled(ADD, run=Run("run", process=str(index))) for index in range(6)], [])
+    check(tmp_path, [compiled(ADD, compiler=Compiler.C1, tier=Tier.FIRST) for _ in range(6)], [])
+
+
+FAILED = "main.js:1 warning compilation-failed: `step` failed to compile, and "
+
+
+def test_a_failed_compilation_is_never_clean(tmp_path):
+    failed = compiled(STEP, failure="")
+    [finding] = check(tmp_path, [failed], [FAILED + "stays in the interpreter"])
+    assert "does not record the reason" in finding.why
+    for compilations in ([failed], [compiled(STEP, time=0), failed]):
+        analysis = analysis_of(tmp_path, *compilations, severity={"compilation-failed": "off"})
+        assert analysis.functions[0].summary == "compilation failed"
+
+
+def test_only_a_retry_in_the_last_tier_makes_up_for_a_failure(tmp_path):
+    check(tmp_path, [compiled(STEP, failure="retry"), compiled(STEP)], [])
+    then_first_tier = [compiled(STEP, failure="too big"), compiled(STEP, tier=Tier.FIRST)]
+    check(tmp_path, then_first_tier, [FAILED + "keeps its earlier code"])
+
+
+def test_a_trace_gives_a_failure_its_reason_and_line(tmp_path):
+    dumped = compiled(STEP, new_vec())
+    event = Event(EventKind.FAILED, Run("run"), "step", "Code too large", dumped.id, at(guest("v.x")))
+    [finding] = check(tmp_path, [dumped], [FAILED + "stays in the interpreter"], events=[event])
+    assert finding.why == "The compiler's reason: Code too large. It happened on line 4."
+
+
+def test_a_failure_that_left_no_dump_is_still_told(tmp_path):
+    event = Event(EventKind.FAILED, Run("run"), "step", "Too deep inlining", position=at(guest("v.x")))
+    check(tmp_path, [], [FAILED.replace(":1", ":4") + "stays in the interpreter"], events=[event])

@@ -1,0 +1,266 @@
+"""Which sites become findings, where they go, and in what order."""
+
+import pytest
+
+from irlsp.findings.analysis import analyse
+from irlsp.findings.merge import for_editor
+from irlsp.ir.frames import GuestFrame
+from irlsp.ir.sites import Kind, Summary
+from irlsp.settings import InlayHints, Settings
+from irlsp.sources.workspace import Sources
+from tests.findings.check import (
+    FILES,
+    JAVA,
+    LOOP,
+    NEW_NODE,
+    STEP,
+    WITH_INTERPRETER,
+    analysis_of,
+    check,
+    compiled,
+    foreign,
+    guest,
+    java,
+    new_item,
+    new_vec,
+    site,
+    write,
+)
+
+ADD, TOTAL = java("add"), java("total")
+ITEM = "Cart.java:7 warning allocation: `new Item(price)` allocates an Item"
+EVERY = f"{ITEM} on every call (16 bytes per call)"
+VEC = "main.js:2 warning allocation: `new Vec(p)` allocates an Instance on every call (56 bytes per call)"
+NODE = VEC.replace("main.js:2", "NewNode.java:5").replace("Vec(p)", "Instance()")
+
+
+@pytest.mark.parametrize(
+    ("fields", "amount"),
+    [
+        ({"frequency": 0.125}, " on 12% of calls (2 bytes per call)"),
+        ({"frequency": 2}, " twice per call (32 bytes per call)"),
+        ({"frequency": 100.5, "loop_depth": 1}, " about 100 times per call, in a loop (1.6 kB per call)"),
+        ({"frequency": 0.5, "estimated": True}, " on 50% of calls (8 bytes per call, estimated)"),
+        ({"frequency": None}, " (16 bytes each)"),
+        ({"size": None}, " on every call (size not known)"),
+    ],
+)
+def test_how_often_and_how_much(tmp_path, fields, amount):
+    check(tmp_path, [compiled(ADD, new_item(**fields))], [ITEM + amount])
+
+
+def test_cold_work_is_no_finding(tmp_path):
+    check(tmp_path, [compiled(ADD, new_item(frequency=0), new_item(frequency=0.009))], [])
+    check(tmp_path, [compiled(ADD, new_item(frequency=0.3))], [], hot_threshold=0.5)
+
+
+def test_copies_add_up_before_the_threshold(tmp_path):
+    copies = [new_item(frequency=0.005, nodes=(node,)) for node in range(4)]
+    [finding] = check(tmp_path, [compiled(ADD, *copies)], [f"{ITEM} on 2% of calls (0.32 bytes per call)"])
+    assert finding.evidence[0].nodes == (0, 1, 2, 3)
+
+
+def test_parts_add_their_bytes_to_their_owner_and_have_no_finding(tmp_path):
+    call = guest("next(v.x)")
+    sites = (
+        site(Kind.INDIRECT_CALL, "", call, nodes=(1,)),
+        site(Kind.ALLOCATION, "java.lang.Object[]", call, size=24, part_of=0, nodes=(2,)),
+        site(Kind.ALLOCATION, "long[]", call, size=16, part_of=1, nodes=(3,)),
+    )
+    message = "`next(v.x)` makes an indirect call on every call (40 bytes per call)"
+    [finding] = check(tmp_path, [compiled(STEP, *sites)], [f"main.js:4 warning indirect-call: {message}"])
+    assert finding.evidence[0].nodes == (1, 2, 3)
+
+
+def test_a_finding_sits_on_the_innermost_frame_of_the_users(tmp_path):
+    grow = foreign("java.util.ArrayList", "grow"), foreign("java.util.ArrayList", "add")
+    array = site(Kind.ALLOCATION, "java.lang.Object[]", *grow, java("total", 13), java("buy", 19))
+    [finding] = analysis_of(tmp_path, compiled(java("buy"), array)).findings
+    assert (finding.place.name, finding.place.line) == ("src/app/Cart.java", 13)
+    assert "It happens in ArrayList.grow, which is inlined here." in finding.notes
+    assert [(each.place.line, each.message) for each in finding.callers] == [(19, "inlined into Cart.buy")]
+
+
+def test_without_sources_it_sits_on_the_innermost_frame_outside_the_jdk(tmp_path):
+    box = site(Kind.BOX, "int", foreign("java.lang.Integer", "valueOf"), java("total", 13))
+    analysis = analysis_of(tmp_path, compiled(TOTAL, box), files={})
+    [finding] = analysis.findings
+    assert (finding.place.name, finding.place.line, finding.place.file) == ("app/Cart.java", 13, None)
+    assert "sourcePaths" in analysis.notices[0]
+
+
+def test_work_with_no_position_goes_on_the_function_and_says_so(tmp_path):
+    advice = "Dump with -Dgraal.TrackNodeSourcePosition=true."
+    analysis = analysis_of(tmp_path, compiled(ADD, site(Kind.ALLOCATION, "app.Item"), advice=(advice,)))
+    [finding] = analysis.findings
+    assert (finding.place.line, finding.place.precision) == (6, "function")
+    assert finding.message.startswith("Something in this function allocates an Item")
+    assert analysis.notices == (advice,)
+
+
+def test_the_users_code_ranks_first_then_severity_then_cost(tmp_path):
+    library = foreign("java.util.HashMap", "put")
+    findings = analysis_of(
+        tmp_path,
+        compiled(library, site(Kind.ALLOCATION, "int[]", library, frequency=1e6, size=99)),
+        compiled(TOTAL, site(Kind.LOCK, "app.Item", java("total", 14), frequency=1e3)),
+        compiled(ADD, new_item()),
+        compiled(STEP, new_vec()),
+    ).findings
+    assert [each.subject for each in findings] == ["lang.Instance", "app.Item", "app.Item", "int[]"]
+    assert [each.rule for each in findings[1:3]] == ["allocation", "lock"]
+
+
+def test_the_editor_has_one_finding_a_range_and_a_count_a_library_file(tmp_path):
+    put, get = foreign("java.util.HashMap", "put", 10), foreign("java.util.HashMap", "get", 20)
+    findings = analysis_of(
+        tmp_path,
+        compiled(java("buy"), new_item(java("buy", 19))),
+        compiled(java("browse"), new_item(java("browse", 20), frequency=3)),
+        *(compiled(frame, site(Kind.ALLOCATION, "int[]", frame)) for frame in (put, get)),
+    ).findings
+    own, library = for_editor(findings, Settings())
+    assert (own.frequency, [each.place.line for each in own.callers], len(own.evidence)) == (3, [20, 19], 2)
+    assert (library.message, library.severity) == ("2 findings in this library file", "hint")
+    assert len(for_editor(findings, Settings(show_library=True))) == 3
+
+
+def test_folded_library_code_is_not_read(tmp_path):
+    files = {".venv/lib/python3.10/site-packages/lib.py": "x = 1\n"}
+    frame = GuestFrame((tmp_path / next(iter(files))).as_uri(), "python", 1, 0, 5)
+    library = compiled(frame, site(Kind.ALLOCATION, "Thing", frame))
+    [folded] = analysis_of(tmp_path, library, files=files).findings
+    [shown] = analysis_of(tmp_path, library, files=files, show_library=True).findings
+    assert folded.place.library and folded.place.span is None
+    assert shown.place.library and shown.place.span is not None
+
+
+def test_inlined_code_is_judged_in_each_caller(tmp_path):
+    keeps = compiled(java("buy"), new_item(java("buy", 19)), inlined=(ADD,))
+    others = [compiled(java(name), inlined=(ADD,)) for name in ("browse", "peek")]
+    findings = check(tmp_path, [compiled(ADD, new_item()), keeps, *others], [EVERY, EVERY])
+    assert {each.notes for each in findings} == {("Survives in 1 of 3 callers that inline it: Cart.buy.",)}
+
+
+def test_work_that_every_caller_removes_is_only_a_hint(tmp_path):
+    compilations = compiled(ADD, new_item()), compiled(java("buy"), inlined=(ADD,))
+    hint = EVERY.replace("warning", "hint") + ", but only where it is not inlined"
+    check(tmp_path, compilations, [hint])
+    assert analysis_of(tmp_path, *compilations).functions[1].summary == "clean where inlined"
+
+
+def test_the_same_holds_for_guest_functions(tmp_path):
+    own = compiled(STEP, new_vec())
+    [removed] = analysis_of(tmp_path, own, compiled(LOOP, inlined=(STEP,))).findings
+    assert removed.severity == "hint"
+    check(tmp_path, [own, compiled(LOOP, new_vec(guest("step(1)")), inlined=(STEP,))], [VEC, VEC])
+
+
+@pytest.mark.parametrize(
+    "doubt",
+    [
+        site(Kind.DIRECT_CALL, "app.Cart.add", java("peek", 21)),
+        site(Kind.INDIRECT_CALL, "app.Basket.add", java("peek", 21)),
+        new_item(java("peek", 21), frequency=0.001),
+        site(Kind.ALLOCATION, "app.Item"),
+    ],
+    ids=["called", "called through a supertype", "kept on a cold path", "kept with no position"],
+)
+def test_but_not_where_a_caller_may_still_do_it(tmp_path, doubt):
+    compilations = compiled(ADD, new_item()), compiled(java("peek"), doubt, inlined=(ADD,))
+    findings = analysis_of(tmp_path, *compilations).findings
+    assert [each.severity for each in findings if each.function == "app.Cart.add(int)"] == ["warning"]
+
+
+def test_views(tmp_path):
+    step = [compiled(STEP, new_vec())]
+    [finding] = check(tmp_path, step, [VEC])
+    assert [each.message for each in finding.interpreter] == ["NewNode.execute"]
+    check(tmp_path, step, [NODE.replace("`new Instance()` a", "A")], view="host")
+    check(tmp_path, step, [VEC], view="guest", files=WITH_INTERPRETER)
+    check(tmp_path, step, [NODE], view="host", files=WITH_INTERPRETER)
+
+
+def test_a_workspace_with_the_interpreter_gets_both_but_counts_once(tmp_path):
+    step = compiled(STEP, new_vec())
+    on_guest, on_node = check(tmp_path, [step], [VEC, NODE], files=WITH_INTERPRETER)
+    assert (on_guest.mirror, on_node.mirror) == (False, True)
+    assert on_node.callers[0].place == on_guest.place
+    assert analysis_of(tmp_path, step).functions[0].summary == "1 allocation · ~56 B/call"
+
+
+def test_a_language_with_no_sections_is_judged_on_its_interpreter(tmp_path):
+    nameless = compiled(None, site(Kind.ALLOCATION, "lang.Instance", NEW_NODE, size=56))
+    check(tmp_path, [nameless], [NODE], files=WITH_INTERPRETER)
+
+
+def test_severities_are_settings(tmp_path):
+    add = [compiled(ADD, new_item())]
+    check(tmp_path, add, [EVERY.replace("warning", "error")], severity={"allocation": "error"})
+    check(tmp_path, add, [], severity={"allocation": "off"})
+    [notice] = analysis_of(tmp_path, *add, severity={"alocation": "off"}).notices
+    assert "no rule `alocation`" in notice
+
+
+@pytest.mark.parametrize(
+    ("above", "after", "ignored"),
+    [
+        ("", " // irlsp: ignore allocation", True),
+        ("", " /* irlsp: ignore lock, allocation */", True),
+        ("", " // irlsp: ignore allocation -- callers keep it", True),
+        ("// irlsp: ignore allocation", "", True),
+        ("", " // irlsp: ignore boxing", False),
+        ("", " // irlsp: ignore boxing since the allocation is the point", False),
+        ("int a; // irlsp: ignore allocation", "", False),
+    ],
+)
+def test_ignore_comments(tmp_path, above, after, ignored):
+    line = "        Item item = new Item(price);"
+    files = {"src/app/Cart.java": JAVA.replace(line, f"{above}\n{line}{after}")}
+    allocation = site(Kind.ALLOCATION, "app.Item", java("add", 8))
+    assert len(analysis_of(tmp_path, compiled(ADD, allocation), files=files).findings) == (not ignored)
+
+
+def test_findings_follow_edits_and_go_stale_with_their_text(tmp_path):
+    write(tmp_path, FILES)
+    sources, summaries = Sources(tmp_path, Settings()), [Summary("a.bgv", (compiled(ADD, new_item()),))]
+
+    def after(text):
+        sources.edit(tmp_path / "src/app/Cart.java", text)
+        return analyse(summaries, sources, Settings())
+
+    assert after("\n\n" + JAVA).findings[0].place.line == 9
+    analysis = after(JAVA.replace("new Item(price)", "pool.take()"))
+    assert [(each.place.stale, each.severity) for each in analysis.findings] == [(True, "hint")]
+    assert for_editor(analysis.findings, Settings()) == []
+    assert analysis.functions[0].summary == "edited since it was compiled"
+
+
+def test_good_news(tmp_path):
+    wins = (
+        site(Kind.REMOVED_ALLOCATION, "app.Item", java("add", 7), java("buy", 19)),
+        site(Kind.INLINED_CALL, "app.Cart.add", java("buy", 19)),
+        site(
+            Kind.INLINED_CALL,
+            "java.util.ArrayList.grow",
+            foreign("java.util.ArrayList", "add"),
+            java("total", 13),
+        ),
+    )
+
+    def labels(*compilations, **settings):
+        return [
+            (each.place.line, each.label) for each in analysis_of(tmp_path, *compilations, **settings).hints
+        ]
+
+    buy = compiled(java("buy"), *wins, inlined=(ADD,))
+    assert labels(buy) == [(7, "allocation removed"), (19, "inlined")]
+    assert labels(buy, inlay_hints=InlayHints(call_inlined=False)) == [(7, "allocation removed")]
+    assert labels(buy, compiled(java("peek"), new_item(java("peek", 21)))) == [(19, "inlined")]
+
+
+def test_silence_is_explained(tmp_path):
+    assert analysis_of(tmp_path).notices[0].startswith("No dumps yet")
+    library = compiled(foreign("java.util.HashMap", "put"))
+    assert analysis_of(tmp_path, library).notices[0].startswith("Only library code was compiled")
+    assert analysis_of(tmp_path, compiled(ADD)).notices == ()
