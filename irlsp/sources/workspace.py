@@ -3,8 +3,10 @@
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from threading import RLock
+from typing import TYPE_CHECKING
 
 from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Span
 from irlsp.ir.sites import Compilation
@@ -16,6 +18,9 @@ from irlsp.sources.origins import Candidates, guest_candidates, host_candidates,
 from irlsp.sources.place import Located, Origin, Place, Precision, Wanted
 from irlsp.sources.text import Text
 from irlsp.sources.versions import Versions
+
+if TYPE_CHECKING:
+    from irlsp.sources.java.locator import JavaLocator
 
 __all__ = ["Sources", "Wanted"]
 
@@ -148,7 +153,7 @@ class Sources:
 
     def _resembles(self, file: Path, frame: GuestFrame, compilation: Compilation) -> bool:
         text = self._run(compilation).texts.get(file) or self._versions.saved(file)
-        return text is not None and GuestLocator(text, frame.uri, compilation).resembles()
+        return text is not None and _guest_locator(text, frame.uri, _Same(compilation)).resembles()
 
     def _run(self, compilation: Compilation) -> _Run:
         if compilation.run.id not in self._runs:
@@ -184,10 +189,40 @@ class Sources:
         self, text: Text, file: Path, frame: Frame, compilation: Compilation, wanted: Wanted | None
     ) -> Located | None:
         if isinstance(frame, GuestFrame):
-            guest = GuestLocator(text, frame.uri, compilation)
+            guest = _guest_locator(text, frame.uri, _Same(compilation))
             return guest.locate(frame) if wanted else guest.locate_function(frame)
-        host = LineLocator(text)
-        return host.locate(frame, wanted) if wanted else host.locate_function(frame)
+        host = _host_locator(text, file.name, _Same(compilation))
+        try:
+            return host.locate(frame, wanted) if wanted else host.locate_function(frame)
+        except RecursionError:  # Generated code can nest without end.
+            return None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Same:
+    """A cache key that is quick, where hashing a compilation would visit all of its sites."""
+
+    compilation: Compilation
+
+    def __hash__(self) -> int:
+        return id(self.compilation)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.compilation is self.compilation
+
+
+@lru_cache(maxsize=32)
+def _guest_locator(text: Text, uri: str, key: _Same) -> GuestLocator:
+    return GuestLocator(text, uri, key.compilation)
+
+
+@lru_cache(maxsize=32)
+def _host_locator(text: Text, file_name: str, key: _Same) -> "JavaLocator | LineLocator":
+    if not file_name.endswith(".java"):
+        return LineLocator(text)
+    from irlsp.sources.java.locator import JavaLocator
+
+    return JavaLocator(text, file_name, key.compilation)
 
 
 def _as_dumped(frame: Frame) -> tuple[int | None, Precision]:
