@@ -18,7 +18,7 @@ _NO_HINTS = InlayHints(**dict.fromkeys(InlayHints.__struct_fields__, False))
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     workspaces.add_arguments(parser)
-    parser.add_argument("--format", choices=("text", "json", "sarif"), default="text", help="default: text")
+    workspaces.add_format_argument(parser)
     parser.add_argument(
         "--view",
         choices=get_args(View),
@@ -38,18 +38,18 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.format == "text":
         print_report(workspace)
     elif arguments.format == "json":
-        print_json(_analysis(workspace), workspace)
+        print_json(analysis_of(workspace), workspace)
     else:
         from irlsp.cli.sarif import print_findings
 
-        print_findings(_analysis(workspace).findings, workspace)
+        print_findings(analysis_of(workspace).findings, workspace)
     return 0
 
 
 def print_report(workspace: Workspace) -> None:
-    print_text(_analysis(workspace), workspace)
+    print_text(analysis_of(workspace), workspace)
 
 
-def _analysis(workspace: Workspace) -> Analysis:
+def analysis_of(workspace: Workspace) -> Analysis:
     settings = replace(workspace.settings, inlay_hints=_NO_HINTS)
     return analyse(workspace.summaries, workspace.sources, settings)

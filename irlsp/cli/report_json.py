@@ -1,10 +1,12 @@
 """The report for scripts. Fields may be added, but never change their meaning."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from irlsp.cli.workspace import Workspace
 from irlsp.findings.model import Analysis, Evidence, Finding, Function, Related
+from irlsp.ir.sites import Problem
 from irlsp.sources.place import Place, Precision
 from irlsp.sources.workspace import Sources
 
@@ -16,7 +18,7 @@ def print_json(analysis: Analysis, workspace: Workspace) -> None:
         "version": VERSION,
         "findings": [finding_json(finding, workspace.sources) for finding in analysis.findings],
         "functions": [_function_json(function) for function in analysis.functions],
-        "problems": [{"file": each.file, "message": each.message} for each in workspace.problems],
+        "problems": problems_json(workspace.problems),
         "notices": analysis.notices,
     }
     print(json.dumps(report, ensure_ascii=False))
@@ -29,7 +31,7 @@ def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:
         "rule": finding.rule,
         "severity": finding.severity,
         "message": finding.message,
-        **_place_json(place),
+        **place_json(place),
         "precision": place.precision.value,
         "expression": sources.excerpt(place) if is_expression else None,
         "function": finding.function,
@@ -41,9 +43,9 @@ def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:
         "why": finding.why or None,
         "advice": finding.advice or None,
         "notes": finding.notes,
-        "cause": finding.cause and _related_json(finding.cause),
-        "callers": [_related_json(each) for each in finding.callers],
-        "interpreter": [_related_json(each) for each in finding.interpreter],
+        "cause": finding.cause and related_json(finding.cause),
+        "callers": [related_json(each) for each in finding.callers],
+        "interpreter": [related_json(each) for each in finding.interpreter],
         "receivers": [{"type": name, "share": _rounded(share)} for name, share in finding.receivers],
         "library": place.library,
         "stale": place.stale,
@@ -52,7 +54,11 @@ def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:
     }
 
 
-def _place_json(place: Place) -> dict[str, Any]:
+def problems_json(problems: Iterable[Problem]) -> list[dict[str, str]]:
+    return [{"file": each.file, "message": each.message} for each in problems]
+
+
+def place_json(place: Place) -> dict[str, Any]:
     span = place.span
     return {
         "path": place.name or None,
@@ -64,8 +70,8 @@ def _place_json(place: Place) -> dict[str, Any]:
     }
 
 
-def _related_json(related: Related) -> dict[str, Any]:
-    return {"message": related.message, **_place_json(related.place)}
+def related_json(related: Related) -> dict[str, Any]:
+    return {"message": related.message, **place_json(related.place)}
 
 
 def _evidence_json(evidence: Evidence) -> dict[str, Any]:
@@ -83,7 +89,7 @@ def _evidence_json(evidence: Evidence) -> dict[str, Any]:
 def _function_json(function: Function) -> dict[str, Any]:
     return {
         "function": function.name,
-        **_place_json(function.place),
+        **place_json(function.place),
         "library": function.place.library,
         "summary": function.summary,
         "compilations": len(function.history),

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from unicodedata import combining, east_asian_width
 
-from irlsp.cli.terminal import complain, inert
-from irlsp.cli.workspace import Workspace
+from irlsp.cli.terminal import inert
+from irlsp.cli.workspace import Workspace, complain_of
 from irlsp.findings import wording
 from irlsp.findings.merge import by_range
 from irlsp.findings.model import SEVERITIES, Analysis, Finding, Related
@@ -23,12 +23,11 @@ _SOURCE_WIDTH = 120
 
 
 def print_text(analysis: Analysis, workspace: Workspace) -> None:
-    for problem in workspace.problems:
-        complain(f"{problem.file}: {problem.message}")
-    _print(_report(analysis, workspace))
+    complain_of(workspace.problems)
+    print_lines(_report(analysis, workspace))
 
 
-def _print(lines: Iterable[Line]) -> None:
+def print_lines(lines: Iterable[Line]) -> None:
     safe = ([(inert(text).replace("\n", " "), style) for text, style in line] for line in lines)
     if not sys.stdout.isatty():
         print("\n".join("".join(text for text, _ in line) for line in safe))
@@ -67,16 +66,16 @@ def _finding(same: Sequence[Finding], sources: Sources) -> Iterator[Line]:
     finding = same[0]
     colour = _COLOURS[finding.severity]
     yield (
-        (f"{_location(finding.place) or finding.function}: ", "bold"),
+        (f"{location(finding.place) or finding.function}: ", "bold"),
         (f"{finding.severity}: ", colour),
         (finding.message, ""),
         (f" [{finding.rule}]", "dim"),
     )
-    yield from _source(finding.place, sources, colour)
+    yield from source_lines(finding.place, sources, colour)
     details = [("in", wording.listed([each.function for each in same])), ("why", finding.why)]
     if finding.severity != "information":
         details.append(("try", finding.advice))
-        details += (("node", f"{each.message} ({_location(each.place)})") for each in _own(finding)[:1])
+        details += (("node", f"{each.message} ({location(each.place)})") for each in _own(finding)[:1])
         details += (("note", note) for note in finding.notes)
     for label, text in details:
         if text:
@@ -87,11 +86,11 @@ def _own(finding: Finding) -> list[Related]:
     return [frame for frame in finding.interpreter if frame.place.file and not frame.place.library]
 
 
-def _location(place: Place) -> str:
+def location(place: Place) -> str:
     return ":".join(str(part) for part in (place.name, place.line, place.span and place.span.column) if part)
 
 
-def _source(place: Place, sources: Sources, colour: str) -> Iterator[Line]:
+def source_lines(place: Place, sources: Sources, colour: str) -> Iterator[Line]:
     text, span = place.file and sources.text(place.file), place.span
     if not text or not span:
         return

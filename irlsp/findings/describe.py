@@ -171,6 +171,6 @@ def _notes(copies: Sequence[Work], splits: int) -> Iterator[str]:
             yield f"It happens in {inner.method.short_name}, which is inlined here."
     if compilation.osr:
         yield "Judged on a loop that was compiled while it ran (OSR): a call here is one entry to that loop."
-    elif splits > 1:
+    elif splits > 1 and compilation.compiler is Compiler.TRUFFLE:
         yield f"Survives in {len(copies)} of the function's {splits} splits."
     yield from dict.fromkeys(note for site in work.sites for note in site.notes)

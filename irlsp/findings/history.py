@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from irlsp.findings.grouping import grouped
 from irlsp.findings.model import Compiled
-from irlsp.ir.frames import Frame, GuestFrame, HostFrame
+from irlsp.ir.frames import GuestFrame
 from irlsp.ir.sites import Compilation, Compiler, Event, EventKind, Summary, Tier
 from irlsp.sources.workspace import Sources
 
@@ -56,7 +56,7 @@ def histories(summaries: Sequence[Summary], sources: Sources) -> list[History]:
     functions = [
         function
         for namesakes in grouped(newest_first, lambda each: _name_key(each.compilation, sources))
-        for function in _told_apart(namesakes, sources)
+        for function in _told_apart(namesakes)
     ]
     found = [_history(function, events) for function in functions]
     compiled_names = {history.name for history in found}
@@ -102,44 +102,37 @@ def _name_key(compilation: Compilation, sources: Sources) -> Hashable:
     return function.method
 
 
-def _told_apart(namesakes: list[Compiled], sources: Sources) -> list[list[Compiled]]:
-    """A guest file can have many functions of one name, and an edit moves their sections."""
-    if len({_section(each.compilation.function) for each in namesakes}) == 1:
-        return [namesakes]
-    functions: list[tuple[int | None, list[Compiled]]] = []
-    for group in grouped(namesakes, lambda c: (c.compilation.run.id, _section(c.compilation.function))):
-        compilation = group[0].compilation
-        line = _line_now(compilation, sources)
-        others = [
-            (other_line, members)
-            for other_line, members in functions
-            if members[-1].compilation.run.id != compilation.run.id
-        ]
-        same = [
-            members
-            for other_line, members in others
-            if _section(members[-1].compilation.function) == _section(compilation.function)
-            or (line is not None and line == other_line)
-        ] or [members for other_line, members in others if line is None or other_line is None]
-        if same:
-            same[0].extend(group)
-        else:
-            functions.append((line, group))
-    return [members for _, members in functions]
+def _told_apart(namesakes: list[Compiled]) -> list[list[Compiled]]:
+    """Within a run a section names a guest function. Edits move sections, so runs pair off by nearness."""
+    functions: list[list[Compiled]] = []
+    for run in grouped(namesakes, lambda each: each.compilation.run.id):
+        older = grouped(run, _section)
+        pairs = sorted(
+            (_distance(function[-1], group[0]), new, old)
+            for new, function in enumerate(functions)
+            for old, group in enumerate(older)
+        )
+        partners: dict[int, int] = {}
+        for _, new, old in pairs:
+            if old not in partners and new not in partners.values():
+                partners[old] = new
+        for old, group in enumerate(older):
+            if old in partners:
+                functions[partners[old]] += group
+            else:
+                functions.append(group)
+    return functions
 
 
-def _section(function: Frame | None) -> tuple[int, int] | None:
-    return None if function is None or isinstance(function, HostFrame) else (function.start, function.end)
+def _section(compiled: Compiled) -> tuple[int, int]:
+    function = compiled.compilation.function
+    return (function.start, function.end) if isinstance(function, GuestFrame) else (0, 0)
 
 
-def _line_now(compilation: Compilation, sources: Sources) -> int | None:
-    function = compilation.function
-    if function is None:
-        return None
-    if sources.origin(function).library:
-        return function.line
-    place = sources.place_function(function, compilation)
-    return place.line if place.span else None
+def _distance(one: Compiled, other: Compiled) -> tuple[bool, int]:
+    """A function that only moved has kept its length."""
+    (start, end), (other_start, other_end) = _section(one), _section(other)
+    return end - start != other_end - other_start, abs(start - other_start)
 
 
 def _history(compilations: list[Compiled], events: dict[str, list[Event]]) -> History:

@@ -2,7 +2,7 @@ from collections import Counter
 
 from irlsp.findings import wording
 from irlsp.findings.grouping import grouped
-from irlsp.findings.history import History, succeeded
+from irlsp.findings.history import History
 from irlsp.findings.rule import Explanation, FunctionRule, Reader
 from irlsp.findings.work import is_observed
 from irlsp.ir.frames import NOWHERE, Position
@@ -25,7 +25,7 @@ def _explain(history: History, reader: Reader) -> Explanation | None:
     done = [
         each.compilation
         for each in history.current
-        if succeeded(each.compilation) and each.compilation.compiler is not Compiler.C1
+        if each.compilation.failure is None and each.compilation.compiler is not Compiler.C1
     ]
     series = grouped(done, lambda each: (each.run, each.target, each.tier, each.osr))
     count = max(map(len, series), default=0)
