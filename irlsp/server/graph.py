@@ -1,0 +1,201 @@
+"""The graph viewer: the command that opens it, and the requests of its page and of the side bar."""
+
+import asyncio
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from lsprotocol import types
+from msgspec import Struct
+from pygls.exceptions import JsonRpcInvalidParams
+
+from irlsp.findings.model import Evidence
+from irlsp.index.background import Background
+from irlsp.index.workers import WorkerLostError
+from irlsp.ir.dump import DumpError
+from irlsp.server.commands import SHOW_GRAPH, graph_target
+from irlsp.server.core import Server
+from irlsp.server.nodes import nodes_at
+from irlsp.view import jobs
+from irlsp.view.jobs import Chosen, Shown
+from irlsp.view.pages import page, saved_page
+from irlsp.view.picture import Options
+from irlsp.view.records import Json
+from irlsp.view.runs import compilations_beside, run_tree
+from irlsp.view.shelf import current_edition, require_unchanged
+from irlsp.view.viewer import Target, Viewer
+
+_FAILURES = (DumpError, OSError, WorkerLostError)
+
+
+class Position(Struct):
+    line: int
+    character: int
+
+
+class Cursor(Struct):
+    uri: str
+    position: Position
+
+
+class Open(Struct, tag="open"):
+    target: Target
+
+
+class Check(Struct, tag="check"):
+    """Like every request about a graph, this fails if the dump is no longer what was opened."""
+
+    shown: Shown
+
+
+class Draw(Check, tag="picture"):
+    options: Options
+    chosen: Chosen | None
+    before: int | None
+    rules: dict[int, str]
+
+
+class Describe(Check, tag="panel"):
+    node: int
+
+
+class Index(Check, tag="index"):
+    pass
+
+
+class Count(Check, tag="counts"):
+    phases: list[int]
+
+
+class Locate(Check, tag="cursor"):
+    cursor: Cursor
+
+
+Request = Open | Check | Draw | Describe | Index | Count | Locate
+
+
+def register(server: Server) -> None:
+    graphs = _Graphs(server)
+    server.on_stop.append(graphs.close)
+
+    @server.command(SHOW_GRAPH)
+    async def show_graph(*arguments: Any) -> None:
+        try:
+            await graphs.show(arguments[0] if arguments else None)
+        except _FAILURES as error:
+            server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, _explain(error)))
+
+    @server.feature("irlsp/view")
+    async def view(params: Json) -> Json:
+        try:
+            return {"answer": await graphs.answer(_parse(params, Request))}
+        except _FAILURES as error:
+            return {"problem": _explain(error)}
+
+    @server.feature("irlsp/viewerPage")
+    def viewer_page(params: Json) -> str:
+        return page(_parse(params.get("nonce"), str))
+
+    @server.feature("irlsp/runs")
+    async def runs(params: Json) -> list[Json]:
+        return await asyncio.to_thread(run_tree, server.analysis.functions)
+
+
+class _Graphs:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._worker = Background()
+        self._viewer = Viewer(server, self._worker.run, lambda place: server.positions.location(place))
+        self._pages: tempfile.TemporaryDirectory[str] | None = None
+
+    def close(self) -> None:
+        self._worker.close()
+        if self._pages:
+            self._pages.cleanup()
+
+    async def show(self, argument: object) -> None:
+        if isinstance(argument, dict) and "uri" in argument:
+            evidence = await self._at(_parse(argument, Cursor))
+            if evidence is None:
+                raise DumpError("There is no graph to show: no dump has a compiled function at the cursor.")
+            argument = graph_target(evidence)
+        target = self._on_disk(_parse(argument, Target))
+        if self._server.client_offers("irlspViewer"):
+            self._server.protocol.notify("irlsp/openViewer", {"target": msgspec.to_builtins(target)})
+        else:
+            await self._show_in_browser(target)
+
+    async def answer(self, request: Request) -> object:
+        if isinstance(request, Open):
+            return await self._open(self._on_disk(request.target))
+        shown = request.shown
+        require_unchanged(shown.edition)
+        match request:
+            case Draw(_, options, chosen, before, rules):
+                return await self._viewer.picture(shown, options, chosen, before, rules)
+            case Describe(_, node):
+                return (await self._viewer.panels(shown, [node]))[0]
+            case Index():
+                return await self._worker.run(jobs.index, shown)
+            case Count(_, phases):
+                return await self._worker.run(jobs.counts, shown.edition, phases)
+            case Locate(_, cursor):
+                return await self._locate(cursor, shown)
+        return None
+
+    async def _open(self, target: Target) -> Json:
+        opened = await self._viewer.open(target)
+        if target.unit is not None or len(opened["compilations"]) == 1:
+            history = compilations_beside(
+                self._server.analysis.functions, target.dump, opened["shown"]["unit"]
+            )
+            opened["compilations"] = history or opened["compilations"]
+        return opened
+
+    async def _locate(self, cursor: Cursor, shown: Shown) -> tuple[int, ...]:
+        evidence = await self._at(cursor)
+        if not evidence or not evidence.nodes or evidence.compiled.compilation.phase is None:
+            return ()
+        compilation = evidence.compiled.compilation
+        same_file = evidence.compiled.dump == shown.edition.path
+        edition = (
+            shown.edition if same_file else current_edition(evidence.compiled.dump, self._server.classes)
+        )
+        chosen = Chosen(Shown(edition, compilation.unit, evidence.compiled.compilation.phase), evidence.nodes)
+        return await self._worker.run(jobs.locate, chosen, shown)
+
+    async def _at(self, cursor: Cursor) -> Evidence | None:
+        file = await self._server.settled(cursor.uri)
+        position = types.Position(cursor.position.line, cursor.position.character)
+        point = file and self._server.positions.point(file, position)
+        return await nodes_at(self._server, file, point) if file and point else None
+
+    async def _show_in_browser(self, target: Target) -> None:
+        html = await saved_page(self._viewer, target)
+        self._pages = self._pages or tempfile.TemporaryDirectory(prefix="irlsp-")
+        file = Path(self._pages.name) / "graph.html"
+        file.write_text(html, encoding="utf-8")
+        if self._server.client_supports("window.show_document.support"):
+            request = types.ShowDocumentParams(file.as_uri(), external=True, take_focus=True)
+            if (await self._server.window_show_document_async(request)).success:
+                return
+        message = f"Open the graph in a browser: {file}"
+        self._server.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
+
+    def _on_disk(self, target: Target) -> Target:
+        file = self._server.positions.file(target.dump) if target.dump.startswith("file:") else None
+        return msgspec.structs.replace(target, dump=str(file or self._server.root / target.dump))
+
+
+def _parse(value: object, shape: Any) -> Any:
+    try:
+        return msgspec.convert(value, shape, str_keys=True)
+    except msgspec.ValidationError as error:
+        raise JsonRpcInvalidParams(str(error)) from None
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        return f"{Path(error.filename or 'The dump').name} was deleted."
+    return f"The graph could not be drawn: {error}." if isinstance(error, WorkerLostError) else str(error)

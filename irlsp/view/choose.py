@@ -1,0 +1,89 @@
+"""Finds the compilation, phase or node that a user named. An error lists what there is."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from typing import TypeVar
+
+from irlsp.ir.dump import Dump, DumpError, Phase, Unit
+from irlsp.ir.graph import Graph
+from irlsp.view.picture import printable
+
+_LISTED = 400
+_Named = TypeVar("_Named", Unit, Phase)
+
+
+class ViewError(DumpError):
+    """What was asked for is not in the dump, or no longer."""
+
+
+def choose(dump: Dump, function: str | None, phase: str | None) -> tuple[Unit, Phase]:
+    """By default the last compilation, and the phase that it is judged on. `phase` may be an index."""
+    units: Sequence[Unit] = [unit for unit in dump.units if unit.phases]
+    if not units:
+        raise ViewError("; ".join(["it holds no graph", *(problem.message for problem in dump.problems)]))
+    if function is not None:
+        matches = _named(units, function)
+        if not matches:
+            raise _listing(f"no function matches '{function}'. There are:", (unit.name for unit in units))
+        units = matches
+    if phase is not None and phase.isdecimal():
+        for unit in units:
+            for candidate in unit.phases:
+                if candidate.index == int(phase):
+                    return unit, candidate
+        phases = [candidate for unit in units for candidate in unit.phases]
+        raise _listing(f"there is no phase {phase}. There are:", map(_numbered, phases))
+    if len({unit.name for unit in units}) > 1:
+        raise _listing("choose one of these with --function:", (unit.name for unit in units))
+    unit = _preferring(units, lambda unit: unit.judged is not None)[-1]
+    return unit, default_phase(unit) if phase is None else _phase_named(unit, phase)
+
+
+def default_phase(unit: Unit) -> Phase:
+    judged = (phase for phase in unit.phases if phase.index == unit.judged)
+    return next(judged, _preferring(unit.phases, lambda phase: not phase.tree)[-1])
+
+
+def require_nodes(graph: Graph, nodes: Iterable[int]) -> None:
+    for node in nodes:
+        if node not in graph.nodes:
+            raise ViewError(f"this phase has no node {node}. It has {_ranges(sorted(graph.nodes)) or 'none'}")
+
+
+def _phase_named(unit: Unit, name: str) -> Phase:
+    matches = _preferring(_named(unit.phases, name), lambda phase: not phase.tree)
+    if not matches:
+        raise _listing(f"no phase matches '{name}'. There are:", map(_numbered, unit.phases))
+    if len(matches) > 1:
+        raise _listing(f"several phases match '{name}'. Give the index of one:", map(_numbered, matches))
+    return matches[0]
+
+
+def _named(candidates: Sequence[_Named], name: str) -> Sequence[_Named]:
+    """Those that contain the name; of these, any in which it is all of the name, or whole words of it."""
+    wanted = name.casefold()
+    matches: Sequence[_Named] = [candidate for candidate in candidates if wanted in candidate.name.casefold()]
+    matches = _preferring(matches, lambda candidate: candidate.name.casefold() == wanted)
+    whole_words = re.compile(rf"(?<!\w){re.escape(wanted)}(?!\w)")
+    return _preferring(matches, lambda candidate: bool(whole_words.search(candidate.name.casefold())))
+
+
+def _preferring(candidates: Sequence[_Named], preferred: Callable[[_Named], bool]) -> Sequence[_Named]:
+    return [candidate for candidate in candidates if preferred(candidate)] or candidates
+
+
+def _numbered(phase: Phase) -> str:
+    return f"{phase.index:>4}  {phase.name}"
+
+
+def _listing(message: str, choices: Iterable[str]) -> ViewError:
+    lines = [printable(choice) for choice in dict.fromkeys(choices)]
+    if len(lines) > _LISTED:
+        lines[_LISTED:] = [f"and {len(lines) - _LISTED:,} more, which `irlsp list` shows"]
+    return ViewError("\n  ".join([message, *lines]))
+
+
+def _ranges(ids: list[int]) -> str:
+    runs = ([id_ for _, id_ in run] for _, run in groupby(enumerate(ids), lambda pair: pair[1] - pair[0]))
+    return printable(", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs), 2000)

@@ -1,0 +1,159 @@
+"""The viewer's work that reads a dump or lays out a picture. The server runs it in a worker process."""
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from irlsp.findings.wording import counted
+from irlsp.ir.dump import Unit
+from irlsp.ir.frames import Position
+from irlsp.ir.graph import Graph, Node
+from irlsp.ir.sites import Kind, Summary
+from irlsp.view.blocks import frequency_text
+from irlsp.view.choose import require_nodes
+from irlsp.view.difference import Change, compare
+from irlsp.view.picture import Options, printable
+from irlsp.view.records import Json, node_records
+from irlsp.view.selection import carry_over
+from irlsp.view.shelf import Edition, dump_of, graph_of
+
+_COUNTING_SECONDS = 0.1
+_PROPERTY_LENGTH = 2000
+
+
+class Shown(Struct, frozen=True):
+    """One graph."""
+
+    edition: Edition
+    unit: int
+    phase: int
+
+    @property
+    def graph(self) -> Graph:
+        return graph_of(self.edition, self.phase)
+
+
+class Chosen(Struct, frozen=True):
+    """Nodes, and the graph in which they were chosen."""
+
+    shown: Shown
+    nodes: tuple[int, ...]
+
+
+class Details(Struct, frozen=True):
+    """What the side panel says of a node, and what it takes to add its source frames."""
+
+    panel: Json
+    position: Position
+    work: Kind | None
+
+
+def contents(edition: Edition) -> tuple[Sequence[Unit], list[str]]:
+    dump = dump_of(edition)
+    return [unit for unit in dump.units if unit.phases], [problem.message for problem in dump.problems]
+
+
+def summary(edition: Edition) -> Summary:
+    return dump_of(edition).summarize()
+
+
+def locate(chosen: Chosen | None, shown: Shown) -> tuple[int, ...]:
+    if chosen is None:
+        return ()
+    nodes = chosen.shown.graph.nodes
+    same_compilation = (chosen.shown.edition.path, chosen.shown.unit) == (shown.edition.path, shown.unit)
+    # A tree numbers its nodes on its own.
+    same_numbers = chosen.shown == shown or bool(chosen.shown.graph.blocks and shown.graph.blocks)
+    known = [nodes[node] for node in chosen.nodes if node in nodes]
+    return carry_over(known, shown.graph, same_compilation and same_numbers)
+
+
+def picture(
+    shown: Shown,
+    options: Options,
+    chosen: Chosen | None,
+    before: int | None,
+    findings: Mapping[int, str],
+    hot: float,
+) -> Json:
+    # The server imports this module too, and has no need of Graphviz or networkx.
+    from irlsp.view.draw import draw
+    from irlsp.view.svg import to_svg
+
+    graph = shown.graph
+    earlier = None if before is None else graph_of(shown.edition, before)
+    focus = locate(chosen, shown)
+    if before is not None and chosen and chosen.shown == Shown(shown.edition, shown.unit, before):
+        focus = chosen.nodes
+    drawn = draw(graph, options, hot=hot, focus=focus, findings=findings, before=earlier)
+    nodes = drawn.nodes
+    caption = [f"{sum(node in graph.nodes for node in nodes):,} of {counted(len(graph.nodes), 'node')}"]
+    if spills := sum("spill" in node.badges for node in graph.nodes.values()):
+        caption.append(f"spill copies: {spills:,}")
+    if earlier:
+        changes = list(compare(earlier, graph).values())
+        caption.append(", ".join(f"{changes.count(change):,} {change}" for change in Change))
+    if chosen and chosen.nodes and not focus:
+        caption.append("the selected node is not in this graph")
+    return {"svg": to_svg(drawn), "focus": focus, "nodes": nodes, "caption": " · ".join(caption)}
+
+
+def index(shown: Shown) -> list[tuple[int, str, str]]:
+    """What the search box looks through."""
+    return [
+        (node.id, node.class_name, printable(" ".join([node.label, *node.badges.values()]), 200))
+        for node in shown.graph.nodes.values()
+    ]
+
+
+def counts(edition: Edition, phases: Sequence[int]) -> list[tuple[int, int, int]]:
+    """Of the first few phases only, so that a click never waits long behind it."""
+    deadline = time.monotonic() + _COUNTING_SECONDS
+    found = []
+    for phase in phases:
+        counted_here = dump_of(edition).counts(phase)
+        found.append((phase, counted_here.allocations, counted_here.calls))
+        if time.monotonic() > deadline:
+            break
+    return found
+
+
+def details(shown: Shown, ids: Sequence[int]) -> list[Details]:
+    graph = shown.graph
+    require_nodes(graph, ids)
+    nodes = [graph.nodes[node] for node in ids]
+    return [
+        Details(_panel(graph, node, record), node.position, node.work)
+        for node, record in zip(nodes, node_records(graph, nodes), strict=True)
+    ]
+
+
+def _panel(graph: Graph, node: Node, record: Json) -> Json:
+    facts = {"class": node.class_name, "stamp": node.stamp, **node.facts, **node.badges}
+    if node.block is not None:
+        block = graph.blocks[node.block]
+        facts["block"] = f"B{block.id}, {frequency_text(block)}"
+        facts["loop depth"] = str(block.loop_depth)
+
+    def linked(ends: list[Json]) -> list[tuple[int, str, str]]:
+        return [
+            (end["id"], _text(graph.nodes[end["id"]].label), _text(end["name"] or end["kind"]))
+            for end in ends
+        ]
+
+    return {
+        "id": node.id,
+        "label": _text(node.label),
+        "facts": [(name, _text(value)) for name, value in facts.items() if value],
+        "inputs": linked(record["inputs"]),
+        "usages": linked(record["outputs"]),
+        "properties": [(_text(name), _text(value)) for name, value in sorted(record["properties"].items())],
+    }
+
+
+def _text(value: object) -> str:
+    return printable(
+        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), _PROPERTY_LENGTH
+    )

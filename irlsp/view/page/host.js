@@ -1,0 +1,42 @@
+// In an editor, the page's questions go to the language server through the webview's messages.
+
+/**
+ * @param {Listener} listener
+ * @returns {Host}
+ */
+export function editorHost(listener) {
+  const editor = window.acquireVsCodeApi();
+  /** @type {Map<number, (response: { result?: any, error?: string }) => void>} */
+  const waiting = new Map();
+  let lastId = 0;
+
+  window.addEventListener("message", ({ data }) => {
+    if (data.type === "response") waiting.get(data.id)?.(data);
+    else if (data.type === "show") listener.show(data.target);
+    else if (data.type === "cursor") listener.cursor({ uri: data.uri, position: data.position });
+    else if (data.type === "dumpsChanged") listener.dumpsChanged();
+  });
+  editor.postMessage({ type: "ready" });
+
+  return {
+    ask(type, question, signal) {
+      return new Promise((resolve, reject) => {
+        signal.throwIfAborted();
+        const id = ++lastId;
+        waiting.set(id, ({ result, error }) => {
+          waiting.delete(id);
+          const problem = error ?? result.problem;
+          if (problem === undefined) resolve(result.answer);
+          else reject(new Error(problem));
+        });
+        signal.addEventListener("abort", () => {
+          if (waiting.delete(id)) editor.postMessage({ type: "cancel", id });
+          reject(signal.reason);
+        });
+        editor.postMessage({ type: "request", id, params: { type, ...question } });
+      });
+    },
+    reveal: (location) => editor.postMessage({ type: "reveal", ...location }),
+    saveSvg: (name, svg) => editor.postMessage({ type: "saveSvg", name, svg }),
+  };
+}

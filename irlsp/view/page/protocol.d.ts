@@ -1,0 +1,149 @@
+// What the page and `irlsp/server/graph.py` say to each other.
+
+interface Target {
+  dump: string;
+  unit?: number;
+  phase?: number;
+  nodes?: number[];
+}
+
+/** One graph. The edition is the server's own note of the dump file. */
+interface Shown {
+  edition: { path: string } | null;
+  unit: number;
+  phase: number;
+}
+
+interface Chosen {
+  shown: Shown;
+  nodes: number[];
+}
+
+interface Phase {
+  index: number;
+  name: string;
+  nodes: number;
+  tree: boolean;
+}
+
+interface Choice {
+  label: string;
+  target: Target;
+}
+
+interface Finding {
+  rule: string;
+  text: string;
+  nodes: number[];
+}
+
+interface Opened {
+  title: string;
+  shown: Shown;
+  judged: number | null;
+  phases: Phase[];
+  compilations: Choice[];
+  companions: Choice[];
+  findings: Finding[];
+  rules: Record<string, string>;
+  problems: string[];
+}
+
+interface Options {
+  view: "blocks" | "neighbourhood";
+  unfolded: string[];
+  opened: number[];
+}
+
+interface Picture {
+  svg: string;
+  focus: number[];
+  nodes: number[];
+  caption: string;
+}
+
+interface SourceLocation {
+  uri: string;
+  range: object;
+}
+
+interface SourceFrame {
+  method: string | null;
+  place: string;
+  excerpt: string;
+  location: SourceLocation | null;
+}
+
+type Neighbour = [id: number, label: string, edge: string];
+type IndexEntry = [id: number, className: string, text: string];
+type Count = [phase: number, allocations: number, calls: number];
+
+interface Panel {
+  id: number;
+  label: string;
+  facts: [string, string][];
+  inputs: Neighbour[];
+  usages: Neighbour[];
+  frames: SourceFrame[];
+  properties: [string, string][];
+}
+
+interface Questions {
+  open: { target: Target };
+  check: { shown: Shown };
+  picture: {
+    shown: Shown;
+    options: Options;
+    chosen: Chosen | null;
+    before: number | null;
+    rules: Record<string, string>;
+  };
+  panel: { shown: Shown; node: number };
+  index: { shown: Shown };
+  counts: { shown: Shown; phases: number[] };
+  cursor: { shown: Shown; cursor: object };
+}
+
+interface Answers {
+  open: Opened;
+  check: null;
+  picture: Picture;
+  panel: Panel;
+  index: IndexEntry[];
+  counts: Count[];
+  cursor: number[];
+}
+
+/** Who answers the page: the editor, or what a saved page carries. */
+interface Host {
+  ask<T extends keyof Questions>(type: T, question: Questions[T], signal: AbortSignal): Promise<Answers[T]>;
+  reveal(location: SourceLocation): void;
+  saveSvg(name: string, svg: string): void;
+}
+
+interface Listener {
+  show(target: Target): void;
+  cursor(cursor: object): void;
+  dumpsChanged(): void;
+}
+
+/** What `irlsp/view/pages.py` puts into a saved page. */
+interface Carried {
+  opened: Opened;
+  nodes: number[];
+  graphs: Record<
+    number,
+    {
+      blocks: Picture;
+      unfolded: Picture | null;
+      neighbourhoods: Picture[];
+      index: IndexEntry[];
+      panels: Panel[];
+      counts: Count[];
+    }
+  >;
+}
+
+interface Window {
+  acquireVsCodeApi(): { postMessage(message: object): void };
+}

@@ -1,0 +1,264 @@
+// What the reader has chosen, and the questions that follow from each change to it.
+import { Canvas } from "./canvas.js";
+import { byId, Latest, showBanner } from "./dom.js";
+import { showFindings, showPanel } from "./panel.js";
+import { Pickers } from "./phases.js";
+
+export class Session {
+  canvas = new Canvas(this);
+  pickers = new Pickers(this);
+  /** @type {Options} */
+  options = { view: "blocks", unfolded: [], opened: [] };
+  difference = false;
+  /** @type {number | undefined} */
+  selected;
+  /** @type {Panel | null} The selected node's, once it has come. */
+  panel = null;
+
+  #host;
+  /** @type {Target | undefined} */
+  #target;
+  /** @type {Opened | undefined} */
+  #opened;
+  /** @type {Chosen | null} What the picture is drawn around, in the graph where it was chosen. */
+  #centre = null;
+  /** @type {Chosen | null} The last choice, which the next graph or view will be drawn around. */
+  #latest = null;
+  /** @type {{ shown: Shown, entries: IndexEntry[] } | undefined} */
+  #index;
+  #picturing = new Latest();
+  #describing = new Latest();
+  #following = new Latest();
+  #checking = new Latest();
+
+  /** @param {(listener: Listener) => Host} connect */
+  constructor(connect) {
+    this.#host = connect(this);
+  }
+
+  /** @param {Target} target */
+  show(target) {
+    return this.#open(target, (opened) => {
+      this.pickers.listCompilations(opened);
+      const nodes = target.nodes ?? [];
+      this.#latest = nodes.length ? { shown: opened.shown, nodes } : null;
+      this.selected = undefined;
+      this.options.view = nodes.length && !this.#phase()?.tree ? "neighbourhood" : "blocks";
+    });
+  }
+
+  reload() {
+    if (this.#target) void this.show({ dump: this.#target.dump });
+  }
+
+  /** @param {Target} target */
+  openCompilation(target) {
+    const name = this.#phase()?.name;
+    const wasJudged = this.#phase()?.index === this.#opened?.judged;
+    return this.#open(target, (opened) => {
+      const same = opened.phases.find((phase) => phase.name === name && !phase.tree);
+      if (same && !wasJudged) opened.shown = { ...opened.shown, phase: same.index };
+      this.selected = undefined;
+    });
+  }
+
+  /** @param {number} phase */
+  showPhase(phase) {
+    if (!this.#opened) return;
+    const wasTree = this.#phase()?.tree;
+    this.#opened.shown = { ...this.#opened.shown, phase };
+    if (wasTree || this.#phase()?.tree) this.selected = undefined;
+    void this.#recentre(this.selected);
+  }
+
+  /** @param {Options["view"]} view */
+  showView(view) {
+    this.options = { ...this.options, view, opened: [] };
+    void this.#recentre();
+  }
+
+  /**
+   * @param {number} id Of a fold that was clicked, or a node whose neighbourhood is to grow.
+   * @param {number} beside A node to keep in its place.
+   */
+  unfold(id, beside = id) {
+    if (document.body.dataset.host === "saved") {
+      this.options = { view: "blocks", unfolded: ["cold"], opened: [] };
+    } else {
+      this.options.opened.push(id);
+    }
+    void this.redraw(beside);
+  }
+
+  /** @param {number} id */
+  async select(id) {
+    if (!this.#opened) return;
+    this.#latest = { shown: this.#graphOf(id, this.#opened.shown), nodes: [id] };
+    if (!this.canvas.has(id)) await this.#recentre();
+    this.canvas.bringIntoView(id);
+    this.#describe(id, true);
+  }
+
+  /** @param {object} cursor */
+  cursor(cursor) {
+    const shown = this.#opened?.shown;
+    if (!shown || document.body.dataset.state !== "ready") return;
+    void this.#following.run(async (signal) => {
+      const nodes = await this.#host.ask("cursor", { shown, cursor }, signal);
+      if (nodes.length && !nodes.some((id) => this.canvas.has(id))) {
+        this.#latest = { shown, nodes };
+        await this.#recentre();
+      }
+      this.canvas.mark("lit", nodes);
+      this.canvas.bringIntoView(nodes.find((id) => this.canvas.has(id)));
+    });
+  }
+
+  dumpsChanged() {
+    const shown = this.#opened?.shown;
+    if (shown) void this.#checking.run(async (signal) => void (await this.#host.ask("check", { shown }, signal)));
+  }
+
+  /** @param {AbortSignal} signal */
+  async index(signal) {
+    const shown = this.#opened?.shown;
+    if (shown && this.#index?.shown !== shown) {
+      this.#index = { shown, entries: await this.#host.ask("index", { shown }, signal) };
+    }
+    return this.#index?.entries ?? [];
+  }
+
+  save() {
+    const name = `${this.#opened?.title} ${this.#phase()?.name}`.replace(/[^\p{L}\p{N}.]+/gu, "-");
+    if (this.#opened) this.#host.saveSvg(`${name.slice(0, 120)}.svg`, this.canvas.toFile());
+  }
+
+  cancel() {
+    this.#picturing.cancel();
+    showBanner("Cancelled: this is not the picture that was asked for.");
+    document.body.dataset.state = "failed";
+  }
+
+  /** @param {number} [steady] A node to keep in its place. */
+  redraw(steady) {
+    return this.#picturing.run((signal) => this.#draw(signal, steady));
+  }
+
+  /** @param {number} [steady] */
+  #recentre(steady) {
+    this.#centre = this.#latest;
+    return this.redraw(steady);
+  }
+
+  #phase() {
+    return this.#opened?.phases.find(({ index }) => index === this.#opened?.shown.phase);
+  }
+
+  /** The graph that a difference is taken from. */
+  #before() {
+    const phase = this.#phase();
+    const earlier = this.#opened?.phases.filter(({ index, tree }) => phase && index < phase.index && !tree).at(-1);
+    return this.difference && earlier && !phase?.tree ? earlier.index : null;
+  }
+
+  /**
+   * @param {number} id Of a node, which a difference may show though the phase removed it.
+   * @param {Shown} shown
+   */
+  #graphOf(id, shown) {
+    return this.canvas.isRemoved(id) ? { ...shown, phase: this.#before() ?? shown.phase } : shown;
+  }
+
+  /**
+   * @param {Target} target
+   * @param {(opened: Opened) => void} adjust
+   */
+  #open(target, adjust) {
+    this.#target = target;
+    document.body.dataset.state = "busy";
+    return this.#picturing.run(async (signal) => {
+      const opened = (this.#opened = await this.#host.ask("open", { target }, signal));
+      adjust(opened);
+      this.#centre = this.#latest;
+      this.options.opened = [];
+      byId("title", HTMLElement).textContent = opened.title;
+      this.pickers.listPhases(opened);
+      showFindings(opened.findings, (nodes) => this.#showFinding(opened, nodes));
+      const drawn = this.#draw(signal);
+      void this.pickers.count(this.#host, opened);
+      await drawn;
+    });
+  }
+
+  /**
+   * @param {Opened} opened
+   * @param {number[]} nodes
+   */
+  #showFinding(opened, nodes) {
+    opened.shown = { ...opened.shown, phase: opened.judged ?? opened.shown.phase };
+    this.#latest = { shown: opened.shown, nodes };
+    this.selected = undefined;
+    this.showView("neighbourhood");
+  }
+
+  /**
+   * @param {AbortSignal} signal
+   * @param {number} [steady]
+   */
+  async #draw(signal, steady) {
+    if (!this.#opened) return;
+    const { shown, rules, judged, problems } = this.#opened;
+    const tree = this.#phase()?.tree;
+    const options = tree ? { ...this.options, view: /** @type {const} */ ("blocks") } : this.options;
+    document.body.dataset.state = "busy";
+    this.pickers.showPhase(shown.phase);
+    showChoices(options, this.difference, Boolean(tree));
+    const marked = tree && shown.phase !== judged ? {} : rules;
+    const question = { shown, options, chosen: this.#centre, before: this.#before(), rules: marked };
+    const picture = await this.#host.ask("picture", question, signal);
+
+    const held = this.canvas.show(picture.svg, steady);
+    const stays = this.selected !== undefined && this.#latest !== this.#centre && this.canvas.has(this.selected);
+    const selected = stays ? this.selected : (picture.focus.find((id) => id === this.selected) ?? picture.focus[0]);
+    if (!held) this.canvas.present(selected ?? Number(Object.keys(marked)[0]));
+    this.#describe(selected, false);
+    byId("caption", HTMLElement).textContent = picture.caption;
+    showBanner(problems.join("\n"));
+    document.body.dataset.state = "ready";
+  }
+
+  /**
+   * @param {number | undefined} id
+   * @param {boolean} reveal
+   */
+  #describe(id, reveal) {
+    this.selected = id;
+    this.panel = null;
+    this.canvas.mark("selected", id === undefined ? [] : [id]);
+    void this.#describing.run(async (signal) => {
+      const current = this.#opened?.shown;
+      if (current && id !== undefined) {
+        this.panel = await this.#host.ask("panel", { shown: this.#graphOf(id, current), node: id }, signal);
+      }
+      showPanel(this.panel, { select: (other) => this.select(other), reveal: this.#host.reveal });
+      const neighbours = [...(this.panel?.inputs ?? []), ...(this.panel?.usages ?? [])].map(([other]) => other);
+      this.canvas.mark("related", neighbours, `[data-ref="${id}"], [data-source="${id}"], [data-target="${id}"]`);
+      const location = this.panel?.frames.find((frame) => frame.location)?.location;
+      if (reveal && location) this.#host.reveal(location);
+    });
+  }
+}
+
+/**
+ * @param {Options} options
+ * @param {boolean} difference
+ * @param {boolean} tree
+ */
+function showChoices({ view, unfolded }, difference, tree) {
+  const pressed = { neighbourhood: view === "neighbourhood", blocks: view === "blocks", difference };
+  for (const [id, state] of Object.entries(pressed)) {
+    byId(id, HTMLButtonElement).ariaPressed = String(state && !tree);
+    byId(id, HTMLButtonElement).disabled = tree;
+  }
+  for (const box of byId("switches", HTMLElement).querySelectorAll("input")) box.checked = unfolded.includes(box.value);
+}

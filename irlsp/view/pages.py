@@ -1,0 +1,105 @@
+"""The viewer's page, as one file that loads nothing: for a webview, or saved with its pictures."""
+
+import base64
+import gzip
+import json
+import re
+import secrets
+from collections.abc import Sequence
+from html import escape
+from string import Template
+
+from msgspec import convert
+from msgspec.structs import replace
+
+from irlsp.view import jobs
+from irlsp.view.assets import asset
+from irlsp.view.jobs import Chosen, Shown
+from irlsp.view.picture import Options
+from irlsp.view.records import Json
+from irlsp.view.viewer import Target, Viewer
+
+# Each after those that it imports: joined, they are one module.
+_SCRIPTS = (
+    "dom.js",
+    "saved.js",
+    "host.js",
+    "canvas.js",
+    "panel.js",
+    "search.js",
+    "phases.js",
+    "session.js",
+    "main.js",
+)
+_MAIN_PHASES = 8
+_FINDINGS = 30
+_ALL_PANELS_UP_TO = 3000
+
+
+def page(nonce: str, title: str = "Graph", carried: str = "") -> str:
+    script = "\n".join(re.sub(r"^import .*;$", "", asset(name), flags=re.MULTILINE) for name in _SCRIPTS)
+    return Template(asset("index.html")).substitute(
+        nonce=escape(nonce),
+        title=escape(title),
+        picture_style=asset("picture.css"),
+        style=asset("themes.css") + asset("page.css"),
+        carried=carried,
+        script=script,
+    )
+
+
+async def saved_page(viewer: Viewer, target: Target) -> str:
+    """Carries the blocks of the main phases, and the neighbourhood of the target and of each finding."""
+    opened = await viewer.open(target)
+    first = convert(opened["shown"], Shown)
+    judged = first if opened["judged"] is None else replace(first, phase=opened["judged"])
+    rules = {int(node): rule for node, rule in opened["rules"].items()}
+    phases = _main_phases(opened["phases"], {first.phase, judged.phase})
+    findings = [finding for finding in opened["findings"] if finding["nodes"]][:_FINDINGS]
+    centres = [Chosen(judged, tuple(finding["nodes"])) for finding in findings]
+    centres += [Chosen(first, target.nodes)] if target.nodes else []
+
+    graphs = {}
+    for phase in phases:
+        shown = replace(first, phase=phase["index"])
+        own = [centre for centre in centres if centre.shown == shown]
+        graphs[shown.phase] = await _carried_graph(viewer, shown, own, {} if phase["tree"] else rules)
+    # The file is for passing on, so it names no path of this machine.
+    opened.update(
+        shown={"edition": None, "unit": first.unit, "phase": first.phase},
+        phases=phases,
+        findings=findings,
+        compilations=[],
+        companions=[],
+    )
+    carried = json.dumps({"opened": opened, "nodes": target.nodes, "graphs": graphs})
+    packed = base64.b64encode(gzip.compress(carried.encode(), 6, mtime=0)).decode()
+    return page(secrets.token_urlsafe(), opened["title"], packed)
+
+
+def _main_phases(phases: Sequence[Json], needed: set[int]) -> list[Json]:
+    """Evenly spread from the first to the last, with the last tree of each name."""
+    graphs = [phase["index"] for phase in phases if not phase["tree"]]
+    spread = {
+        graphs[step * (len(graphs) - 1) // (_MAIN_PHASES - 1)] for step in range(_MAIN_PHASES) if graphs
+    }
+    trees = list({phase["name"]: phase["index"] for phase in phases if phase["tree"]}.values())
+    return [phase for phase in phases if phase["index"] in {*needed, *spread, *trees[-_MAIN_PHASES:]}]
+
+
+async def _carried_graph(viewer: Viewer, shown: Shown, centres: list[Chosen], rules: dict[int, str]) -> Json:
+    blocks = await viewer.picture(shown, Options(), None, None, rules)
+    unfolded = await viewer.picture(shown, Options(unfolded=("cold",)), None, None, rules)
+    around = [await viewer.picture(shown, Options("neighbourhood"), each, None, rules) for each in centres]
+    index = await viewer.run(jobs.index, shown)
+    if len(index) > _ALL_PANELS_UP_TO:
+        drawn = {node for picture in (blocks, unfolded, *around) for node in picture["nodes"]}
+        index = [entry for entry in index if entry[0] in drawn]
+    return {
+        "blocks": blocks,
+        "unfolded": None if unfolded == blocks else unfolded,
+        "neighbourhoods": around,
+        "index": index,
+        "panels": await viewer.panels(shown, [entry[0] for entry in index]),
+        "counts": await viewer.run(jobs.counts, shown.edition, [shown.phase]),
+    }

@@ -1,0 +1,93 @@
+"""What a picture shows, before it has a layout or a format. Styles are class names of `picture.css`."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+from unicodedata import combining, east_asian_width
+
+from msgspec import Struct
+
+
+class Options(Struct, frozen=True):
+    """What the reader has chosen."""
+
+    view: Literal["blocks", "neighbourhood"] = "blocks"
+    unfolded: tuple[Literal["state", "constant", "pi", "marker", "cold"], ...] = ()
+    opened: tuple[int, ...] = ()
+    """The folds that were clicked, or in a neighbourhood the nodes that were grown."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    text: str
+    """Printable."""
+    style: str = ""
+    node: int | None = None
+    """The node that the text refers to."""
+
+
+Line = list[Cell]
+
+
+@dataclass(slots=True)
+class Row:
+    lines: list[Line]
+    style: str
+    node: int | None = None
+    opens: int | None = None
+    """For a row that stands for something folded: what to add to `Options.opened` to see it."""
+    aside: str = ""
+    """Goes at the right end of the first line."""
+
+
+@dataclass(slots=True)
+class Box:
+    rows: list[Row]
+    style: str
+    loop: int | None = None
+    more: int = 0
+    """For a box that is one node: how many of its neighbours are left out."""
+    rounded: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    source: int
+    """An index into `Picture.boxes`, like `target`."""
+    target: int
+    style: str
+    label: str = ""
+    back: bool = False
+    """It runs against the flow of the picture."""
+    weight: int = 1
+    """Heavier links are kept straighter."""
+
+
+@dataclass(frozen=True, slots=True)
+class Loop:
+    parent: int | None
+    label: str
+
+
+@dataclass(slots=True)
+class Picture:
+    boxes: list[Box] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    loops: dict[int, Loop] = field(default_factory=dict)
+
+    @property
+    def nodes(self) -> list[int]:
+        return [row.node for box in self.boxes for row in box.rows if row.node is not None]
+
+
+def printable(text: str, limit: int | None = None) -> str:
+    """One line that no format or terminal acts on: other characters are spelled as escapes."""
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
+
+
+def columns(text: str) -> int:
+    """The width in a monospaced font."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(char) else 2 if east_asian_width(char) in "WF" else 1 for char in text)

@@ -1,0 +1,113 @@
+"""Graphs and nodes as JSON. Users script against these fields: add to them, but never change one."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from irlsp.ir.dump import Phase, Unit
+from irlsp.ir.frames import Frame, GuestFrame
+from irlsp.ir.graph import Graph, Node, Value
+
+Json = dict[str, Any]
+
+
+def unit_json(unit: Unit) -> Json:
+    phases = [phase_json(phase) for phase in unit.phases]
+    return {"index": unit.index, "name": unit.name, "judged": unit.judged, "phases": phases}
+
+
+def phase_json(phase: Phase) -> Json:
+    return {"index": phase.index, "name": phase.name, "nodes": phase.node_count, "tree": phase.tree}
+
+
+def graph_json(unit: Unit, phase: Phase, graph: Graph) -> Json:
+    return {
+        "version": 1,
+        "compilation": unit.name,
+        "phase": phase_json(phase),
+        "nodes": list(node_records(graph, graph.nodes.values())),
+        "edges": [
+            {"source": edge.source, "target": edge.target, "kind": edge.kind, "name": edge.name}
+            for edge in graph.edges
+        ],
+        "blocks": [
+            {
+                "id": block.id,
+                "nodes": block.nodes,
+                "successors": block.successors,
+                "probabilities": block.probabilities,
+                "frequency": block.frequency,
+                "estimated": block.estimated,
+                "loop_depth": block.loop_depth,
+            }
+            for block in graph.blocks
+        ],
+    }
+
+
+def node_records(graph: Graph, nodes: Iterable[Node]) -> Iterator[Json]:
+    inputs, outputs = _neighbours(graph)
+    for node in nodes:
+        block = None if node.block is None else graph.blocks[node.block]
+        yield {
+            "id": node.id,
+            "class": node.class_name,
+            "label": node.label,
+            "role": node.role,
+            "stamp": node.stamp,
+            "block": node.block,
+            "loop_depth": block.loop_depth if block else 0,
+            "frequency": block.frequency if block else None,
+            "inputs": inputs[node.id],
+            "outputs": outputs[node.id],
+            "frames": [_frame_json(frame) for frame in frames(node)],
+            "badges": node.badges,
+            "properties": {name: _finite(value) for name, value in node.properties.items()},
+        }
+
+
+def _neighbours(graph: Graph) -> tuple[dict[int, list[Json]], dict[int, list[Json]]]:
+    """Each node's inputs and outputs, with the class at the other end, so that a query needs no join."""
+    inputs: dict[int, list[Json]] = {node: [] for node in graph.nodes}
+    outputs: dict[int, list[Json]] = {node: [] for node in graph.nodes}
+    for edge in graph.edges:
+        for ends, here, there in ((inputs, edge.target, edge.source), (outputs, edge.source, edge.target)):
+            other = graph.nodes[there]
+            ends[here].append({"id": there, "class": other.class_name, "kind": edge.kind, "name": edge.name})
+    return inputs, outputs
+
+
+def frames(node: Node) -> tuple[Frame, ...]:
+    """The guest program's, then Java's, each innermost first."""
+    return (*node.position.guest, *node.position.host)
+
+
+def file_and_line(frame: Frame) -> tuple[str, int | None]:
+    """As far as the dump itself tells."""
+    if isinstance(frame, GuestFrame):
+        return unquote(frame.uri), frame.expression.line if frame.expression else frame.line
+    outermost_class = frame.method.holder.rpartition(".")[2].partition("$")[0]
+    return frame.file or f"{outermost_class}.java", frame.line
+
+
+def _frame_json(frame: Frame) -> Json:
+    file, line = file_and_line(frame)
+    if isinstance(frame, GuestFrame):
+        return {
+            "language": frame.language,
+            "file": file,
+            "line": line,
+            "start": frame.start,
+            "end": frame.end,
+        }
+    return {"language": "java", "file": file, "line": line, "method": str(frame.method), "bci": frame.bci}
+
+
+def _finite(value: Value) -> Value:
+    """JSON has no NaN or infinity, so they are strings, as Java spells them."""
+    if isinstance(value, list):
+        return [_finite(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    return value

@@ -1,0 +1,103 @@
+"""How one node reads in a picture."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from irlsp.ir.graph import EdgeKind, Node
+from irlsp.view.difference import Change
+from irlsp.view.folding import Folded
+from irlsp.view.picture import Cell, Line, Row, printable
+
+_SIGNS = {Change.ADDED: "+", Change.REMOVED: "\N{MINUS SIGN}", Change.CHANGED: "~"}
+_LABEL_WIDTH = 40
+_TREE_LABEL_WIDTH = 100
+_CONSTANT_WIDTH = 18
+_OPERANDS_WIDTH = 28
+_BADGE_WIDTH = 48
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """A graph, and all that a picture says about its nodes."""
+
+    folded: Folded
+    focus: Collection[int]
+    findings: Mapping[int, str]
+    """The rule of the finding that each node is behind."""
+    changes: Mapping[int, Change]
+
+    def stands_out(self, node: int) -> bool:
+        return node in self.focus or node in self.findings
+
+    def listed(self, node_id: int, id_width: int) -> Row:
+        """One line, with the inputs by id."""
+        node = self.folded.graph.nodes[node_id]
+        line = [*self._name(node, _LABEL_WIDTH, id_width), *self._operands(node_id), *self._remarks(node)]
+        return Row([line], self._style(node), node_id)
+
+    def boxed(self, node_id: int) -> Row:
+        """For a picture that draws the edges: operands are written only if one is a folded constant."""
+        node = self.folded.graph.nodes[node_id]
+        lines = [self._name(node, _LABEL_WIDTH)]
+        if any(operand in self.folded.hidden for operand in self._values(node_id)):
+            lines.append(self._operands(node_id))
+        lines.append(self._remarks(node))
+        return Row([line for line in lines if line], self._style(node), node_id)
+
+    def indented(self, node_id: int, guide: str) -> Row:
+        node = self.folded.graph.nodes[node_id]
+        indent = [Cell(guide, "guide")] if guide else []
+        line = [*indent, *self._name(node, _TREE_LABEL_WIDTH), *self._remarks(node)]
+        return Row([line], self._style(node), node_id)
+
+    def _style(self, node: Node) -> str:
+        styles = ["node", node.role, self.changes.get(node.id), _escape_style(node)]
+        styles += [
+            "finding" if node.id in self.findings else None,
+            "spill" if "spill" in node.badges else None,
+        ]
+        return " ".join(filter(None, styles))
+
+    def _name(self, node: Node, limit: int, id_width: int = 0) -> Line:
+        change = self.changes.get(node.id)
+        sign = _SIGNS[change] if change else " "
+        return [
+            *([Cell(sign, "sign")] if change or (self.changes and id_width) else []),
+            Cell(str(node.id).rjust(id_width), "id"),
+            Cell(printable(node.label or node.class_name, limit), "label"),
+        ]
+
+    def _values(self, node: int) -> list[int]:
+        """The sources of the node's data and frame-state edges. Removed nodes show only in removed rows."""
+        gone = self.changes.get(node) is Change.REMOVED
+        return [
+            edge.source
+            for edge in self.folded.operands(node)
+            if edge.kind in (EdgeKind.DATA, EdgeKind.STATE)
+            and (gone or self.changes.get(edge.source) is not Change.REMOVED)
+        ]
+
+    def _operands(self, node: int) -> Line:
+        cells: Line = []
+        room = _OPERANDS_WIDTH
+        for source in self._values(node):
+            if room <= 0:
+                return [*cells, Cell("…", "operand")]
+            if source in self.folded.hidden:
+                cell = Cell(printable(self.folded.graph.nodes[source].label, _CONSTANT_WIDTH), "literal")
+            else:
+                cell = Cell(f"#{source}", "operand", source)
+            cells.append(cell)
+            room -= len(cell.text) + 1
+        return cells
+
+    def _remarks(self, node: Node) -> Line:
+        cells = [Cell(f"[{printable(text, _BADGE_WIDTH)}]", "badge") for text in node.badges.values()]
+        if node.id in self.findings:
+            cells.append(Cell(f"▲ {self.findings[node.id]}", "rule"))
+        return cells
+
+
+def _escape_style(node: Node) -> str | None:
+    state = node.badges.get("escape", "").lower()
+    return next((f"escape-{word}" for word in ("global", "arg", "no") if word in state), None)

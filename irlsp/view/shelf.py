@@ -1,0 +1,56 @@
+"""The last few dumps and graphs that were shown, and whether their files are still the same."""
+
+import zlib
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from irlsp.compilers import ClassPath, open_dump
+from irlsp.ir.dump import Dump
+from irlsp.ir.graph import Graph
+from irlsp.view.choose import ViewError
+
+_SAMPLE_BYTES = 2**20
+
+
+class Edition(Struct, frozen=True):
+    """A dump file as it was when it was opened. One that has only grown since is still the same."""
+
+    path: str
+    size: int
+    checksum: int
+    classes: ClassPath
+
+
+def current_edition(path: str, classes: ClassPath) -> Edition:
+    size = Path(path).stat().st_size
+    return Edition(path, size, _checksum(path, size), classes)
+
+
+def require_unchanged(edition: Edition) -> None:
+    name = Path(edition.path).name
+    try:
+        if _checksum(edition.path, edition.size) != edition.checksum:
+            raise ViewError(f"{name} was rewritten after this picture was made.")
+    except FileNotFoundError:
+        raise ViewError(f"{name} was deleted.") from None
+
+
+def _checksum(path: str, size: int) -> int:
+    """Of both ends of the first `size` bytes."""
+    sample = min(size, _SAMPLE_BYTES)
+    with Path(path).open("rb") as file:
+        head = file.read(sample)
+        file.seek(size - sample)
+        return zlib.crc32(head + file.read(sample))
+
+
+@lru_cache(maxsize=2)
+def dump_of(edition: Edition) -> Dump:
+    return open_dump(Path(edition.path), edition.classes)
+
+
+@lru_cache(maxsize=4)
+def graph_of(edition: Edition, phase: int) -> Graph:
+    return dump_of(edition).graph(phase)
