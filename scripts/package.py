@@ -15,7 +15,16 @@ def build_distributions(folder: Path) -> None:
     for old in folder.glob("irlsp-*"):
         old.unlink()
     for pure in ("", "1"):
-        command = [sys.executable, "-m", "build", "--quiet", "--no-isolation", "--outdir", str(folder), str(ROOT)]
+        command = [
+            sys.executable,
+            "-m",
+            "build",
+            "--quiet",
+            "--no-isolation",
+            "--outdir",
+            str(folder),
+            str(ROOT),
+        ]
         subprocess.run(command, env=os.environ | {"IRLSP_PURE_PYTHON": pure}, check=True)
 
 

@@ -1,9 +1,10 @@
-"""What holds for every test: a cache of its own, and no silent skips in CI."""
+"""What all tests share: a cache of their own, one build of the package, and no skips in CI."""
 
 import os
 
 import pytest
 
+from scripts.package import build_distributions
 from tests.paths import CORPUS, needs_corpus
 
 IN_CI = os.environ.get("CI", "").lower() in ("true", "1")
@@ -14,6 +15,14 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IRLSP_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session")
+def distributions(tmp_path_factory):
+    """A folder with the sdist and both wheels of the working tree."""
+    folder = tmp_path_factory.mktemp("dist")
+    build_distributions(folder)
+    return folder
 
 
 def pytest_collection_modifyitems(config, items):
