@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from setuptools import Extension, setup
+from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
@@ -36,4 +36,9 @@ def extensions() -> list[Extension]:
     return compiled
 
 
-setup(ext_modules=extensions(), cmdclass={"build_ext": AllOrNothing})
+setup(
+    packages=[*find_packages(include=["irlsp*"]), "irlsp.docs"],
+    package_dir={"irlsp.docs": "docs"},  # diagnostics link to the rules' page
+    ext_modules=extensions(),
+    cmdclass={"build_ext": AllOrNothing},
+)

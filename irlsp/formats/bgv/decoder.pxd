@@ -37,10 +37,12 @@ cdef class SourcePosition:
     cdef Decoder decoder
     cdef readonly object method
     cdef readonly i64 bci
-    cdef i64 locations, caller_at
+    cdef i64 locations, location_count, caller_at
 
+    @cython.locals(scanner=Scanner)
+    cdef read(self, i64 at)
     cpdef caller(self)
     @cython.locals(scanner=Scanner, line=i64)
     cpdef host(self)
-    @cython.locals(scanner=Scanner, at=i64, language=i64, numbers=i64)
-    cpdef list guest(self)
+    @cython.locals(scanner=Scanner, caller=SourcePosition, at=i64, language=i64, numbers=i64)
+    cpdef section(self)

@@ -2,6 +2,7 @@
 
 from struct import unpack_from
 from typing import Any
+from urllib.parse import unquote
 
 from irlsp.formats.bgv.records import Field, NodeClass, NodeReference, Port
 from irlsp.formats.bgv.scanner import Scanner, damage
@@ -186,13 +187,21 @@ class SourcePosition:
     """One frame of a node's inlining chain. Chains share their tails, and each frame is decoded once."""
 
     def __init__(self, decoder: Decoder, at: int) -> None:
-        scanner = decoder.scanner
         self.decoder = decoder
-        self.method: Method = decoder.expect(at, POOL_METHOD)
+        self.read(at)
+
+    def read(self, at: int) -> None:
+        scanner = self.decoder.scanner
+        self.method: Method = self.decoder.expect(at, POOL_METHOD)
         at = scanner.skip_pool(at, 0)
         self.bci = scanner.int32(at)
-        self.locations = at + 4
-        self.caller_at = scanner.skip_locations(at + 4, 0)
+        at += 4
+        self.locations = at
+        self.location_count = 0
+        while scanner.byte(at) != POOL_NULL:
+            at = scanner.skip_location(at, 0)
+            self.location_count += 1
+        self.caller_at = at + 1
 
     def caller(self) -> "SourcePosition | None":
         if self.decoder.scanner.byte(self.caller_at) == POOL_NULL:
@@ -202,32 +211,29 @@ class SourcePosition:
 
     def host(self) -> HostFrame:
         scanner = self.decoder.scanner
-        if scanner.byte(self.locations) == POOL_NULL:
+        if not self.location_count:
             return HostFrame(self.method, self.bci)
         file = self.decoder.expect(self.locations, POOL_STRING)
         line = scanner.int32(scanner.skip_bytes(scanner.skip_pool(self.locations, 0)))
-        return HostFrame(
-            self.method, self.bci, None if file == _NO_FILE else file, line if line > 0 else None
-        )
+        name = None if file == _NO_FILE else unquote(file)
+        return HostFrame(self.method, self.bci, name, line if line > 0 else None)
 
-    def guest(self) -> list[GuestFrame]:
-        """The guest sections of this frame and of its callers, innermost first, with repeats."""
+    def section(self) -> GuestFrame | None:
+        """The guest section of this very frame. Its list goes on with those of all its callers."""
+        caller = self.caller()
+        if self.location_count <= max(1, caller.location_count if caller is not None else 1):
+            return None
         scanner = self.decoder.scanner
-        frames = []
-        at = self.locations
-        while scanner.byte(at) != POOL_NULL:
-            language = scanner.skip_pool(at, 0)
-            numbers = scanner.skip_bytes(language)
-            if at != self.locations:  # the first is the Java frame's own
-                uri = self.decoder.expect(at, POOL_STRING)
-                line, start, end = (
-                    scanner.int32(numbers),
-                    scanner.int32(numbers + 4),
-                    scanner.int32(numbers + 8),
-                )
-                frames.append(GuestFrame(uri, self.decoder.string(language), line, start, end))
-            at = numbers + 12
-        return frames
+        at = scanner.skip_location(self.locations, 0)
+        language = scanner.skip_pool(at, 0)
+        numbers = scanner.skip_bytes(language)
+        return GuestFrame(
+            self.decoder.expect(at, POOL_STRING),
+            self.decoder.string(language),
+            scanner.int32(numbers),
+            scanner.int32(numbers + 4),
+            scanner.int32(numbers + 8),
+        )
 
     def __str__(self) -> str:
         return f"{self.method} [bci {self.bci}]"

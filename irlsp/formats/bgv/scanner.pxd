@@ -38,7 +38,7 @@ cdef class Scanner:
     cdef i64 skip_definition(self, i64 start, i64 depth) except -1
     @cython.locals(_=i64)
     cpdef i64 skip_pools(self, i64 at, i64 count, i64 depth) except -1
-    cdef inline i64 skip_locations(self, i64 at, i64 depth) except -1
+    cdef inline i64 skip_location(self, i64 at, i64 depth) except -1
     @cython.locals(at=i64, count=i64, names=i64, _=i64)
     cdef i64 skip_node_class(self, i64 start, i64 depth) except -1
     @cython.locals(count=i64)

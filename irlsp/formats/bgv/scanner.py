@@ -113,7 +113,10 @@ class Scanner:
         # A position ends with its caller's. Those chains are long, so they take a loop and no depth.
         while self.byte(start + 3) == POOL_POSITION:
             self.note_definition(start)
-            start = self.skip_locations(self.skip_pool(start + 4, depth) + 4, depth)
+            start = self.skip_pool(start + 4, depth) + 4
+            while self.byte(start) != POOL_NULL:
+                start = self.skip_location(start, depth)
+            start += 1
             if self.byte(start) != POOL_NEW:
                 return self.skip_pool(start, depth)
         self.note_definition(start)
@@ -143,10 +146,8 @@ class Scanner:
             at = self.skip_pool(at, depth)
         return at
 
-    def skip_locations(self, at: int, depth: int) -> int:
-        while self.byte(at) != POOL_NULL:
-            at = self.skip_bytes(self.skip_pool(at, depth)) + 12
-        return at + 1
+    def skip_location(self, at: int, depth: int) -> int:
+        return self.skip_bytes(self.skip_pool(at, depth)) + 12
 
     def skip_node_class(self, start: int, depth: int) -> int:
         at = self.skip_bytes(self.skip_pool(start + 4, depth))

@@ -1,0 +1,1 @@
+"""What Graal's and Truffle's nodes mean."""

@@ -1,0 +1,110 @@
+"""Sites for surviving objects, boxes and frames."""
+
+from msgspec.structs import replace
+
+from irlsp.compilers.graal import vocabulary
+from irlsp.compilers.graal.judged import Judged
+from irlsp.compilers.graal.objects import HeapObject, find_objects
+from irlsp.formats.bgv.nodes import RawNode
+from irlsp.ir.frames import NOWHERE, Position
+from irlsp.ir.sites import Cause, Kind, Site, Why
+
+_FRAME = ".FrameWithoutBoxing"
+_CACHED = ("char", "short", "int", "long")
+
+
+def allocation_sites(judged: Judged, calls: list[Site]) -> list[Site]:
+    """These follow `calls` in the compilation's sites, and may be parts of them."""
+    objects = find_objects(judged)
+    call_at = {site.nodes[0]: index for index, site in enumerate(calls)}
+    index_of = {each: len(calls) + index for index, each in enumerate(objects)}
+    sites = []
+    for each in objects:
+        site = _site(judged, each)
+        if judged.truffle:
+            whole = _whole(judged, each)
+            if whole.type.endswith("[]") and whole.escape and whole.escape.why is Why.GUEST_ARGUMENT:
+                site = replace(site, part_of=call_at.get(whole.escape.node.id))
+            elif whole is not each:
+                site = replace(site, part_of=index_of[whole])
+        if site.cause and site.cause.why is Why.GUEST_ARGUMENT and (call := _consumer(each)):
+            site = replace(site, cause=replace(site.cause, detail=calls[call_at[call.id]].subject))
+        sites.append(site)
+    return sites
+
+
+def _site(judged: Judged, each: HeapObject) -> Site:
+    kind, subject, notes = Kind.ALLOCATION, each.type, [each.note] if each.note else []
+    position = judged.positions.of(each.origin, _consumer(each) if each.is_box else None)
+    cause = _cause(judged, each)
+    if each.is_box:
+        kind, subject = Kind.BOX, vocabulary.primitive(each.origin)
+        if subject in _CACHED:
+            notes.append("Values from -128 to 127 come from a cache, and allocate nothing.")
+    elif judged.truffle and each.type.endswith(_FRAME):
+        kind = Kind.FRAME
+        if _is_own_frame(judged, each):
+            position = _frame_position(judged, each)
+    site = judged.site(kind, each.made_by, subject, position)
+    nodes = tuple(dict.fromkeys((each.made_by.id, each.origin.id)))
+    return replace(site, size=each.size, cause=cause, nodes=nodes, notes=tuple(notes))
+
+
+def _escaping(each: HeapObject) -> HeapObject:
+    return (each.holders() or [each])[-1]
+
+
+def _consumer(each: HeapObject) -> RawNode | None:
+    escape = _escaping(each).escape
+    return escape.node if escape else None
+
+
+def _cause(judged: Judged, each: HeapObject) -> Cause | None:
+    escape = _escaping(each).escape
+    position = judged.position(escape.node) if escape and escape.node is not each.made_by else NOWHERE
+    holder = next((holder for holder in each.holders() if not holder.type.endswith("[]")), each.holder)
+    is_argument = escape and escape.why is Why.GUEST_ARGUMENT and (not holder or holder.type.endswith("[]"))
+    if holder and not is_argument:
+        return Cause(Why.HELD_BY_OBJECT, holder.type, position)
+    if escape is None:
+        return None
+    if judged.truffle and escape.why is Why.RETURNED:  # the return itself is Truffle's, and has no section
+        return Cause(Why.GUEST_RESULT if each.is_box else Why.RETURNED)
+    return Cause(escape.why, escape.detail, position)
+
+
+def _whole(judged: Judged, each: HeapObject) -> HeapObject:
+    """What a guest program would call the object: its storage and helpers are no objects of their own."""
+    for holder in each.holders():
+        if not _serves(judged, each, holder):
+            break
+        each = holder
+    return each
+
+
+def _serves(judged: Judged, each: HeapObject, holder: HeapObject) -> bool:
+    if each.is_box or _is_own_frame(judged, each):
+        return False
+    if each.type.endswith(("[]", _FRAME)):
+        return True
+    own, other = judged.positions.activation(each.origin), judged.positions.activation(holder.origin)
+    if own.expression is None:
+        return False
+    in_prologue = own.expression.whole_function and own.loop is None
+    return in_prologue or (own.expression, own.handler) == (other.expression, other.handler)
+
+
+def _is_own_frame(judged: Judged, each: HeapObject) -> bool:
+    """A function's frame is made by its call target, before any of the language's code runs."""
+    host = judged.positions.of(each.origin).host if each.type.endswith(_FRAME) else None
+    return host is not None and (not host or vocabulary.is_call_target(host[0].method))
+
+
+def _frame_position(judged: Judged, frame: HeapObject) -> Position:
+    """A frame has no expression of its own, so it goes on the one that needs it."""
+    users = [*(holder.origin for holder in frame.holders()), *filter(None, [_consumer(frame)])]
+    positions = (judged.position(node) for node in users)
+    own_code = (
+        each for each in positions if each.host and not vocabulary.is_call_target(each.host[0].method)
+    )
+    return next(own_code, NOWHERE)

@@ -1,0 +1,93 @@
+"""Folds a node's chain of Java frames into guest function activations."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from irlsp.compilers.graal.vocabulary import is_call_target
+from irlsp.formats.bgv.decoder import SourcePosition
+from irlsp.formats.bgv.nodes import RawNode
+from irlsp.ir.dump import DumpError
+from irlsp.ir.frames import GuestFrame
+from irlsp.ir.limits import MAX_FRAMES
+
+_PLACEHOLDER_BCI = -6
+
+
+class Activation(Struct, frozen=True, eq=False):
+    """One run of a guest function, as far as a frame inside it knows."""
+
+    caller: "Activation | None" = None
+    function: GuestFrame | None = None
+    expression: GuestFrame | None = None
+    """The innermost section; the function's own where the language has no finer one."""
+    outermost: GuestFrame | None = None
+    """Stands in for a function with no section, such as an OSR loop."""
+    callee: GuestFrame | None = None
+    """The function that a direct call node on the way is about to call."""
+    loop: SourcePosition | None = None
+    """The frame of a bytecode interpreter's loop."""
+    handler: SourcePosition | None = None
+    """The frame that this loop has called."""
+
+    def outward(self) -> "list[Activation]":
+        chain = [self]
+        while caller := chain[-1].caller:
+            chain.append(caller)
+        return chain
+
+
+_OUTSIDE = Activation()
+
+
+def source_position(node: RawNode) -> SourcePosition | None:
+    position = node.get("nodeSourcePosition")
+    return position if isinstance(position, SourcePosition) and position.bci != _PLACEHOLDER_BCI else None
+
+
+def frames(position: SourcePosition | None) -> list[SourcePosition]:
+    """The chain, innermost first."""
+    chain: list[SourcePosition] = []
+    while position is not None:
+        chain.append(position)
+        position = position.caller()
+        if len(chain) > MAX_FRAMES:
+            raise DumpError(f"an inlining chain is past the limit of {MAX_FRAMES} frames")
+    return chain
+
+
+class Chains:
+    def __init__(self, loop_methods: frozenset[str]) -> None:
+        self._loop_methods = loop_methods
+        self._known: dict[SourcePosition | None, Activation] = {None: _OUTSIDE}
+
+    def activation(self, position: SourcePosition | None) -> Activation:
+        if position not in self._known:
+            for frame in reversed(frames(position)):
+                if frame not in self._known:
+                    self._known[frame] = self._enter(self._known[frame.caller()], frame)
+        return self._known[position]
+
+    def _enter(self, outer: Activation, frame: SourcePosition) -> Activation:
+        if _starts_activation(frame):
+            return Activation(caller=None if outer is _OUTSIDE else outer)
+        is_loop = frame.method.name in self._loop_methods
+        inner = outer
+        if is_loop:
+            inner = replace(inner, loop=frame, handler=None)
+        elif outer.loop is not None and outer.handler is None:
+            inner = replace(inner, handler=frame)
+        section = frame.section()
+        if section is None or section.end <= section.start:
+            return inner
+        whole = replace(section, whole_function=True)
+        if frame.method.holder.endswith("DirectCallNode"):  # it gives its callee's section as its own
+            return replace(inner, callee=whole)
+        if whole == outer.function or section == outer.expression:
+            return inner
+        if is_loop or _starts_activation(frame.caller()):
+            return replace(inner, function=whole, expression=whole)
+        return replace(inner, expression=section, outermost=outer.outermost or whole)
+
+
+def _starts_activation(frame: SourcePosition | None) -> bool:
+    return frame is not None and frame.method.name == "executeRootNode" and is_call_target(frame.method)

@@ -1,0 +1,192 @@
+"""One compilation's graphs, summed up as a `Compilation`."""
+
+import re
+from email.utils import mktime_tz, parsedate_tz
+
+from msgspec.structs import replace
+
+from irlsp.compilers.graal import vocabulary
+from irlsp.compilers.graal.allocations import allocation_sites
+from irlsp.compilers.graal.asts import Root
+from irlsp.compilers.graal.call_tree import CallTree
+from irlsp.compilers.graal.calls import call_sites
+from irlsp.compilers.graal.chains import source_position
+from irlsp.compilers.graal.judged import Judged
+from irlsp.compilers.graal.names import plain_name
+from irlsp.compilers.graal.positions import state_frames
+from irlsp.compilers.graal.removed import guest_wins, java_wins
+from irlsp.compilers.graal.units import Graphs
+from irlsp.formats.bgv.document import Document
+from irlsp.ir.frames import GuestFrame, SourceText
+from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Tier
+
+_TIER = re.compile(r"TruffleIR\.Tier(\d)\.")
+_OSR_ENTRY = re.compile(r"@(\d+)\]$")
+_COLD = 1e-3
+
+
+def function_name(unit: Graphs) -> str:
+    return plain_name(unit.name) if unit.is_truffle else unit.name
+
+
+def describe(document: Document, unit: Graphs, index: int, run: Run, roots: list[Root] | None) -> Compilation:
+    entry = unit.judged
+    shown = entry or (unit.graphs[-1] if unit.graphs else None)
+    judged = Judged(document.graph(shown), roots) if shown else None
+    compilation = Compilation(
+        index,
+        Compiler.TRUFFLE if unit.is_truffle else Compiler.GRAAL,
+        unit.number,
+        run,
+        _time(unit),
+        function_name(unit),
+        function=None,
+        phase=shown.index if shown else None,
+        judged=entry is not None,
+        failure=unit.failure,
+    )
+    if roots is not None:
+        compilation = _as_guest(compilation, document, unit, judged, roots)
+    elif judged:
+        compilation = _as_java(compilation, document, unit, judged)
+    return replace(compilation, advice=_advice(compilation, unit, judged))
+
+
+def _as_java(compilation: Compilation, document: Document, unit: Graphs, judged: Judged) -> Compilation:
+    first = unit.named("After parsing")
+    parsed = Judged(document.graph(first), None) if first else None
+    starts = (parsed or judged).graph.of_class(*vocabulary.STARTS)
+    function = next((frame for start in starts for frame in state_frames(start.one("stateAfter"))[-1:]), None)
+    osr = _OSR_ENTRY.search(str(unit.properties.get("compilationId"))) if "%:" in unit.title else None
+    compilation = replace(
+        compilation,
+        name=str(function.method) if function else compilation.name,
+        function=function,
+        osr="%:" in unit.title,
+        target=osr[1] if osr else "",
+    )
+    if not compilation.judged:
+        return compilation
+    sites = _surviving(judged, CallTree(None, first_tier=False))
+    wins, inlined = java_wins(judged, parsed, sites)
+    return replace(compilation, sites=(*sites, *wins), inlined=tuple(inlined))
+
+
+def _as_guest(
+    compilation: Compilation, document: Document, unit: Graphs, judged: Judged | None, roots: list[Root]
+) -> Compilation:
+    texts = [root.source for root in roots if root.source]
+    function = (_compiled_section(judged) if judged else None) or (texts[0].section if texts else None)
+    tier = _tier(unit, judged)
+    compilation = replace(
+        compilation,
+        function=function,
+        tier=tier,
+        osr="<OSR" in unit.name,
+        target=f"{unit.name} {roots[0].identity if roots else ''}".strip(),
+    )
+    if judged and compilation.judged:
+        tree = CallTree(document.graph(unit.call_trees[-1]) if unit.call_trees else None, tier is Tier.FIRST)
+        sites = _surviving(judged, tree)
+        names = {
+            (root.source.section.start, root.source.section.end): plain_name(str(root.field("callTarget")))
+            for root in roots
+            if root.source
+        }
+        wins, inlined = ([], []) if tier is Tier.FIRST else guest_wins(judged, sites, names, tree.has_inlined)
+        compilation = replace(compilation, sites=(*sites, *wins), inlined=tuple(inlined))
+    return replace(compilation, texts=_with_full_uris(texts, compilation))
+
+
+def _surviving(judged: Judged, tree: CallTree) -> list[Site]:
+    sites = call_sites(judged, tree)
+    sites += allocation_sites(judged, sites)
+    sites += [
+        judged.site(Kind.UNBOX, node, vocabulary.primitive(node))
+        for node in judged.reachable(*vocabulary.UNBOXES)
+    ]
+    for node in judged.reachable(*vocabulary.LOCKS):
+        sites.append(judged.site(Kind.LOCK, node, vocabulary.stamp_type(node.one("object"))))
+    for commit in judged.reachable(*vocabulary.COMMITS):  # an object can be born locked
+        locks = [lock for lock in commit.all("locks") if lock and not lock.get("eliminated")]
+        sites += [judged.site(Kind.LOCK, commit, "", judged.position(lock)) for lock in locks]
+    for node in judged.reachable(*vocabulary.DEOPTIMIZATIONS):
+        block = judged.control.block_of[node.id]
+        if block.frequency >= _COLD and not block.estimated:
+            site = judged.site(Kind.DEOPT, node, str(node.get("reason")))
+            sites.append(replace(site, notes=(f"Its action is {node.get('action')}.",)))
+    return sites
+
+
+def _compiled_section(judged: Judged) -> GuestFrame | None:
+    for node in judged.graph.nodes.values():
+        outermost = judged.positions.activation(node).outward()[-1]
+        if section := outermost.function or outermost.outermost:
+            return section
+    return None
+
+
+def _with_full_uris(texts: list[SourceText], compilation: Compilation) -> tuple[SourceText, ...]:
+    """An AST may give only a file's name."""
+    frames = [compilation.function, *compilation.inlined]
+    known = {(each.line, each.start, each.end): each for each in frames if isinstance(each, GuestFrame)}
+    return tuple(
+        dict.fromkeys(
+            replace(
+                text,
+                section=known.get((text.section.line, text.section.start, text.section.end), text.section),
+            )
+            for text in texts
+        )
+    )
+
+
+def _tier(unit: Graphs, judged: Judged | None) -> Tier:
+    if named := _TIER.match(unit.title):
+        return Tier.FIRST if named[1] == "1" else Tier.LAST
+    if judged is None:
+        return Tier.UNKNOWN
+    # First-tier code counts its calls, and asks for the last tier.
+    callees = filter(None, map(vocabulary.callee, judged.graph.of_class(*vocabulary.INVOKES)))
+    asks = any(method.name == "lastTierCompile" and vocabulary.is_call_target(method) for method in callees)
+    return Tier.FIRST if asks else Tier.LAST
+
+
+def _time(unit: Graphs) -> float:
+    try:
+        date = parsedate_tz(str(unit.properties.get("date")))
+        return float(mktime_tz(date)) if date else 0.0
+    except (OverflowError, ValueError):
+        return 0.0
+
+
+def _advice(compilation: Compilation, unit: Graphs, judged: Judged | None) -> tuple[str, ...]:
+    if judged is None or not compilation.judged:
+        dump = "Truffle:1" if unit.is_truffle else ":1"
+        if unit.failure is not None or not (unit.top and unit.top.closed):
+            return ()
+        return (
+            "A compilation's dump lacks the graph before high-tier lowering, which findings are judged on: "
+            f"it was cancelled, or dumped with a narrower scope than -Djdk.graal.Dump={dump}.",
+        )
+    fixed = map(judged.graph.nodes.__getitem__, judged.control.block_of)
+    placed = (position for node in fixed if (position := source_position(node)))
+    if unit.is_truffle:
+        # Without the flag, only the frames of the calls that the inliner saw are there.
+        if all(vocabulary.is_call_target(position.method) for position in placed) and compilation.sites:
+            return (
+                "Dumped without node positions, so findings are on their function: add "
+                "--experimental-options --compiler.NodeSourcePositions (--engine.NodeSourcePositions up to "
+                "GraalVM 23.0; -Dpolyglot.compiler.NodeSourcePositions=true in a JVM), or use `irlsp run`.",
+            )
+        if compilation.function is None and not any(site.position.guest for site in compilation.sites):
+            return (
+                "Some guest functions have no source section, so their findings are on the interpreter: "
+                "override Node.getSourceSection() in the language's nodes.",
+            )
+    elif next(placed, None) is None and compilation.sites:
+        return (
+            "Dumped without node positions, so findings are on their method: add "
+            "-Djdk.graal.TrackNodeSourcePosition=true (-Dgraal. up to GraalVM 23.1), or use `irlsp run`.",
+        )
+    return ()

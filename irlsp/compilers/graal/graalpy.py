@@ -1,0 +1,158 @@
+"""GraalPy's positions name only the function. This recovers the bytecode index, and so the expression."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from irlsp.compilers.graal.asts import Root
+from irlsp.compilers.graal.chains import Activation, Chains, source_position
+from irlsp.compilers.graal.vocabulary import integer_range
+from irlsp.formats.bgv.decoder import SourcePosition
+from irlsp.formats.bgv.nodes import RawGraph, RawNode
+from irlsp.ir.frames import Method, Span
+
+_NAME = re.compile(r"<bytecode (.+?)(?: at [0-9a-f]+| \(generator resume bci=\d+\))>")
+_INSTRUCTION = re.compile(
+    r"^ *(\d{1,9}):(\d{1,9}) +- +(\d{1,9}):(\d{1,9}) +(?:>> +)?(\d{1,9}) ([A-Z_]+)", re.MULTILINE
+)
+_QUICKENED = re.compile(r"(_(?:[BDILO]{1,3}|ADAPTIVE|UNBOX|BOXED|SEQ))+$")
+
+
+class Instruction(NamedTuple):
+    span: Span
+    handler: str
+    """How the names of the methods that run it begin, in lower case."""
+
+
+class GraalPy:
+    loop_method = "bytecodeLoop"
+
+    @staticmethod
+    def function_name(name: str) -> str | None:
+        match = _NAME.match(name)
+        return match[1] if match else None
+
+    def __init__(self, graph: RawGraph, roots: Sequence[Root], chains: Chains) -> None:
+        self._graph = graph
+        self._chains = chains
+        self._listings = {
+            (root.source.section.start, root.source.section.end): listing
+            for root in roots
+            if root.source and isinstance(listing := root.field("co"), str)
+        }
+        self._codes: dict[tuple[int, int], dict[int, Instruction]] = {}
+
+    def expression(self, activation: Activation, node: RawNode, consumer: RawNode | None) -> Span | None:
+        code = self._code(activation)
+        if not code:
+            return None
+        # A node's neighbours mislead, since allocations sink to their use. Its handler's frame does not.
+        state = self._state_in(activation, node) or self._handler_states.get(activation.handler)
+        if instruction := self._at(state, code):
+            return instruction.span
+        if activation.handler is not None and (span := _only(code, activation.handler.method.name)):
+            return span
+        if consumer is None:
+            return None
+        if consumer.name == "ReturnNode":
+            return _only(code, "bytecodeReturnValue") if activation.caller is None else None
+        instruction = self._at(self._state_in(activation, consumer), code)
+        return instruction.span if instruction else None
+
+    def _code(self, activation: Activation) -> dict[int, Instruction]:
+        if activation.function is None:
+            return {}
+        key = (activation.function.start, activation.function.end)
+        if key not in self._codes:
+            self._codes[key] = _parse(self._listings.get(key, ""))
+        return self._codes[key]
+
+    def _at(self, state: RawNode | None, code: dict[int, Instruction]) -> Instruction | None:
+        if state is None or self._slot is None:
+            return None
+        values = state.all("values")
+        return code.get(_constant(values[self._slot])) if self._slot < len(values) else None
+
+    def _state_in(self, activation: Activation, node: RawNode) -> RawNode | None:
+        return next(
+            (state for other, state in self._loop_states(node) if other.loop is activation.loop), None
+        )
+
+    def _loop_states(self, node: RawNode) -> Iterator[tuple[Activation, RawNode]]:
+        """The loop's frame state in each activation whose handler the node's own state is inside."""
+        state = node.one("stateAfter")
+        if state is None:
+            return
+        activations = [each for each in self._chains.activation(source_position(node)).outward() if each.loop]
+        states = []
+        for _ in self._graph.nodes:
+            if isinstance(method := state.get("code"), Method) and method.name == self.loop_method:
+                states.append(state)
+            if (outer := state.one("outerFrameState")) is None:
+                break
+            state = outer
+        if len(states) == len(activations):
+            yield from (
+                (each, state) for each, state in zip(activations, states, strict=True) if each.handler
+            )
+
+    @cached_property
+    def _handlers(self) -> list[tuple[Activation, RawNode]]:
+        holders = [
+            node
+            for name, nodes in self._graph.by_class.items()
+            if "stateAfter" in nodes[0].node_class.slots and name not in ("LoopBeginNode", "LoopExitNode")
+            for node in nodes
+        ]
+        found = {(each.handler, state): each for node in holders for each, state in self._loop_states(node)}
+        return [(activation, state) for (_, state), activation in found.items()]
+
+    @cached_property
+    def _handler_states(self) -> dict[SourcePosition | None, RawNode | None]:
+        """Each call of a handler that has a section is a frame of its own, which all its nodes share."""
+        states: dict[SourcePosition | None, RawNode | None] = {}
+        for activation, state in self._handlers:
+            if activation.handler is not None and activation.handler.section():
+                code = self._code(activation)
+                other = states.setdefault(activation.handler, state)
+                if self._at(other, code) != self._at(state, code):
+                    states[activation.handler] = None
+        return states
+
+    @cached_property
+    def _slot(self) -> int | None:
+        """Which local holds the bytecode index: the one that agrees with the handlers' opcodes."""
+        votes: Counter[int] = Counter()
+        for activation, state in self._handlers[:50]:
+            code = self._code(activation)
+            handler = activation.handler.method.name.lower() if activation.handler else ""
+            for slot, value in enumerate(state.all("values")):
+                instruction = code.get(_constant(value))
+                if instruction and handler.startswith(instruction.handler):
+                    votes[slot] += 1
+        # Sizes and offsets can agree by chance. They are declared before the loop, and so come first.
+        return max(votes, key=lambda slot: (votes[slot], slot), default=None)
+
+
+def _parse(listing: str) -> dict[int, Instruction]:
+    own = listing.split("\nDisassembly of ")[0]  # nested functions follow
+    return {
+        int(index): Instruction(
+            Span(int(line), int(column) + 1, int(end_line), int(end_column) + 1),
+            "bytecode" + _QUICKENED.sub("", opcode).replace("_", "").lower(),
+        )
+        for line, column, end_line, end_column, index, opcode in _INSTRUCTION.findall(own)
+    }
+
+
+def _only(code: dict[int, Instruction], handler: str) -> Span | None:
+    name = handler.lower()
+    spans = {instruction.span for instruction in code.values() if name.startswith(instruction.handler)}
+    return spans.pop() if len(spans) == 1 else None
+
+
+def _constant(node: RawNode | None) -> int:
+    bounds = integer_range(node) if node and node.name == "ConstantNode" else None
+    return bounds[0] if bounds else -1

@@ -1,0 +1,179 @@
+"""A Graal graph in the neutral vocabulary, for pictures and hovers."""
+
+import re
+from typing import Any
+
+from irlsp.compilers.graal import vocabulary
+from irlsp.compilers.graal.control import Control
+from irlsp.compilers.graal.positions import Positions, state_frames
+from irlsp.formats.bgv.nodes import RawGraph, RawNode
+from irlsp.formats.bgv.records import Field
+from irlsp.ir.frames import Method, Position, simple_name
+from irlsp.ir.graph import Edge, EdgeKind, Graph, Node, Resume, Role, Value
+from irlsp.ir.schedule import schedule
+
+_ROLE_OF_CLASS = {
+    **dict.fromkeys(vocabulary.ALIASES - {"StateSplitProxyNode", "FixedValueAnchorNode"}, Role.PI),
+    **dict.fromkeys((*vocabulary.STARTS, "LoopEndNode", "LoopExitNode"), Role.CONTROL),
+    **dict.fromkeys(vocabulary.GUARDS + vocabulary.DEOPTIMIZATIONS, Role.GUARD),
+    **dict.fromkeys(vocabulary.INVOKES, Role.CALL),
+    "ExceptionObjectNode": Role.EFFECT,
+    "ConstantNode": Role.CONSTANT,
+    "MonitorIdNode": Role.MARKER,
+}
+_ROLE_OF_CATEGORY = {
+    "controlSink": Role.CONTROL,
+    "controlSplit": Role.CONTROL,
+    "merge": Role.CONTROL,
+    "begin": Role.MARKER,
+    "end": Role.MARKER,
+    "fixed": Role.EFFECT,
+    "state": Role.STATE,
+    "phi": Role.PHI,
+    "proxy": Role.PI,
+}
+_EDGE_KINDS = {
+    "State": EdgeKind.STATE,
+    "Memory": EdgeKind.MEMORY,
+    "Association": EdgeKind.ASSOCIATION,
+    "Guard": EdgeKind.ASSOCIATION,
+    "Anchor": EdgeKind.ASSOCIATION,
+}
+_FACTS = {
+    "reason": "reason",
+    "action": "action",
+    "type": "type",
+    "instanceClass": "type",
+    "elementType": "element type",
+    "boxingKind": "primitive",
+    "targetMethod": "target",
+    "field": "field",
+    "checkedStamp": "tests for",
+    "profileData": "profile",
+}
+_TEMPLATE_PART = re.compile(r"\{([pi])#([^}/]+)(?:/\w)?\}")
+_PACKAGE = re.compile(r"\b(?:[a-z][a-z0-9_]*\.)+(?=[A-Z])")
+
+
+def neutral_tree(raw: RawGraph) -> Graph:
+    nodes = {node.id: _node(node, Role.EFFECT) for node in raw.nodes.values()}
+    edges = [
+        Edge(node.id, child.id, EdgeKind.CONTROL, port.name)
+        for node in raw.nodes.values()
+        for port in node.node_class.successors
+        for child in node.all(port.name)
+        if child
+    ]
+    for node in nodes.values():
+        if "state" in node.properties and "Frequency" in node.properties:  # a call tree's
+            node.facts = {
+                "state": str(node.properties["state"]),
+                "frequency": str(node.properties["Frequency"]),
+            }
+            node.label += f" ({node.facts['state']})"
+    return Graph(nodes, edges)
+
+
+def neutral_graph(raw: RawGraph, positions: Positions) -> Graph:
+    control = Control(raw)
+    graph = Graph({}, [], control.blocks)
+    for source, targets in control.successors.items():
+        names = _successor_names(raw.nodes[source]) if len(targets) > 1 else {}
+        graph.edges += [Edge(source, target, EdgeKind.CONTROL, names.get(target, "")) for target in targets]
+    for each in raw.nodes.values():
+        node = graph.nodes[each.id] = _node(each, _role(each))
+        node.position = positions.of(each)
+        node.work = vocabulary.work(each)
+        if node.role is Role.GUARD:
+            node.resume = _resume(each, control, positions)
+        if each.name in vocabulary.COMMITS:
+            types = [vocabulary.stamp_type(virtual) for virtual in each.all("virtualObjects")]
+            node.facts["allocates"] = ", ".join(map(simple_name, types))
+            node.label = f"Alloc {node.facts['allocates']}"
+        graph.edges += _inputs(each)
+    schedule(graph)
+    return graph
+
+
+def _role(node: RawNode) -> Role:
+    if node.name in _ROLE_OF_CLASS:
+        return _ROLE_OF_CLASS[node.name]
+    if node.name.endswith("CallTargetNode"):
+        return Role.MARKER
+    if node.get("objectId") is not None:
+        return Role.VIRTUAL
+    if "exceptionEdge" in node.node_class.slots:
+        return Role.EFFECT
+    return _ROLE_OF_CATEGORY.get(str(node.get("category")), Role.DATA)
+
+
+def _node(node: RawNode, role: Role) -> Node:
+    properties = node.properties()
+    properties.pop("nodeSourcePosition", None)
+    stamp = properties.get("stamp")
+    return Node(
+        node.id,
+        str(properties.get("nodeClassName") or node.name).rpartition(".")[2],
+        _label(node, properties),
+        role,
+        {name: _value(value) for name, value in properties.items()},
+        stamp=stamp if isinstance(stamp, str) else None,
+        facts={word: _short(properties[name]) for name, word in _FACTS.items() if properties.get(name)},
+    )
+
+
+def _value(value: Any) -> Value:
+    if isinstance(value, list):
+        return [_value(item) for item in value]
+    return value if value is None or isinstance(value, bool | int | float | str) else str(value)
+
+
+def _short(value: Any) -> str:
+    if isinstance(value, Method):
+        return value.short_name
+    if isinstance(value, Field):
+        return f"{simple_name(value.holder)}.{value.name}"
+    return _PACKAGE.sub("", str(value))
+
+
+def _label(node: RawNode, properties: dict[str, Any]) -> str:
+    def fill(part: re.Match[str]) -> str:
+        if part[1] == "i":
+            return ", ".join(str(source.id) for source in node.all(part[2]) if source)
+        return _short(properties.get(part[2], ""))
+
+    return _TEMPLATE_PART.sub(fill, node.node_class.template) or node.name.removesuffix("Node")
+
+
+def _successor_names(node: RawNode) -> dict[int, str]:
+    names = {}
+    for port in node.node_class.successors:
+        targets = node.all(port.name)
+        for index, target in enumerate(targets):
+            if target and port.name != "next":
+                name = port.name.removesuffix("Successor").removesuffix("Edge")
+                names[target.id] = f"case {index}" if len(targets) > 1 else name
+    return names
+
+
+def _inputs(node: RawNode) -> list[Edge]:
+    return [
+        Edge(source.id, node.id, _EDGE_KINDS.get(port.type or "", EdgeKind.DATA), port.name)
+        for port in node.node_class.inputs
+        if port.name != "ends" and node.name != "LoopEndNode"  # these two are control flow
+        for source in node.all(port.name)
+        if source
+    ]
+
+
+def _resume(guard: RawNode, control: Control, positions: Positions) -> Resume | None:
+    holder = guard if guard.one("stateBefore") else control.state_holder(guard)
+    state = holder and (holder.one("stateBefore") if holder is guard else holder.one("stateAfter"))
+    if holder is None or state is None:
+        return None
+    values = [value.id if value else None for value in state.all("values")]
+    local_count, stack_size = state.get("localsSize"), state.get("stackSize")
+    if not isinstance(local_count, int) or not isinstance(stack_size, int):
+        return None
+    position = Position(state_frames(state), positions.of(holder).guest)
+    return Resume(state.id, position, tuple(values[:local_count]), tuple(values[local_count:][:stack_size]))

@@ -1,0 +1,109 @@
+"""The objects that a graph allocates: their types and sizes, and which holds which."""
+
+from dataclasses import dataclass
+
+from irlsp.compilers.graal import vocabulary
+from irlsp.compilers.graal.escapes import Escape, find_escape
+from irlsp.compilers.graal.judged import Judged
+from irlsp.formats.bgv.nodes import RawNode
+from irlsp.formats.bgv.records import Field
+from irlsp.ir.layout import array_size, object_size
+from irlsp.ir.sites import Why
+
+NARROW_RANGE = 256
+"""An array whose length varies by no more than this is estimated at its middle."""
+
+
+@dataclass(slots=True, eq=False)
+class HeapObject:
+    made_by: RawNode
+    """The fixed node that allocates it."""
+    origin: RawNode
+    """The node that has its position: a commit has only a placeholder."""
+    type: str
+    size: int | None
+    escape: Escape | None
+    holder: "HeapObject | None" = None
+    note: str = ""
+
+    @property
+    def is_box(self) -> bool:
+        return self.origin.name in (*vocabulary.BOXES, "VirtualBoxingNode")
+
+    def holders(self) -> "list[HeapObject]":
+        """From the object that holds it to the one that escapes."""
+        chain = [self]
+        while (holder := chain[-1].holder) and holder not in chain:
+            chain.append(holder)
+        return chain[1:]
+
+
+def find_objects(judged: Judged) -> list[HeapObject]:
+    objects: list[HeapObject] = []
+    holders: dict[tuple[RawNode, RawNode | None], HeapObject] = {}
+    for commit in judged.reachable(*vocabulary.COMMITS):
+        objects += _committed(judged, commit, holders)
+    for box in judged.reachable(*vocabulary.BOXES):
+        if vocabulary.box_allocates(box):
+            size = object_size([vocabulary.primitive(box)])
+            objects.append(HeapObject(box, box, vocabulary.stamp_type(box), size, find_escape(judged, box)))
+    objects += [_new_object(judged, node) for node in judged.reachable(*vocabulary.NEW_OBJECTS)]
+    objects += [_new_array(judged, node) for node in judged.reachable(*vocabulary.NEW_ARRAYS)]
+    for each in objects:
+        if each.holder is None and each.escape and each.escape.why is Why.HELD_BY_OBJECT:
+            each.holder = holders.get((each.escape.node, each.escape.through))
+    return objects
+
+
+def _committed(
+    judged: Judged, commit: RawNode, holders: dict[tuple[RawNode, RawNode | None], HeapObject]
+) -> list[HeapObject]:
+    allocated = {user.one("virtualObject"): user for user in commit.usages() if user.one("commit") is commit}
+    values = commit.all("values")
+    objects = []
+    for virtual in filter(None, commit.all("virtualObjects")):
+        entries, size = _layout(virtual)
+        escape = find_escape(judged, allocated[virtual]) if virtual in allocated else None
+        each = HeapObject(commit, virtual, vocabulary.stamp_type(virtual), size, escape)
+        objects.append(each)
+        for value in values[:entries]:
+            if value is not virtual:
+                holders.setdefault((commit, value), each)
+        del values[:entries]
+    # Escape analysis lists an object before those that it takes along.
+    for each in objects[1:]:
+        holder = holders.get((commit, each.origin))
+        if holder and (each.escape is None or each.escape.node.id != judged.control.successors[commit.id][0]):
+            each.holder = holder
+    return objects
+
+
+def _layout(virtual: RawNode) -> tuple[int, int | None]:
+    """Its number of fields or elements, and its size."""
+    fields, length = virtual.get("fields"), virtual.get("length")
+    if isinstance(fields, list):
+        return len(fields), object_size(field.type for field in fields if isinstance(field, Field))
+    if isinstance(length, int) and length >= 0:
+        return length, array_size(str(virtual.get("componentType")), length)
+    return 0, None
+
+
+def _new_object(judged: Judged, node: RawNode) -> HeapObject:
+    type_ = vocabulary.stamp_type(node)
+    alike = (each for each in judged.graph.of_class("VirtualInstanceNode") if each.get("type") == type_)
+    size = next((_layout(virtual)[1] for virtual in alike), None) if node.get("instanceClass") else None
+    return HeapObject(node, node, type_, size, find_escape(judged, node))
+
+
+def _new_array(judged: Judged, node: RawNode) -> HeapObject:
+    type_ = vocabulary.stamp_type(node)
+    each = HeapObject(node, node, type_ if type_.endswith("[]") else "array", None, find_escape(judged, node))
+    bounds = vocabulary.integer_range(node.one("length"))
+    low, high = (max(bounds[0], 0), bounds[1]) if bounds else (0, 2**31)
+    if type_.endswith("[]") and 0 <= high - low <= max(NARROW_RANGE, low):
+        each.size = array_size(type_.removesuffix("[]"), (low + high) // 2)
+        each.note = f"Its length is {low} to {high}; the size is for the middle." if low < high else ""
+    if each.escape is None or each.escape.why is Why.NOT_REPLACEABLE:
+        reason = "its length is not a constant" if low < high else "it is too long to be taken apart"
+        each.escape = Escape(node, Why.NOT_REPLACEABLE, reason) if bounds else each.escape
+    return each

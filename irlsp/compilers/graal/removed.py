@@ -1,0 +1,151 @@
+"""Sites for the work that the compiler removed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from irlsp.compilers.graal import vocabulary
+from irlsp.compilers.graal.chains import Activation, frames, source_position
+from irlsp.compilers.graal.judged import Judged
+from irlsp.formats.bgv.decoder import SourcePosition
+from irlsp.formats.bgv.nodes import RawNode
+from irlsp.formats.bgv.records import Field
+from irlsp.ir.frames import NOWHERE, Frame, HostFrame, Method, Position, in_jdk
+from irlsp.ir.sites import Kind, Site
+
+_SURVIVING = {
+    Kind.REMOVED_ALLOCATION: (Kind.ALLOCATION, Kind.FRAME),
+    Kind.REMOVED_BOX: (Kind.BOX,),
+    Kind.REMOVED_LOCK: (Kind.LOCK,),
+    Kind.INLINED_CALL: (Kind.DIRECT_CALL, Kind.INDIRECT_CALL),
+    Kind.FOLDED: (Kind.DIRECT_CALL, Kind.INDIRECT_CALL),
+}
+
+
+def java_wins(
+    judged: Judged, parsed: Judged | None, surviving: Sequence[Site]
+) -> tuple[list[Site], list[Frame]]:
+    """What is gone of the graph as it was parsed, and the methods that were inlined."""
+    candidates = list(_parsed_work(parsed, judged)) if parsed else []
+    candidates += [
+        Site(Kind.REMOVED_ALLOCATION, judged.positions.of(virtual), vocabulary.stamp_type(virtual))
+        for virtual in judged.graph.of_class("VirtualInstanceNode", "VirtualArrayNode")
+    ]
+    inlined: dict[Method, None] = {}
+    seen: set[SourcePosition] = set()
+    for node in judged.graph.nodes.values():
+        chain = frames(source_position(node))
+        for depth, frame in enumerate(chain[:-1]):
+            if frame in seen:
+                break
+            seen.add(frame)
+            if frame.bci >= 0:  # not an intrinsic's stand-in
+                inlined[frame.method] = None
+                if not in_jdk(chain[depth + 1].method.holder):
+                    callers = Position(tuple(caller.host() for caller in chain[depth + 1 :]))
+                    candidates.append(Site(Kind.INLINED_CALL, callers, _name(frame.method)))
+    wins = _gone(candidates, surviving, judged)
+    called = {site.subject for site in wins if site.kind is Kind.INLINED_CALL}
+    invoked = map(vocabulary.callee, parsed.graph.of_class(*vocabulary.INVOKES)) if parsed else ()
+    inlined |= {method: None for method in invoked if method and _name(method) in called}
+    return [site for site in wins if not site.subject.endswith(".<init>")], [
+        HostFrame(each) for each in inlined
+    ]
+
+
+def guest_wins(
+    judged: Judged, surviving: Sequence[Site], names: Mapping[tuple[int, int], str], has_inlined: bool
+) -> tuple[list[Site], list[Frame]]:
+    """The guest objects that stayed virtual, and the guest functions that were inlined."""
+    virtuals = judged.graph.of_class("VirtualInstanceNode")
+    candidates = [
+        Site(Kind.REMOVED_ALLOCATION, judged.positions.of(virtual), vocabulary.stamp_type(virtual))
+        for virtual in virtuals
+        if _is_guest_object(virtual)
+    ]
+    inlined: dict[Frame, None] = {}
+    seen: set[Activation] = set()
+    for node in (
+        [*virtuals, *map(judged.graph.nodes.__getitem__, judged.control.block_of)] if has_inlined else ()
+    ):
+        for activation in judged.positions.activation(node).outward():
+            function, caller = activation.function, activation.caller
+            if function and caller and caller not in seen:
+                seen.add(caller)
+                inlined[function] = None
+                position = Position(guest=judged.positions.guest(caller, node))
+                candidates.append(
+                    Site(Kind.INLINED_CALL, position, names.get((function.start, function.end), ""))
+                )
+    placed = [
+        site
+        for site in candidates
+        if any(frame.expression or not frame.whole_function for frame in site.position.guest[:1])
+    ]
+    return _gone(placed, surviving, judged), list(inlined)
+
+
+def _is_guest_object(virtual: RawNode) -> bool:
+    """Frames and the exceptions that interpreters use for control flow are never meant to be allocated."""
+    fields = virtual.get("fields")
+    holders = (
+        {field.holder for field in fields if isinstance(field, Field)} if isinstance(fields, list) else set()
+    )
+    return not any(holder.endswith((".Throwable", ".FrameWithoutBoxing")) for holder in holders)
+
+
+def _gone(candidates: Sequence[Site], surviving: Sequence[Site], judged: Judged) -> list[Site]:
+    def place(site: Site) -> tuple[Frame, ...]:
+        if judged.truffle:
+            return site.position.guest
+        return tuple(frame for frame in site.position.host if frame.bci >= 0)
+
+    left = {(site.kind, place(site)) for site in surviving}
+    wins: dict[object, Site] = {}
+    for site in candidates:
+        # Work that survives with no position could be any of them.
+        if place(site) and not any(
+            (kind, at) in left for kind in _SURVIVING[site.kind] for at in (place(site), ())
+        ):
+            wins.setdefault((site.kind, place(site)), site)
+    return list(wins.values())
+
+
+def _parsed_work(parsed: Judged, judged: Judged) -> Iterator[Site]:
+    for node in parsed.reachable(*vocabulary.NEW_OBJECTS, *vocabulary.NEW_ARRAYS):
+        yield _unnumbered(parsed.site(Kind.REMOVED_ALLOCATION, node, vocabulary.stamp_type(node)))
+    cached = {judged.positions.of(box) for box in judged.graph.of_class(*vocabulary.BOXES)}
+    for node in parsed.reachable(*vocabulary.BOXES):
+        if parsed.position(node) not in cached:
+            yield _unnumbered(parsed.site(Kind.REMOVED_BOX, node, vocabulary.primitive(node)))
+    for node in parsed.reachable(*vocabulary.LOCKS):
+        yield _unnumbered(parsed.site(Kind.REMOVED_LOCK, node, vocabulary.stamp_type(node.one("object"))))
+    for node in parsed.reachable(*vocabulary.INVOKES):
+        method, position = vocabulary.callee(node), parsed.positions.of(node)
+        if method and position is not NOWHERE:
+            yield _unnumbered(parsed.site(Kind.INLINED_CALL, node, _name(method)))
+            if constant := _folded(node, parsed, judged):
+                yield Site(Kind.FOLDED, Position((HostFrame(method), *position.host)), constant)
+
+
+def _folded(invoke: RawNode, parsed: Judged, judged: Judged) -> str | None:
+    """The number that now stands where the call's result was used."""
+    for user in invoke.usages():
+        later = judged.graph.nodes.get(user.id)
+        if later is None or later.node_class.name != user.name or user.name in ("FrameState", "ValuePhiNode"):
+            continue
+        # The operands of arithmetic get swapped and regrouped, so only a sole input is proof.
+        for port in ("result", "value"):
+            constant = later.one(port) if user.one(port) is invoke else None
+            is_number = constant and constant.name == "ConstantNode" and not vocabulary.stamp_type(constant)
+            if constant and is_number and parsed.positions.of(user) == judged.positions.of(later):
+                return str(constant.get("rawvalue"))
+    return None
+
+
+def _unnumbered(site: Site) -> Site:
+    return replace(site, nodes=())  # they are not in the judged graph
+
+
+def _name(method: Method) -> str:
+    return f"{method.holder}.{method.name}"

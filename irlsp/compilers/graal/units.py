@@ -1,0 +1,93 @@
+"""Sorts a file's graphs into compilations, and picks the one to judge."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from irlsp.formats.bgv.document import Document, Entry, Group
+
+# In 21.2 all tiers' lowerings share a name, and the first is the high tier's.
+_BEFORE_LOWERING = re.compile(r"Before (sub)?phase (\S+\.)?(HighTier)?LoweringPhase\b")
+_THROWN = "Exception: "
+_IDENTIFIER = re.compile(r"Compilation-(\d{1,18})\[(.*)\]", re.DOTALL)
+_TRUFFLE_GROUP = re.compile(r"Truffle(?:IR|AST)?(?:::|\.Tier\d\.)(.*?)(?:\(\))?", re.DOTALL)
+_JAVA_GROUP = re.compile(r"(\d{1,18})(%?):(.*)", re.DOTALL)
+
+
+@dataclass(slots=True)
+class Graphs:
+    """The graphs under one outermost group."""
+
+    top: Group | None
+    graphs: list[Entry] = field(default_factory=list)
+    asts: list[Entry] = field(default_factory=list)
+    call_trees: list[Entry] = field(default_factory=list)
+    properties: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return self.top.name if self.top else "graphs"
+
+    @property
+    def is_truffle(self) -> bool:
+        return _TRUFFLE_GROUP.fullmatch(self.title) is not None
+
+    @property
+    def identifier(self) -> re.Match[str] | None:
+        return _IDENTIFIER.search(str(self.properties.get("compilationId")))
+
+    @property
+    def number(self) -> int:
+        match = self.identifier or _JAVA_GROUP.fullmatch(self.title)
+        return int(match[1]) if match else 0
+
+    @property
+    def name(self) -> str:
+        """As the runtime prints it."""
+        if truffle := _TRUFFLE_GROUP.fullmatch(self.title):
+            # The group's name has lost its spaces and dots.
+            return self.identifier[2] if self.identifier else truffle[1]
+        java = _JAVA_GROUP.fullmatch(self.title)
+        return java[3] if java else self.title
+
+    @property
+    def judged(self) -> Entry | None:
+        return next((entry for entry in self.graphs if _BEFORE_LOWERING.match(entry.name)), None)
+
+    @property
+    def failure(self) -> str | None:
+        """Graal dumps the graph once more when a compilation throws."""
+        thrown = (entry.name for entry in self.graphs if entry.name.startswith(_THROWN))
+        return next((name.removeprefix(_THROWN) for name in thrown), None)
+
+    def named(self, name: str) -> Entry | None:
+        return next((entry for entry in self.graphs if entry.name == name), None)
+
+    @property
+    def entries(self) -> list[Entry]:
+        return sorted(self.graphs + self.asts + self.call_trees, key=lambda entry: entry.index)
+
+
+def sort_graphs(document: Document) -> list[Graphs]:
+    units: dict[Group | None, Graphs] = {}
+    for group in document.groups:
+        top = _outermost(group)
+        unit = units.setdefault(top, Graphs(top))
+        unit.properties = group.properties | unit.properties
+    for entry in document.entries:
+        outermost = entry.group and _outermost(entry.group)
+        unit = units.setdefault(outermost, Graphs(outermost))
+        group_name = entry.group.name if entry.group else ""
+        if group_name == "AST" or unit.title.startswith("TruffleAST"):
+            unit.asts.append(entry)
+        elif group_name == "Call Tree":
+            unit.call_trees.append(entry)
+        else:
+            unit.graphs.append(entry)
+    return list(units.values())
+
+
+def _outermost(group: Group) -> Group:
+    while group.parent:
+        group = group.parent
+    return group

@@ -1,0 +1,106 @@
+"""Graal's node classes, by what they do. Names are matched whole: `Box` or `New` in one means nothing."""
+
+import re
+
+from irlsp.formats.bgv.nodes import RawNode
+from irlsp.ir.frames import Method
+from irlsp.ir.layout import BOXED
+from irlsp.ir.sites import Kind
+
+STARTS = ("StartNode", "OSRStartNode", "StubStartNode")
+MERGES = ("MergeNode", "LoopBeginNode")
+INVOKES = ("InvokeNode", "InvokeWithExceptionNode")
+GUARDS = ("FixedGuardNode", "GuardNode")
+DEOPTIMIZATIONS = ("DeoptimizeNode",)
+BOXES = ("BoxNode$AllocatingBoxNode", "BoxNode")
+UNBOXES = ("UnboxNode",)
+LOCKS = ("MonitorEnterNode",)
+COMMITS = ("CommitAllocationNode",)
+NEW_OBJECTS = (
+    "NewInstanceNode",
+    "NewInstanceWithExceptionNode",
+    "DynamicNewInstanceNode",
+    "DynamicNewInstanceWithExceptionNode",
+    "ObjectCloneNode",
+)
+NEW_ARRAYS = (
+    "NewArrayNode",
+    "NewArrayWithExceptionNode",
+    "DynamicNewArrayNode",
+    "DynamicNewArrayWithExceptionNode",
+    "NewMultiArrayNode",
+    "NewMultiArrayWithExceptionNode",
+    "CopyOfNode",
+)
+ALIASES = frozenset(
+    {
+        "PiNode",
+        "PiArrayNode",
+        "DynamicPiNode",
+        "ValueProxyNode",
+        "FixedValueAnchorNode",
+        "StateSplitProxyNode",
+    }
+)
+"""These give on the object that they take."""
+
+_WORK = {
+    **dict.fromkeys(COMMITS + NEW_OBJECTS + NEW_ARRAYS, Kind.ALLOCATION),
+    **dict.fromkeys(UNBOXES, Kind.UNBOX),
+    **dict.fromkeys(LOCKS, Kind.LOCK),
+    **dict.fromkeys(DEOPTIMIZATIONS, Kind.DEOPT),
+}
+_CALL_TARGET_ENTRIES = frozenset({"callBoundary", "doInvoke", "callDirect", "callIndirect", "call"})
+_RANGE = re.compile(r"i\d+ \[(-?\d{1,20})(?: - (-?\d{1,20}))?\]")
+
+
+def work(node: RawNode) -> Kind | None:
+    if node.name in BOXES:
+        return Kind.BOX if box_allocates(node) else None
+    if node.name in INVOKES:
+        return Kind.INDIRECT_CALL if is_dispatched(node) else Kind.DIRECT_CALL
+    return _WORK.get(node.name)
+
+
+def box_allocates(box: RawNode) -> bool:
+    """A box that can only come from `valueOf`'s cache does not."""
+    if primitive(box) in ("boolean", "byte"):
+        return False
+    bounds = integer_range(box.one("value"))
+    return bounds is None or bounds[0] < -128 or bounds[1] > 127
+
+
+def primitive(box: RawNode) -> str:
+    return str(box.get("boxingKind") or BOXED.get(stamp_type(box), "")).lower()
+
+
+def integer_range(node: RawNode | None) -> tuple[int, int] | None:
+    match = _RANGE.match(str(node.get("stamp"))) if node else None
+    return (int(match[1]), int(match[2] or match[1])) if match else None
+
+
+def stamp_type(node: RawNode | None) -> str:
+    """`a!# demo.Point` gives `demo.Point`."""
+    kind, _, name = str(node.get("stamp") if node else "").partition(" ")
+    return name.partition(" ")[0] if kind.startswith("a") and name != "-" else ""
+
+
+def callee(invoke: RawNode) -> Method | None:
+    target = invoke.one("callTarget")
+    method = target.get("targetMethod") if target else None
+    return method if isinstance(method, Method) else None
+
+
+def is_dispatched(invoke: RawNode) -> bool:
+    target = invoke.one("callTarget")
+    return target is not None and target.get("invokeKind") in ("Virtual", "Interface")
+
+
+def is_call_target(method: Method) -> bool:
+    """Whether it belongs to Truffle's `OptimizedCallTarget`, whose package and subclasses vary."""
+    return "OptimizedCallTarget" in method.holder
+
+
+def is_guest_call(invoke: RawNode) -> bool:
+    method = callee(invoke)
+    return method is not None and is_call_target(method) and method.name in _CALL_TARGET_ENTRIES
