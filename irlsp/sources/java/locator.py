@@ -5,18 +5,19 @@ from functools import cached_property, lru_cache
 from pathlib import PurePath
 
 from irlsp.ir.frames import HostFrame, Method
-from irlsp.ir.sites import Compilation
-from irlsp.sources.java.matching import callee_of, may_be_unwritten, narrow, test_for
+from irlsp.ir.sites import Compilation, Kind
+from irlsp.sources.java.matching import callee_of, may_be_unwritten, test_for
 from irlsp.sources.java.operations import Act, Operation, Operations
-from irlsp.sources.java.scopes import CLASS, LAMBDA, Scope, Scopes
-from irlsp.sources.java.syntax import Syntax, parameters
+from irlsp.sources.java.order import narrow
+from irlsp.sources.java.scopes import CLASS, Scope, Scopes
+from irlsp.sources.java.syntax import Syntax
 from irlsp.sources.java.types import Types
 from irlsp.sources.place import Located, Outline, Precision, Wanted
 from irlsp.sources.text import Text
 
 _GENERATED = re.compile(r"<init>|<clinit>|\$?values|valueOf|access\$\d+|\$deserializeLambda\$")
 
-_Instructions = dict[tuple[int, int], list[Wanted]]
+_Instructions = dict[int, dict[int, set[Wanted]]]
 """What a compilation shows of one method, by line and bytecode index."""
 
 
@@ -43,144 +44,170 @@ class _File:
 _parse = lru_cache(maxsize=32)(_File)
 
 
+class _CompiledMethod:
+    """One method's instructions, laid against its source."""
+
+    def __init__(self, file: _File, method: Method, seen: _Instructions) -> None:
+        self._file = file
+        self._method = method
+        self._seen = seen
+        wants = (wanted for line in seen.values() for each in line.values() for wanted in each)
+        self._called = {callee.name for wanted in wants if (callee := callee_of(wanted))}
+        self._narrowed: dict[tuple[Scope, int], dict[int, list[int]]] = {}
+        self.written = file.scopes.of(method)
+        self.generated = [header for header in file.scopes.headers(method) if self._may_be_generated(header)]
+
+    def _may_be_generated(self, header: Scope) -> bool:
+        is_bridge = self._method.name in self._called
+        return (
+            is_bridge
+            or header.node.type == "record_declaration"
+            or bool(_GENERATED.fullmatch(self._method.name))
+        )
+
+    def covering(self, line: int) -> list[Scope]:
+        """Where several lambdas share the line, those that have all that the compiled one does."""
+        scopes = [scope for scope in self.written if scope.covers(line)]
+        if len(scopes) > 1:
+            scopes = [scope for scope in scopes if self._explains_all(scope)] or scopes
+            scopes = [scope for scope in scopes if scope.node.type != "method_reference"] or scopes
+        return scopes or [header for header in self.generated if header.covers(line)]
+
+    def _explains_all(self, scope: Scope) -> bool:
+        return all(
+            self._choices(scope, line, wants) or any(map(may_be_unwritten, wants))
+            for line, instructions in self._seen.items()
+            for wants in instructions.values()
+        )
+
+    @cached_property
+    def has_moved(self) -> bool:
+        """A line may have the right kind of expression by chance, but then the method's other lines don't."""
+        for line, instructions in self._seen.items():
+            scopes = self.covering(line)
+            if not scopes or (
+                max(instructions) >= 0 and all(line < scope.first_code_line for scope in scopes)
+            ):
+                return True
+            if any(self._is_elsewhere(scopes, line, wants) for wants in instructions.values()):
+                return True
+        return False
+
+    def _is_elsewhere(self, scopes: list[Scope], line: int, wants: set[Wanted]) -> bool:
+        if any(map(may_be_unwritten, wants)) or any(self._choices(scope, line, wants) for scope in scopes):
+            return False
+        return any(
+            operation.name and test_for(wanted, set())(operation)
+            for wanted in wants
+            for scope in scopes
+            for operation in self._file.operations(scope)
+            if operation.act in ((Act.CALL,) if callee_of(wanted) else (Act.NEW, Act.ARRAY))
+        )
+
+    def sources(self, scope: Scope, line: int, bci: int, wanted: Wanted) -> list[Operation]:
+        """The operations that an instruction may have come from."""
+        own = self._choices(scope, line, {wanted})
+        if len(own) > 1:
+            allowed = self._narrow(scope, line).get(bci, own)
+            own = [index for index in own if index in allowed] or own
+        found = [self._file.operations(scope)[index] for index in own]
+        return [operation for operation in found if operation.likely] or found
+
+    def _narrow(self, scope: Scope, line: int) -> dict[int, list[int]]:
+        if (scope, line) not in self._narrowed:
+            operations = self._file.operations(scope)
+            near = {each for operation in operations if line in operation.lines for each in operation.lines}
+            choices, descriptors = {}, {}
+            for each in near:
+                for bci, wants in self._seen.get(each, {}).items():
+                    if bci >= 0 and (indexes := self._choices(scope, each, wants)):
+                        choices[bci] = indexes
+                        descriptors[bci] = max(
+                            wanted.callee.descriptor if wanted.callee else "" for wanted in wants
+                        )
+            self._narrowed[scope, line] = narrow(choices, operations, descriptors)
+        return self._narrowed[scope, line]
+
+    def _choices(self, scope: Scope, line: int, wants: set[Wanted]) -> list[int]:
+        """The indexes of the operations on the line that fit all that is known of an instruction."""
+        on_line = [
+            (index, each) for index, each in enumerate(self._file.operations(scope)) if line in each.lines
+        ]
+        tests = (test_for(wanted, self._called) for wanted in wants)
+        fitting = [{index for index, each in on_line if test(each)} for test in tests]
+        return sorted(set.intersection(*filter(None, fitting))) if any(fitting) else []
+
+
 class JavaLocator:
     """Locates the frames that one compilation has in one file."""
 
     def __init__(self, text: Text, file_name: str, compilation: Compilation) -> None:
+        self._text = text
         self._file = _parse(text, file_name)
         self._seen = _instructions(compilation, file_name)
-        self._moved: dict[Method, bool] = {}
+        self._methods: dict[Method, _CompiledMethod] = {}
 
     def locate_function(self, frame: HostFrame) -> Located | None:
-        method = frame.method
-        scopes = self._file.scopes.of(method) if frame.line is None else self._covering(frame, frame.line)
+        compiled = self._compiled(frame.method)
+        scopes = compiled.written if frame.line is None else compiled.covering(frame.line)
+        if frame.method.name == "<init>":  # Initializers are part of each constructor.
+            constructors = [scope for scope in compiled.written if scope.is_constructor]
+            scopes = (
+                [scope for scope in scopes if scope.is_constructor] or (scopes and constructors) or scopes
+            )
         if len(scopes) > 1:
-            exact = [scope for scope in scopes if scope.takes_exactly(method) and parameters(scope.node)]
-            written = [scope for scope in scopes if scope.node.type.endswith("constructor_declaration")]
-            scopes = exact or [scope for scope in written if scope.takes_exactly(method)] or written or scopes
-        if len(scopes) > 1:
-            scopes = self._plausible(scopes, method)
-        if not scopes and frame.line is None:
-            scopes = [scope for scope in self._file.scopes.headers(method) if self._generates(scope, method)]
-        if (
-            len(scopes) > 1
-            and frame.line is not None
-            and (span := self._file.syntax.text.line_span(frame.line))
-        ):
-            return Located.on(Outline(span, span))
-        return Located.on(self._file.outline(scopes[0])) if len(scopes) == 1 else None
+            scopes = [scope for scope in scopes if scope.takes_exactly(frame.method)] or scopes
+        if len(scopes) != 1 and frame.line is None:
+            scopes = compiled.generated
+        if len(scopes) == 1:
+            return Located.on(self._file.outline(scopes[0]))
+        span = self._text.line_span(frame.line) if scopes and frame.line else None
+        return Located.on(Outline(span, span)) if span else None
 
     def locate(self, frame: HostFrame, wanted: Wanted) -> Located | None:
         line = frame.line
         if line is None:
             return self.locate_function(frame)
-        scopes = self._covering(frame, line)
-        if not scopes or self._has_moved(frame.method):
+        compiled = self._compiled(frame.method)
+        scopes = compiled.covering(line)
+        if not scopes or compiled.has_moved:
             return None
         if scopes[0].name == CLASS:
             return Located.on(self._file.outline(scopes[0]))
-        scopes = self._plausible(scopes, frame.method)
-        found = {each.shown: scope for scope in scopes for each in self._sources(scope, frame, line, wanted)}
+        found = {
+            each.shown: scope for scope in scopes for each in compiled.sources(scope, line, frame.bci, wanted)
+        }
         if len(found) == 1:
             [(shown, scope)] = found.items()
             return Located(self._file.syntax.span(*shown), Precision.EXPRESSION, self._file.outline(scope))
-        span = self._file.syntax.text.line_span(line)
+        span = self._text.line_span(line)
         if span is None or self._file.syntax.in_comment(span) or not (found or may_be_unwritten(wanted)):
             return None
         return Located(span, Precision.LINE, self._file.outline(scopes[0]))
 
-    def _covering(self, frame: HostFrame, line: int) -> list[Scope]:
-        scopes = [scope for scope in self._file.scopes.of(frame.method) if scope.covers(line)]
-        headers = self._file.scopes.headers(frame.method)
-        return scopes or [
-            each for each in headers if each.covers(line) and self._generates(each, frame.method)
-        ]
-
-    def _generates(self, header: Scope, method: Method) -> bool:
-        """Whether the compiler may have written the method: a record's accessor, or a bridge."""
-        if _GENERATED.fullmatch(method.name) or header.node.type == "record_declaration":
-            return True
-        wants = (wanted for each in self._seen.get(method, {}).values() for wanted in each)
-        return any((callee := callee_of(wanted)) and callee.name == method.name for wanted in wants)
-
-    def _plausible(self, scopes: list[Scope], method: Method) -> list[Scope]:
-        """Of the lambdas on one line, those that have all that the compiled one does."""
-        seen = self._seen.get(method, {})
-        fitting = [
-            scope
-            for scope in scopes
-            if all(
-                self._choices(scope, method, line, each) or all(map(may_be_unwritten, each))
-                for (line, _), each in seen.items()
-            )
-        ]
-        written = [scope for scope in fitting or scopes if scope.node.type != "method_reference"]
-        return (written if scopes[0].name == LAMBDA else fitting) or scopes
-
-    def _has_moved(self, method: Method) -> bool:
-        """A line may have the right kind of expression by chance. The method's other lines show that."""
-        if method not in self._moved:
-            scopes = self._file.scopes.of(method)
-            seen = self._seen.get(method, {})
-            self._moved[method] = any(
-                self._is_astray(scopes, method, *at, wants) for at, wants in seen.items()
-            )
-        return self._moved[method]
-
-    def _is_astray(
-        self, scopes: list[Scope], method: Method, line: int, bci: int, wants: list[Wanted]
-    ) -> bool:
-        covering = self._covering(HostFrame(method), line)
-        if not covering or (bci >= 0 and all(line < scope.first_code_line for scope in covering)):
-            return True
-        if any(map(may_be_unwritten, wants)) or any(
-            self._choices(each, method, line, wants) for each in covering
-        ):
-            return False
-        test = test_for(wants[0], set())
-        named = (Act.NEW, Act.ARRAY, Act.CALL)
-        return any(
-            each.act in named and each.name and test(each)
-            for scope in covering
-            for each in self._file.operations(scope)
-        )
-
-    def _choices(self, scope: Scope, method: Method, line: int, wants: list[Wanted]) -> list[int]:
-        """The operations that an instruction may be, by all that is known of it."""
-        seen = self._seen.get(method, {}).values()
-        called = {callee.name for each in seen for wanted in each if (callee := callee_of(wanted))}
-        on_line = [
-            (index, each) for index, each in enumerate(self._file.operations(scope)) if line in each.lines
-        ]
-        tests = [test_for(wanted, called) for wanted in wants]
-        fitting = [{index for index, each in on_line if test(each)} for test in tests]
-        return sorted(set.intersection(*filter(None, fitting))) if any(fitting) else []
-
-    def _sources(self, scope: Scope, frame: HostFrame, line: int, wanted: Wanted) -> list[Operation]:
-        operations = self._file.operations(scope)
-        own = self._choices(scope, frame.method, line, [wanted])
-        if len(own) > 1 and frame.bci >= 0:
-            seen = self._seen.get(frame.method, {})
-            others = {bci: wants for (at, bci), wants in seen.items() if at == line and bci >= 0}
-            choices = {bci: self._choices(scope, frame.method, line, wants) for bci, wants in others.items()}
-            choices[frame.bci] = [index for index in own if index in choices.get(frame.bci, own)] or own
-            own = narrow({bci: each for bci, each in choices.items() if each}, operations)[frame.bci]
-        found = [operations[index] for index in own]
-        return [each for each in found if each.likely] or found
+    def _compiled(self, method: Method) -> _CompiledMethod:
+        if method not in self._methods:
+            self._methods[method] = _CompiledMethod(self._file, method, self._seen.get(method, {}))
+        return self._methods[method]
 
 
 def _instructions(compilation: Compilation, file_name: str) -> dict[Method, _Instructions]:
+    # A call's site names its callee without the descriptor, which the list of inlined methods has.
+    inlined: dict[Method, list[Method]] = {}
+    for function in compilation.inlined:
+        if isinstance(function, HostFrame):
+            inlined.setdefault(Method(function.method.holder, function.method.name), []).append(
+                function.method
+            )
+
     seen: dict[Method, _Instructions] = {}
-
-    def add(frame: HostFrame, wanted: Wanted) -> None:
-        if frame.line is not None and frame.file in (file_name, None):
-            wants = seen.setdefault(frame.method, {}).setdefault((frame.line, frame.bci), [])
-            if wanted not in wants:
-                wants.append(wanted)
-
     for site in compilation.sites:
-        callee = None
+        named = callee_of(Wanted(site.kind, site.subject))
+        overloads = inlined.get(named, []) if named and site.kind is Kind.INLINED_CALL else []
+        callee = overloads[0] if len(overloads) == 1 else None
         for frame in site.position.host:
-            add(frame, Wanted(site.kind, site.subject, callee))
+            if frame.line is not None and frame.file in (file_name, None):
+                line = seen.setdefault(frame.method, {}).setdefault(frame.line, {})
+                line.setdefault(frame.bci, set()).add(Wanted(site.kind, site.subject, callee))
             callee = frame.method
     return seen

@@ -1,11 +1,12 @@
 """Which of a method's operations an instruction came from."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable
 
 from irlsp.ir.frames import Method
 from irlsp.ir.sites import Kind
 from irlsp.sources.java.operations import ANONYMOUS, Act, Operation
+from irlsp.sources.java.syntax import receiver_name
 from irlsp.sources.java.types import PRIMITIVE_OF
 from irlsp.sources.place import Wanted
 
@@ -111,7 +112,11 @@ def _allocation_test(subject: str, called: set[str]) -> Test:
 
 
 def _box_test(primitive: str) -> Test:
-    return _either(_named(Act.BOX, primitive), _named(Act.CALL, "valueOf"))
+    def written_out(operation: Operation) -> bool:
+        call = operation.subject if (operation.act, operation.name) == (Act.CALL, "valueOf") else None
+        return call is not None and PRIMITIVE_OF.get(receiver_name(call)) == primitive
+
+    return _either(_named(Act.BOX, primitive), written_out)
 
 
 def _named(act: Act, name: str) -> Test:
@@ -128,53 +133,3 @@ def _class_name(binary_name: str) -> str:
     """As the source writes it after `new`."""
     name = re.split(r"[.$]", binary_name)[-1]
     return ANONYMOUS if name.isdigit() else name.lstrip("0123456789")
-
-
-def narrow(choices: Mapping[int, list[int]], operations: Sequence[Operation]) -> dict[int, list[int]]:
-    """Of the operations that each bytecode index may be, keeps those that the order of the indexes allows."""
-    order = sorted(choices)
-    earliest = list(_greedy([choices[bci] for bci in order], operations, 1))
-    latest = list(_greedy([choices[bci][::-1] for bci in reversed(order)], operations, -1))[::-1]
-    if len(earliest) < len(order):  # A `finally` block is compiled more than once.
-        return dict(choices)
-    kept = {
-        bci: [index for index in choices[bci] if low <= index <= high]
-        for bci, low, high in zip(order, earliest, latest, strict=True)
-    }
-    settled = {indexes[0]: bci for bci, indexes in kept.items() if len(indexes) == 1}
-    return {
-        bci: [index for index in indexes if _touches(bci, index, operations, settled)] or indexes
-        for bci, indexes in kept.items()
-    }
-
-
-def _greedy(choices: list[list[int]], operations: Sequence[Operation], step: int) -> Iterator[int]:
-    """The first operation of each list that comes after the one before it."""
-    last = None
-    for indexes in choices:
-        later = (
-            index
-            for index in indexes
-            if last is None or (index - last) * step > 0 or _repeats(operations[index])
-        )
-        last = next(later, None)
-        if last is None:
-            return
-        yield last
-
-
-def _repeats(operation: Operation) -> bool:
-    """These are many instructions, among those of their operands."""
-    return operation.act in (Act.CONCAT, Act.SWITCH)
-
-
-def _touches(bci: int, index: int, operations: Sequence[Operation], settled: Mapping[int, int]) -> bool:
-    """The box of a call's result comes right after that call, and that of its last argument right before."""
-    box = operations[index]
-    if box.act is not Act.BOX or box.subject is None:
-        return True
-    if index - 1 in settled and operations[index - 1].subject == box.subject and bci - settled[index - 1] > 6:
-        return False
-    arguments = box.subject.parent
-    is_last = index + 1 in settled and arguments and operations[index + 1].subject == arguments.parent
-    return not is_last or settled[index + 1] - bci <= 4

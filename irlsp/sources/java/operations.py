@@ -17,9 +17,10 @@ from irlsp.sources.java.syntax import (
     parameters,
     part,
     parts,
+    receiver_name,
     source,
 )
-from irlsp.sources.java.types import NUMBER, Types, is_primitive, is_varargs, unboxed
+from irlsp.sources.java.types import NUMBER, PRIMITIVE_OF, Types, is_primitive, is_varargs, unboxed
 
 
 class Act(Enum):
@@ -49,6 +50,7 @@ _COMMON_VARARGS = {
     "invoke",
     "newInstance",
 }
+_TAKE_PRIMITIVES = {"Math", "StrictMath", *PRIMITIVE_OF}
 _LOOPS = {
     "for_statement": ("init", "condition", "body", "update"),
     "do_statement": ("body", "condition"),
@@ -207,6 +209,9 @@ class Operations:
         self._add(Act.CALL if name else Act.CONSTRUCT, name, *_shown(node), lines, subject=node)
 
     def _arguments(self, call: Node, name: str) -> None:
+        if receiver_name(call) in _TAKE_PRIMITIVES:
+            self._visit(part(call, "arguments"))
+            return
         callees = self._types.callees(call)
         spreads = any(map(is_varargs, callees))
         likely = spreads or (not callees and name in _COMMON_VARARGS)

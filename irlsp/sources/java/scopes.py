@@ -47,8 +47,12 @@ class Scope:
     """The first and last node of what a lens sits on."""
 
     def covers(self, line: int) -> bool:
-        last = part(self.node, "body").prev_sibling if self.name == CLASS else None
-        return first_line(self.node) <= line <= last_line(last or self.node)
+        body = child_of_type(self.node, *TYPE_BODIES) if self.name == CLASS else None
+        return first_line(self.node) <= line <= (first_line(body) if body else last_line(self.node))
+
+    @property
+    def is_constructor(self) -> bool:
+        return self.node.type.endswith("constructor_declaration")
 
     @property
     def first_code_line(self) -> int:
@@ -74,6 +78,7 @@ class Scope:
 class Scopes:
     def __init__(self, syntax: Syntax, file_stem: str) -> None:
         self._stem = file_stem
+        self._compact = child_of_type(syntax.root, "method_declaration") is not None
         self._by_name: dict[tuple[str, str], list[Scope]] = {}
         for node in syntax.all(*_MEMBERS, *_FUNCTIONS, *TYPE_BODIES):
             for scope in self._scopes(node):
@@ -82,7 +87,7 @@ class Scopes:
     def of(self, method: Method) -> list[Scope]:
         name = LAMBDA if method.name.startswith(LAMBDA) else method.name
         named = self._by_name.get((unnumbered(method.holder), name), [])
-        return [scope for scope in named if scope.takes(method) and _is_written_in(scope, method)]
+        return [scope for scope in named if _is_written_in(scope, method) and scope.takes(method)]
 
     def headers(self, method: Method) -> list[Scope]:
         return self._by_name.get((unnumbered(method.holder), CLASS), [])
@@ -112,8 +117,7 @@ class Scopes:
         owner = body.parent
         name = name_of(owner) if owner.type.endswith("_declaration") else ""
         outer = enclosing(owner, *TYPE_BODIES)
-        compact = child_of_type(enclosing(owner, "program") or owner, "method_declaration")
-        return unnumbered(f"{self._holder(outer)}${name}" if outer or compact else name)
+        return unnumbered(f"{self._holder(outer)}${name}" if outer or self._compact else name)
 
 
 def unnumbered(holder: str) -> str:

@@ -61,6 +61,11 @@ def name_of(node: Node) -> str:
     return source(node.child_by_field_name("name"))
 
 
+def receiver_name(call: Node) -> str:
+    """`java.lang.Long.valueOf(1)` gives `Long`."""
+    return source(call.child_by_field_name("object")).rpartition(".")[2]
+
+
 def first_line(node: Node) -> int:
     return node.start_point[0] + 1
 
