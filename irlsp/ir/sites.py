@@ -130,6 +130,8 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
     texts: tuple[SourceText, ...] = ()
     advice: tuple[str, ...] = ()
     """What the dump lacks and the flag or setting that would add it, as sentences."""
+    incomplete: bool = False
+    """Some of its work can't be seen, so it is never called clean."""
 
 
 class EventKind(StrEnum):
