@@ -22,6 +22,8 @@ _RUNTIME_PACKAGES = (
     "kotlin.",
     "scala.",
 )
+_HIDDEN_CLASS = "$$Lambda"
+"""The JDK writes such a class for each lambda, with no source."""
 _BUILD_FOLDERS = {"build", "target", "out", "bin", "dist"}
 _COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _PACKAGE = re.compile(
@@ -41,11 +43,15 @@ class Candidates(Struct, frozen=True, gc=False):
 
 def host_path(frame: HostFrame) -> str:
     *package, class_name = frame.method.holder.partition("/")[0].split(".")
+    if _HIDDEN_CLASS in class_name:
+        return "/".join([*package, class_name.partition(_HIDDEN_CLASS)[0] + _HIDDEN_CLASS])
     return "/".join([*package, frame.file or class_name.partition("$")[0] + ".java"])
 
 
 def host_candidates(path: str, folders: Folders, read: Callable[[Path], Text | None]) -> Candidates:
     """A file's own package clause decides, since its folder need not follow it."""
+    if path.endswith(_HIDDEN_CLASS):
+        return Candidates(path, library=True)
     *package, name = parts = path.split("/")
     files = [file for file in folders.named(name) if _declares(read(file), ".".join(package))]
     files = _best(files, lambda file: _shared_ending(parts, file.parts) == len(parts))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from irlsp.ir.frames import Method, Span
+from irlsp.ir.frames import Frame, HostFrame, Method, Span
 from irlsp.ir.sites import Kind
 
 
@@ -65,3 +65,12 @@ class Located(Struct, frozen=True, gc=False):
     @classmethod
     def on(cls, function: Outline) -> "Located":
         return cls(function.header, Precision.FUNCTION, function)
+
+
+def as_dumped(frame: Frame) -> tuple[int | None, Precision]:
+    """With no text there are no columns, so no expression."""
+    if isinstance(frame, HostFrame):
+        return frame.line, Precision.FUNCTION if frame.line is None else Precision.LINE
+    if frame.expression:
+        return frame.expression.line, Precision.LINE
+    return frame.line, Precision.FUNCTION if frame.whole_function else Precision.LINE

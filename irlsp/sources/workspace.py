@@ -8,14 +8,14 @@ from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING
 
-from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Span
+from irlsp.ir.frames import Frame, GuestFrame, Span
 from irlsp.ir.sites import Compilation
 from irlsp.settings import Settings
 from irlsp.sources.folders import Folders
 from irlsp.sources.guest import GuestLocator
 from irlsp.sources.lines import LineLocator
 from irlsp.sources.origins import Candidates, guest_candidates, host_candidates, host_path
-from irlsp.sources.place import Located, Origin, Place, Precision, Wanted
+from irlsp.sources.place import Located, Origin, Place, Precision, Wanted, as_dumped
 from irlsp.sources.text import Text
 from irlsp.sources.versions import Versions
 
@@ -72,6 +72,10 @@ class Sources:
         admitted = self._folders.admit(file)
         return self._versions.current(admitted) if admitted else None
 
+    def name(self, file: Path) -> str:
+        """As `Place.name`."""
+        return self._folders.name(file)
+
     def excerpt(self, place: Place) -> str:
         text = place.file and self._versions.current(place.file)
         return text.slice(place.span) if text and place.span else ""
@@ -125,7 +129,7 @@ class Sources:
             return Place(
                 origin.name, located.span.line, located.precision, origin.file, located.span, origin.library
             )
-        line, precision = _as_dumped(frame) if wanted else (frame.line, Precision.FUNCTION)
+        line, precision = as_dumped(frame) if wanted else (frame.line, Precision.FUNCTION)
         file = origin.file if origin.file and self._versions.current(origin.file) else None
         return Place(origin.name, line, precision, file, None, origin.library, stale=file is not None)
 
@@ -223,12 +227,3 @@ def _host_locator(text: Text, file_name: str, key: _Same) -> "JavaLocator | Line
     from irlsp.sources.java.locator import JavaLocator
 
     return JavaLocator(text, file_name, key.compilation)
-
-
-def _as_dumped(frame: Frame) -> tuple[int | None, Precision]:
-    """With no text there are no columns, so no expression."""
-    if isinstance(frame, HostFrame):
-        return frame.line, Precision.FUNCTION if frame.line is None else Precision.LINE
-    if frame.expression:
-        return frame.expression.line, Precision.LINE
-    return frame.line, Precision.FUNCTION if frame.whole_function else Precision.LINE
