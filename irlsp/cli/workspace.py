@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from irlsp.cli import UsageError
+from irlsp.cli.terminal import complain
 from irlsp.compilers import ClassPath
 from irlsp.index.batch import read_all
 from irlsp.index.class_paths import ClassPaths
@@ -55,6 +56,15 @@ def add_root_argument(parser: argparse.ArgumentParser) -> None:
         default=Path(),
         help=f"where sources, class files and {FILE_NAME} are (default: the current folder)",
     )
+
+
+def add_format_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("text", "json", "sarif"), default="text", help="default: text")
+
+
+def complain_of(problems: Sequence[Problem]) -> None:
+    for problem in problems:
+        complain(f"{problem.file}: {problem.message}")
 
 
 def load(paths: Sequence[Path], root: Path | None, overrides: Mapping[str, Any] | None = None) -> Workspace:

@@ -47,6 +47,10 @@ class Cache:
             with suppress(OSError):
                 draft.unlink()
 
+    def is_writable(self) -> bool:
+        nearest = next(folder for folder in (self.folder, *self.folder.parents) if os.path.lexists(folder))
+        return nearest.is_dir() and os.access(nearest, os.W_OK)
+
     def prune(self) -> None:
         """Deletes the entries that were used longest ago, down to the bound."""
         with suppress(OSError):

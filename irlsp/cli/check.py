@@ -1,0 +1,87 @@
+"""`irlsp check`: holds dumps against the expectations written in the source."""
+
+import argparse
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from irlsp.cli import UsageError, sarif
+from irlsp.cli import workspace as workspaces
+from irlsp.cli.report import analysis_of
+from irlsp.cli.report_json import VERSION, place_json, problems_json, related_json
+from irlsp.cli.report_text import Line, location, print_lines, source_lines
+from irlsp.cli.workspace import Workspace
+from irlsp.compilers import open_dump
+from irlsp.findings import wording
+from irlsp.findings.expectations import Status, Verdict, check
+
+_EXIT_STATUS = {Status.HOLDS: 0, Status.FAILS: 1, Status.UNJUDGED: 2, Status.MALFORMED: 2}
+_WORDS = {
+    Status.FAILS: ("failed", "bold red"),
+    Status.MALFORMED: ("malformed", "bold red"),
+    Status.UNJUDGED: ("not judged", "bold yellow"),
+    Status.HOLDS: ("held", "green"),
+}
+_MAX_CULPRITS = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    workspaces.add_arguments(parser)
+    workspaces.add_format_argument(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    workspace = workspaces.load(arguments.paths, arguments.root)
+    analysis, sources = analysis_of(workspace), workspace.sources
+    compiled = (each.place.file for each in analysis.functions if each.place.file and not each.place.library)
+    verdicts = check(analysis, sources, workspace.settings, open_dump, [*sources.files(), *compiled])
+    if not verdicts:
+        raise UsageError(
+            f"no source under {workspace.root} has an expectation, so there is nothing to check: "
+            "write `irlsp: expect no allocation` in a comment above a function"
+        )
+    if arguments.format == "json":
+        report = {"expectations": list(map(_json, verdicts)), "problems": problems_json(workspace.problems)}
+        print(json.dumps({"version": VERSION, **report}, ensure_ascii=False))
+    elif arguments.format == "sarif":
+        results = [_sarif(_json(verdict)) for verdict in verdicts if verdict.status is not Status.HOLDS]
+        sarif.print_log(results, workspace.root, workspace.problems)
+    else:
+        workspaces.complain_of(workspace.problems)
+        print_lines(_text(verdicts, analysis.notices, workspace))
+    return max(_EXIT_STATUS[verdict.status] for verdict in verdicts)
+
+
+def _json(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "status": verdict.status.value,
+        "expectation": verdict.expectation,
+        "message": verdict.message,
+        **place_json(verdict.place),
+        "function": verdict.function,
+        "culprits": list(map(related_json, verdict.culprits)),
+    }
+
+
+def _sarif(verdict: dict[str, Any]) -> sarif.Json:
+    text = f"{verdict['expectation']}: {verdict['message']}"
+    return sarif.result(sarif.EXPECTATION_RULE, "error", text, verdict, verdict["culprits"])
+
+
+def _text(verdicts: Sequence[Verdict], notices: Sequence[str], workspace: Workspace) -> Iterator[Line]:
+    for verdict in verdicts:
+        word, colour = _WORDS[verdict.status]
+        yield (f"{location(verdict.place)}: ", "bold"), (f"{word}: ", colour), (verdict.expectation, "")
+        yield ((f"    {verdict.message}", "dim" if verdict.status is Status.HOLDS else ""),)
+        for culprit in verdict.culprits[:_MAX_CULPRITS]:
+            yield (f"    {location(culprit.place)}: ", "bold"), (culprit.message, "")
+            yield from source_lines(culprit.place, workspace.sources, colour)
+        if rest := verdict.culprits[_MAX_CULPRITS:]:
+            yield ((f"    and {len(rest):,} more", ""),)
+    counts = Counter(verdict.status for verdict in verdicts)
+    yield ()
+    if counts[Status.UNJUDGED]:
+        yield from ((("note: ", "bold"), (notice, "")) for notice in notices)
+    totals = ", ".join(f"{counts[status]} {word}" for status, (word, _) in _WORDS.items() if counts[status])
+    yield ((f"{wording.counted(len(verdicts), 'expectation')}: {totals}.", "bold"),)

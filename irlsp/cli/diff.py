@@ -1,0 +1,121 @@
+"""`irlsp diff`: the findings that came, went or grew between two runs."""
+
+import argparse
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from irlsp.cli import UsageError, sarif
+from irlsp.cli import workspace as workspaces
+from irlsp.cli.report import analysis_of
+from irlsp.cli.report_json import VERSION, finding_json, problems_json
+from irlsp.cli.report_text import Line, print_lines
+from irlsp.findings import wording
+from irlsp.findings.diff import Change, Direction, Reported, as_compiled, compare
+from irlsp.ir.sites import Problem
+from irlsp.settings import load_settings
+
+_COLOURS = {Direction.CAME: "bold red", Direction.GREW: "bold yellow", Direction.WENT: "bold green"}
+_BASELINE_STATES = {Direction.CAME: "new", Direction.GREW: "updated", Direction.WENT: "absent"}
+
+
+class _Saved(msgspec.Struct):
+    version: Literal[1]
+    findings: list[Reported]
+
+
+class _Side(NamedTuple):
+    findings: list[Reported]
+    problems: list[Problem]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    for name in ("old", "new"):
+        parser.add_argument(
+            name, metavar=name.upper(), type=Path, help="a dump file or folder, or a saved report (.json)"
+        )
+    workspaces.add_root_argument(parser)
+    workspaces.add_format_argument(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    root = arguments.root.resolve()
+    old, new = _side(arguments.old, root), _side(arguments.new, root)
+    changes = compare(old.findings, new.findings, old_text_known=_is_report(arguments.old))
+    if not load_settings(root)[0].show_library:
+        changes = [change for change in changes if not change.finding.library]
+    problems = list(dict.fromkeys(old.problems + new.problems))
+    if arguments.format == "json":
+        report = {"changes": list(map(_json, changes)), "problems": problems_json(problems)}
+        print(json.dumps({"version": VERSION, **report}, ensure_ascii=False))
+    elif arguments.format == "sarif":
+        sarif.print_log(list(map(_sarif, changes)), root, problems)
+    else:
+        workspaces.complain_of(problems)
+        print_lines(_text(changes))
+    return int(any(change.is_new_warning for change in changes))
+
+
+def _is_report(path: Path) -> bool:
+    return path.suffix.lower() == ".json" and not path.is_dir()
+
+
+def _side(path: Path, root: Path) -> _Side:
+    if _is_report(path):
+        try:
+            # `json` takes the BOM and the UTF-16 that a redirection in PowerShell writes.
+            return _Side(msgspec.convert(json.loads(path.read_bytes()), _Saved).findings, [])
+        except OSError as error:
+            raise UsageError(f"{path}: can't be read: {error.strerror}") from None
+        except (ValueError, RecursionError, msgspec.ValidationError) as error:
+            raise UsageError(f"{path}: not a report from `irlsp report --format json`: {error}") from None
+    workspace = workspaces.load([path], root)
+    findings = [
+        finding_json(replace(finding, severity=as_compiled(finding, workspace.settings)), workspace.sources)
+        for finding in analysis_of(workspace).findings
+    ]
+    return _Side(msgspec.convert(findings, list[Reported]), workspace.problems)
+
+
+def _json(change: Change) -> dict[str, Any]:
+    return {
+        "change": change.direction.value,
+        "new_warning": change.is_new_warning,
+        **asdict(change.finding),
+        "before": change.before and asdict(change.before),
+    }
+
+
+def _sarif(change: Change) -> sarif.Json:
+    found = sarif.finding_result(asdict(change.finding)) | {
+        "baselineState": _BASELINE_STATES[change.direction]
+    }
+    # Not every service reads the baseline state, and a finding that went must not raise an alert there.
+    return found | {"kind": "pass", "level": "none"} if change.direction is Direction.WENT else found
+
+
+def _text(changes: Sequence[Change]) -> Iterator[Line]:
+    for change in changes:
+        finding = change.finding
+        where = ":".join(str(part) for part in (finding.path, finding.line, finding.column) if part)
+        yield (
+            (f"{where or finding.function}: ", "bold"),
+            (f"{change.direction}: ", _COLOURS[change.direction]),
+            (f"{finding.severity}: {finding.message}", ""),
+            (f" [{finding.rule}]", "dim"),
+        )
+        was = change.before and f"{change.before.severity}: {change.before.message}"
+        why = finding.why if change.direction is Direction.CAME else None
+        details = {"in": finding.function, "was": was, "why": why}
+        yield from (((f"{label:>6}: ", "cyan"), (text, "")) for label, text in details.items() if text)
+        yield ()
+    counts = Counter(change.direction for change in changes)
+    totals = ", ".join(f"{counts[direction]} {direction}" for direction in Direction)
+    warnings = sum(change.is_new_warning for change in changes)
+    verdict = wording.counted(warnings, "new warning") if warnings else "no new warning"
+    yield ((f"{totals}: {verdict}." if changes else "No change.", "bold"),)

@@ -1,0 +1,166 @@
+"""`irlsp doctor`: answers "why do I see nothing?"."""
+
+import argparse
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from irlsp.cli import workspace as workspaces
+from irlsp.cli.report import analysis_of
+from irlsp.cli.report_text import Line, print_lines
+from irlsp.cli.workspace import Workspace
+from irlsp.findings.history import is_final
+from irlsp.findings.model import Analysis
+from irlsp.findings.wording import counted, listed
+from irlsp.index.cache import Cache
+from irlsp.index.discovery import DEFAULT_FOLDERS, DEFAULT_LOGS
+from irlsp.ir.sites import Compilation, Compiler, Summary, Tier
+from irlsp.settings import FILE_NAME
+
+_MAX_ROWS = 12
+_COMPILERS = {Compiler.GRAAL: "Graal", Compiler.TRUFFLE: "Truffle", Compiler.C1: "C1", Compiler.C2: "C2"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    workspaces.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    workspace = workspaces.survey(arguments.paths, arguments.root)
+    analysis = analysis_of(workspace)
+    problems = [f"{_name(Path(each.file), workspace)}: {each.message}" for each in workspace.problems]
+    sections = {
+        "Workspace": list(_workspace(workspace)),
+        "Dumps": list(_dumps(workspace, by_default=not (arguments.paths or workspace.settings.dump_paths))),
+        "Problems": _some(problems),
+        "Sources": _some(_sources(analysis)),
+        "Classes": list(_classes(workspace)),
+        "Next": list(_next_steps(analysis, workspace)),
+    }
+    print_lines(line for title, rows in sections.items() if rows for line in _section(title, rows))
+    return 0
+
+
+def _section(title: str, rows: Sequence[str]) -> list[Line]:
+    return [((title, "bold"),), *(((f"  {row}", ""),) for row in rows)]
+
+
+def _some(rows: Sequence[str]) -> list[str]:
+    return [*rows[:_MAX_ROWS], *([f"and {len(rows) - _MAX_ROWS:,} more"] if rows[_MAX_ROWS:] else [])]
+
+
+def _name(path: Path, workspace: Workspace) -> str:
+    return path.relative_to(workspace.root).as_posix() if path.is_relative_to(workspace.root) else str(path)
+
+
+def _workspace(workspace: Workspace) -> Iterator[str]:
+    yield f"root: {workspace.root}"
+    has_settings = (workspace.root / FILE_NAME).is_file()
+    yield f"settings: {FILE_NAME}" if has_settings else f"settings: the defaults, as there is no {FILE_NAME}"
+    cache = Cache()
+    yield f"cache: {cache.folder}{'' if cache.is_writable() else ' (not writable, so every run is slow)'}"
+
+
+def _dumps(workspace: Workspace, by_default: bool) -> Iterator[str]:
+    if by_default:
+        names = [*(f"{folder}/" for folder in DEFAULT_FOLDERS), DEFAULT_LOGS]
+        yield f"looked for {listed(names)}, in the root and below it"
+    for location in workspace.locations:
+        inside = [each for each in workspace.summaries if Path(each.path).is_relative_to(location)]
+        if inside:
+            yield f"{_name(location, workspace)}: {counted(len(inside), 'file')}"
+            yield from (f"  {row}" for row in _holdings(inside))
+        else:
+            state = "no readable dump" if os.path.lexists(location) else "missing"
+            yield f"{_name(location, workspace)}: {state}"
+    if not workspace.locations:
+        yield "found none"
+
+
+def _holdings(summaries: Sequence[Summary]) -> Iterator[str]:
+    compilations = [compilation for summary in summaries for compilation in summary.compilations]
+    if not compilations:
+        yield "no compilation"
+        return
+    kinds = Counter(map(_kind, compilations))
+    runs = counted(len({compilation.run.id for compilation in compilations}), "run")
+    yield f"{counted(len(compilations), 'compilation')} in {runs}: " + ", ".join(
+        f"{count:,} {kind}" for kind, count in kinds.most_common()
+    )
+    positions = [
+        site.position.guest if compilation.compiler is Compiler.TRUFFLE else site.position.host
+        for compilation in compilations
+        for site in compilation.sites
+    ]
+    if positions:
+        placed = sum(any(frame.line for frame in chain) for chain in positions)
+        yield f"positions: {placed:,} of {counted(len(positions), 'site')} have a source line"
+    yield from dict.fromkeys(advice for compilation in compilations for advice in compilation.advice)
+
+
+def _kind(compilation: Compilation) -> str:
+    compiler = _COMPILERS[compilation.compiler]
+    if compilation.failure is not None:
+        return f"{compiler} (failed)"
+    if compilation.tier is Tier.FIRST:
+        return f"{compiler} (first tier)"
+    return compiler if compilation.judged else f"{compiler} (nothing to judge)"
+
+
+def _sources(analysis: Analysis) -> list[str]:
+    """Those that need attention come first."""
+    places = [function.place for function in analysis.functions]
+    own = [place for place in places if not place.library]
+    edited = {place.name for place in (*own, *(each.place for each in analysis.findings)) if place.stale}
+    found = {place.name for place in own if place.file}
+    rows = sorted(
+        (
+            "not found"
+            if name not in found
+            else "changed since it was compiled"
+            if name in edited
+            else "found",
+            name or "(no source position)",
+            count,
+        )
+        for name, count in Counter(place.name for place in own).items()
+    )
+    rows.sort(key=lambda row: row[0] == "found")
+    library = len(places) - len(own)
+    return [
+        *([f"{counted(library, 'compiled function')} in libraries"] if library else []),
+        *(f"{name}: {state}, {counted(count, 'compiled function')}" for state, name, count in rows),
+    ]
+
+
+def _classes(workspace: Workspace) -> Iterator[str]:
+    if not any(summary.path.lower().removesuffix(".gz").endswith(".log") for summary in workspace.summaries):
+        return
+    entries = [Path(entry) for entry in workspace.classes.entries]
+    yield from _some(
+        [f"{_name(each, workspace)}: {'found' if each.exists() else 'missing'}" for each in entries]
+    )
+    if not entries:
+        yield "no class folder under the root, and no classPath setting"
+    yield "then the class path and the JDK that each log names"
+
+
+def _next_steps(analysis: Analysis, workspace: Workspace) -> Iterator[str]:
+    if workspace.problems:
+        yield "See to the problems above first."
+    yield from analysis.notices
+    own = [each for each in analysis.functions if each.place.span and not each.place.library]
+    shown = [each for each in analysis.findings if each.place.span and not each.place.library]
+    shown = [finding for finding in shown if finding.severity != "hint" and not finding.mirror]
+    if shown:
+        files = listed(list(dict.fromkeys(finding.place.name for finding in shown)))
+        yield f"Open {files}, or run `irlsp report`, to see {counted(len(shown), 'finding')}."
+    elif judged := sum(is_final(function.speaking[0].compilation) for function in own):
+        threshold = workspace.settings.hot_threshold
+        yield (
+            f"Nothing was found in {counted(judged, 'compiled function')}: no work that survived runs at "
+            f"least {threshold:g} times per call (the hotThreshold setting), or its rule is off or ignored."
+        )
+    elif not analysis.notices:
+        yield "No function of yours was compiled. Run it for longer, or widen the dump's filter."

@@ -1,0 +1,86 @@
+"""Holds compiled functions against the expectations in their comments."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from irlsp.findings.expectations.binding import functions_meant
+from irlsp.findings.expectations.judging import Judge, Status, worst
+from irlsp.findings.expectations.nodes import Graphs
+from irlsp.findings.expectations.syntax import MARKER, MalformedError, parse
+from irlsp.findings.model import Analysis, Function, Related
+from irlsp.findings.rules import RULES
+from irlsp.ir.frames import Span
+from irlsp.settings import Settings
+from irlsp.sources.place import Place, Precision
+from irlsp.sources.text import Text
+from irlsp.sources.workspace import Sources
+
+__all__ = ["Status", "Verdict", "check"]
+
+
+class Verdict(Struct, frozen=True):
+    status: Status
+    place: Place
+    """Of the expectation in its comment."""
+    expectation: str
+    """As written: `expect no allocation`."""
+    message: str
+    function: str | None = None
+    culprits: tuple[Related, ...] = ()
+    """The work or the nodes that speak against it, each on its source."""
+
+
+def check(
+    analysis: Analysis, sources: Sources, settings: Settings, graphs: Graphs, files: Iterable[Path]
+) -> list[Verdict]:
+    """`graphs` opens a dump. While it is the same object, no graph is decoded twice."""
+    judge = Judge(sources, settings, graphs)
+    compiled: dict[Path | None, list[Function]] = defaultdict(list)
+    for function in analysis.functions:
+        compiled[function.place.file].append(function)
+    return [
+        _verdict(file, text, comment, compiled[file], sources, judge)
+        for file in sorted(set(files))
+        if (text := sources.text(file))
+        for comment in _comments(text)
+    ]
+
+
+def _comments(text: Text) -> Iterator[Span]:
+    """From each marker to the end of its line."""
+    for marker in MARKER.finditer(text.content):
+        line, column = text.position(marker.start())
+        if MARKER.match(text.line(line), column - 1):
+            yield Span(line, column, line, len(text.line(line).rstrip()) + 1)
+
+
+def _verdict(
+    file: Path, text: Text, comment: Span, functions: Sequence[Function], sources: Sources, judge: Judge
+) -> Verdict:
+    place = Place(sources.name(file), comment.line, Precision.LINE, file, comment)
+    marker, keyword, rest = text.slice(comment).partition("expect")
+    try:
+        expectation, length = parse(rest, RULES)
+    except MalformedError as error:
+        return Verdict(Status.MALFORMED, place, keyword + rest, f"Malformed expectation: {error}.")
+    written = keyword + rest[:length]
+    place = replace(place, span=replace(comment, end_column=comment.column + len(marker + written)))
+    meant = functions_meant(text, comment, functions, sources)
+    if not meant:
+        return Verdict(Status.UNJUDGED, place, written, _why_unbound(functions))
+    outcome = worst([judge.judge(expectation, function) for function in meant])
+    name = meant[0].name
+    return Verdict(outcome.status, place, written, f"{name} {outcome.reason}.", name, outcome.culprits)
+
+
+def _why_unbound(functions: Sequence[Function]) -> str:
+    if any(function.place.stale for function in functions):
+        return "This function was never compiled, or has changed since it was: run the program again."
+    return (
+        "No compiled function starts on this line or just below it. One that runs too little, "
+        "or is inlined everywhere before it gets hot, is never compiled by itself."
+    )

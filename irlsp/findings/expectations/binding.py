@@ -1,0 +1,51 @@
+"""Finds the function that a comment is on, or just above."""
+
+import re
+from collections.abc import Sequence
+
+from irlsp.findings.model import Function
+from irlsp.ir.frames import Span
+from irlsp.sources.text import Text
+from irlsp.sources.workspace import Sources
+
+_OPENING_MARK = re.compile(r"\s*([^\w\s]*)[\W]*")
+_OTHER_COMMENT = re.compile(r"\s*(?://|/\*|\*/|\*\s|\*$)")
+_ANNOTATIONS = re.compile(r"(?:\s*@[\w.]+(?:\(.*\))?)+\s*(?:(?://|/\*|#).*)?")
+
+
+def functions_meant(
+    text: Text, comment: Span, functions: Sequence[Function], sources: Sources
+) -> list[Function]:
+    """Usually one. A method and its bridge, say, have the same text and are judged together."""
+    extents = [(_extent(function, sources), function) for function in functions]
+    for line in _lines_meant(text, comment):
+        heads = [
+            (extent, function)
+            for extent, function in extents
+            if extent and extent.line <= line <= (function.place.line or extent.line)
+        ]
+        if heads:
+            # The leftmost is a method rather than its lambda, and the shortest a function, not its module.
+            first = min(extent for extent, _ in heads)
+            return [function for extent, function in heads if extent == first]
+    return []
+
+
+def _extent(function: Function, sources: Sources) -> Span | None:
+    compilation = function.speaking[0].compilation
+    if function.place.span is None or compilation.function is None:
+        return None
+    return sources.function_extent(compilation.function, compilation) or function.place.span
+
+
+def _lines_meant(text: Text, comment: Span) -> range:
+    """The lines from the comment to the first that is neither a comment nor only annotations."""
+    alone = _OPENING_MARK.fullmatch(text.line(comment.line)[: comment.column - 1])
+    last = first = comment.line + 1 if alone else comment.line
+    mark = alone[1] if alone else ""
+    while line := text.line(last):
+        is_comment = _OTHER_COMMENT.match(line) or (mark and line.lstrip().startswith(mark))
+        if not (_ANNOTATIONS.fullmatch(line) or (is_comment and last > comment.line)):
+            break
+        last += 1
+    return range(first, last + 1)

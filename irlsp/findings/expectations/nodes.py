@@ -1,0 +1,103 @@
+"""Answers questions about a compilation's nodes. Answers are kept, as an editor asks after every edit."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from irlsp.findings.expectations.syntax import NodeQuery
+from irlsp.findings.model import Compiled
+from irlsp.ir.dump import Dump, DumpError, Phase
+from irlsp.ir.frames import Position
+from irlsp.ir.graph import Graph, Node
+from irlsp.ir.sites import Run
+
+Graphs = Callable[[Path], Dump]
+
+
+class FoundNode(Struct, frozen=True):
+    id: int
+    class_name: str
+    position: Position
+
+
+class Found(Struct, frozen=True):
+    nodes: tuple[FoundNode, ...] = ()
+    phase: str = ""
+    obstacle: str = ""
+    """Why there is no answer."""
+
+
+class _Source(Struct, frozen=True):
+    dump: str
+    unit: int
+    judged: int | None
+    edition: tuple[Run, int, float]
+    """Tells the compilation from a later one in a file of the same name."""
+
+
+def is_of_class(node: Node, name: str) -> bool:
+    """By its whole or its innermost class name, with or without `Node`, in any case."""
+    own = node.class_name.lower()
+    return any(name.lower() in (each, each.removesuffix("node")) for each in (own, own.rpartition("$")[2]))
+
+
+def find_nodes(graphs: Graphs, compiled: Compiled, wanted: NodeQuery | frozenset[int]) -> Found:
+    """Those that a query matches, or those with these ids in the judged graph."""
+    compilation = compiled.compilation
+    edition = compilation.run, compilation.id, compilation.time
+    return _find(graphs, _Source(compiled.dump, compilation.unit, compilation.phase, edition), wanted)
+
+
+@lru_cache(maxsize=256)
+def _find(graphs: Graphs, source: _Source, wanted: NodeQuery | frozenset[int]) -> Found:
+    try:
+        dump = graphs(Path(source.dump))
+        phases = [phase for unit in dump.units if unit.index == source.unit for phase in unit.phases]
+        phase = _phase(phases, wanted.phase if isinstance(wanted, NodeQuery) else None, source.judged)
+        graph = dump.graph(phase.index)
+    except (DumpError, OSError) as error:
+        return Found(obstacle=str(error))
+    if isinstance(wanted, NodeQuery):
+        nodes = _matching(graph, wanted)
+    else:
+        nodes = [node for node in graph.nodes.values() if node.id in wanted]
+    return Found(tuple(FoundNode(node.id, node.class_name, node.position) for node in nodes), phase.name)
+
+
+def _phase(phases: Sequence[Phase], name: str | None, judged: int | None) -> Phase:
+    """The last with this name, or failing that the last whose name has its words in their order."""
+    phases = [phase for phase in phases if not phase.tree]
+    if not phases:
+        raise DumpError("its dump has no graph: counting nodes needs Graal's dumps or a debug JDK's")
+    if name is None:
+        matches = [phase for phase in phases if phase.index == judged]
+    else:
+        words = re.compile(".*".join(map(re.escape, name.split())), re.IGNORECASE)
+        matches = [phase for phase in phases if phase.name.lower() == name.lower()]
+        matches = matches or [phase for phase in phases if words.search(phase.name)]
+    if not matches:
+        raise DumpError(
+            f'its dump has no phase "{name or judged}": `irlsp list` shows the phases, '
+            "and `irlsp run --phases all` dumps them all"
+        )
+    return matches[-1]
+
+
+def _matching(graph: Graph, query: NodeQuery) -> list[Node]:
+    def of_class(name: str) -> set[int]:
+        return {node.id for node in graph.nodes.values() if is_of_class(node, name)}
+
+    ids = of_class(query.name)
+    if query.input:
+        inputs = of_class(query.input)
+        ids &= {edge.target for edge in graph.edges if edge.source in inputs}
+    if query.output:
+        outputs = of_class(query.output)
+        ids &= {edge.source for edge in graph.edges if edge.target in outputs}
+    nodes = [graph.nodes[id_] for id_ in sorted(ids)]
+    if query.in_loops:
+        return [node for node in nodes if node.block is not None and graph.blocks[node.block].loop_depth]
+    return nodes
