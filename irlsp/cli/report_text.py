@@ -19,6 +19,7 @@ Line = Sequence[tuple[str, str]]
 _COLOURS = {"error": "bold red", "warning": "bold yellow", "information": "bold blue", "hint": "dim"}
 _NOUNS = {"information": ("for information",) * 2}
 _MAX_FOLDED_FILES = 8
+_MAX_FOLDERS = 7
 _SOURCE_WIDTH = 120
 
 
@@ -51,9 +52,10 @@ def _report(analysis: Analysis, workspace: Workspace) -> Iterator[Line]:
         elif same[0].severity != "hint":
             folded.append(same[0])
 
+    told: set[str] = set()
     for same in listed:
         if same[0].severity != "hint":
-            yield from _finding(same, workspace.sources)
+            yield from _finding(same, workspace.sources, told)
             yield ()
     yield from _folded(folded)
     for notice in analysis.notices:
@@ -62,7 +64,8 @@ def _report(analysis: Analysis, workspace: Workspace) -> Iterator[Line]:
         yield ((_totals(analysis, [same[0] for same in listed], len(folded)), "bold"),)
 
 
-def _finding(same: Sequence[Finding], sources: Sources) -> Iterator[Line]:
+def _finding(same: Sequence[Finding], sources: Sources, told: set[str]) -> Iterator[Line]:
+    """A note that is in `told` is not repeated."""
     finding = same[0]
     colour = _COLOURS[finding.severity]
     yield (
@@ -76,7 +79,8 @@ def _finding(same: Sequence[Finding], sources: Sources) -> Iterator[Line]:
     if finding.severity != "information":
         details.append(("try", finding.advice))
         details += (("node", f"{each.message} ({location(each.place)})") for each in _own(finding)[:1])
-        details += (("note", note) for note in finding.notes)
+        details += (("note", note) for note in finding.notes if note not in told)
+        told.update(finding.notes)
     for label, text in details:
         if text:
             yield (f"{label:>6}: ", "cyan"), (text, "")
@@ -119,7 +123,10 @@ def _folded(findings: Sequence[Finding]) -> Iterator[Line]:
     files = Counter(each.place.name or "(no source position)" for each in findings).most_common()
     yield (("In libraries (--show-library lists them):", "bold"),)
     for name, count in files[:_MAX_FOLDED_FILES]:
-        yield ((f"{count:>6}  {name}", "dim"),)
+        parts = name.split("/")
+        yield (
+            (f"{count:>6}  {name if len(parts) <= _MAX_FOLDERS else '/'.join(['…', *parts[-3:]])}", "dim"),
+        )
     if rest := files[_MAX_FOLDED_FILES:]:
         yield (
             (f"{sum(count for _, count in rest):>6}  in {wording.counted(len(rest), 'more file')}", "dim"),

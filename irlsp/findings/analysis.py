@@ -17,6 +17,7 @@ from irlsp.findings.notices import NO_DUMPS, notices
 from irlsp.findings.placing import Placer, Reading
 from irlsp.findings.ranking import rank
 from irlsp.findings.rules import FUNCTION_RULES, RULE_OF_KIND
+from irlsp.findings.views import with_view
 from irlsp.findings.work import hot_work, is_observed, range_key
 from irlsp.ir.sites import Summary
 from irlsp.settings import Settings
@@ -28,6 +29,7 @@ def analyse(summaries: Sequence[Summary], sources: Sources, settings: Settings) 
         return Analysis(notices=(NO_DUMPS,))
     found = histories(summaries, sources)
     speaking = [compiled for history in found for compiled in history.speaking]
+    settings = with_view(settings, speaking, sources)
     judge = _Judge(sources, settings, Callers(speaking, settings.hot_threshold))
     judged = [(history, judge.findings(history)) for history in found]
     findings = _one_each(finding for _, own in judged for finding in own)
@@ -68,13 +70,15 @@ class _Judge:
         place = placer.place(None)
         shown = placer.reads(library=place.library)
         change = lens.change(history, self._sources, self._settings) if shown else []
+        inliners = self._callers.inlining(history.representative)
+        summary = lens.summary(history, findings, inliners, edited=place.stale)
         return Function(
             name=history.name,
             place=place,
             speaking=history.speaking,
             history=history.compilations,
             findings=findings,
-            summary=lens.summary(history, findings, change, edited=place.stale),
+            summary=lens.SEPARATOR.join([summary, *change]),
         )
 
     def _of_work(self, history: History) -> Iterator[Finding]:

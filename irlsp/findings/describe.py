@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from irlsp.findings import wording
 from irlsp.findings.history import History
 from irlsp.findings.model import SEVERITIES, Evidence, Finding, Related
-from irlsp.findings.placing import UNPLACED, Placer
+from irlsp.findings.placing import Placer
 from irlsp.findings.rule import Explanation, FunctionRule, Reader, Rule, Scene, WorkRule
 from irlsp.findings.work import Work
 from irlsp.ir.frames import HostFrame
-from irlsp.ir.sites import Compilation, Compiler, Kind, Site, Tier
+from irlsp.ir.sites import Compilation, Compiler, Kind, Tier
 from irlsp.settings import Settings, Severity
 from irlsp.sources.place import Place, Precision
 
@@ -42,7 +42,8 @@ def describe_work(rule: WorkRule, copies: Sequence[Work], splits: int, settings:
         message=_message(work, explanation.what) + (", in first-tier code" if first_tier else ""),
         place=place,
         function=_function_name(compilation),
-        noun=explanation.noun or rule.noun,
+        noun=("unbox", "unboxes") if explanation.minor else rule.noun,
+        minor=explanation.minor,
         subject=site.subject,
         frequency=work.frequency,
         estimated=work.estimated,
@@ -65,12 +66,12 @@ def describe_function(
     rule: FunctionRule, history: History, placer: Placer, settings: Settings
 ) -> Finding | None:
     compilation = history.representative
-    explanation = rule.explain(history, _reader(compilation, compilation.sites, placer, settings))
+    explanation = rule.explain(history, _reader(compilation, settings))
     if explanation is None:
         return None
     cause = placer.place_cause(placer.anchor(explanation.position.guest or explanation.position.host))
     place = placer.place(None)
-    if place is UNPLACED:
+    if not place.name:
         place = cause or place
     return Finding(
         rule=rule.name,
@@ -97,21 +98,18 @@ def _severity(rule: Rule, said: Explanation, place: Place, settings: Settings, *
     chosen = settings.severity.get(rule.name, rule.severity)
     if chosen == "off" or place.stale:
         return "hint"
-    return max((chosen, said.at_most, *caps), key=SEVERITIES.index)
+    return max((chosen, said.at_most, "information" if said.minor else "error", *caps), key=SEVERITIES.index)
 
 
-def _reader(compilation: Compilation, sites: Sequence[Site], placer: Placer, settings: Settings) -> Reader:
+def _reader(compilation: Compilation, settings: Settings) -> Reader:
     if compilation.compiler is not Compiler.TRUFFLE:
         return Reader.JAVA
-    if settings.view != "auto":
-        return Reader.GUEST if settings.view == "guest" else Reader.IMPLEMENTER
-    owns_interpreter = any(placer.is_users(frame) for site in sites for frame in site.position.host)
-    return Reader.IMPLEMENTER if owns_interpreter or compilation.function is None else Reader.GUEST
+    return Reader.GUEST if settings.view == "guest" else Reader.IMPLEMENTER
 
 
 def _scene(work: Work, settings: Settings, *, detailed: bool) -> tuple[Scene, Place | None]:
     placer, cause = work.placer, work.site.cause
-    reader = _reader(work.compiled.compilation, work.sites, placer, settings)
+    reader = Reader.IMPLEMENTER if work.on_interpreter else _reader(work.compiled.compilation, settings)
     anchor = None
     if cause and detailed:
         anchor = (
@@ -165,7 +163,8 @@ def _notes(copies: Sequence[Work], splits: int) -> Iterator[str]:
         yield "The dump gives this work no position, so it is shown on its function."
     elif place.span and place.precision is not Precision.EXPRESSION:
         yield f"The dump does not tell which expression this is, so it is shown on its {place.precision}."
-    if work.anchor and work.anchor.callee and work.site.kind not in (Kind.BOX, Kind.UNBOX):
+    is_plain = work.on_interpreter or work.site.kind in (Kind.BOX, Kind.UNBOX)
+    if work.anchor and work.anchor.callee and not is_plain:
         inner = work.anchor.chain[0]
         if isinstance(inner, HostFrame) and inner.line:
             yield f"It happens in {inner.method.short_name}, which is inlined here."

@@ -1,10 +1,18 @@
 """Says how a value escapes, for the rules about objects, boxes and frames."""
 
+import re
+
 from irlsp.findings import wording
 from irlsp.findings.rule import Reader, Scene
 from irlsp.ir.sites import Cause, Why
 
-_CALLS = (Why.PASSED_TO_CALL, Why.GUEST_ARGUMENT)
+_ASSIGNMENT = re.compile(r"^(`[^(=]+?)\s*[-+*/|&]?=[^=>].*")
+_ENDINGS = {
+    Why.PASSED_TO_CALL: ", and that call is not inlined",
+    Why.GUEST_ARGUMENT: ", and that call is not inlined",
+    Why.MERGED: ", where branches or loop iterations join",
+    Why.HELD_BY_OBJECT: ", and that escapes",
+}
 
 
 def how_it_escapes(scene: Scene) -> str:
@@ -13,17 +21,18 @@ def how_it_escapes(scene: Scene) -> str:
     clause = _clause(cause, scene) if cause else ""
     if not cause or not clause:
         return ""
-    through = f" by {scene.through}" if scene.through and scene.reader is not Reader.GUEST else ""
+    through = f" inside `{scene.through}`" if scene.through and scene.reader is not Reader.GUEST else ""
     inferred = " (inferred from the bytecode)" if cause.inferred else ""
-    ending = ", and that call is not inlined" if cause.why in _CALLS else ""
-    return f"{clause}{through}{scene.where}{ending}{inferred}"
+    return f"{clause}{through}{scene.where}{_ENDINGS.get(cause.why, '')}{inferred}"
 
 
 def _clause(cause: Cause, scene: Scene) -> str:
     # The interpreter's fields and methods mean nothing to someone who writes the guest language.
     guest = scene.reader is Reader.GUEST
     name = f"`{wording.member(cause.detail)}`" if cause.detail and not guest else ""
-    target = scene.quote if not scene.through else ""
+    target = "" if scene.through else _ASSIGNMENT.sub(r"\1`", scene.quote)
+    if target.endswith(")`") and not name and cause.why in (Why.STORED_IN_FIELD, Why.STORED_IN_ARRAY):
+        return f"is stored by {target}"
     match cause.why:
         case Why.STORED_IN_FIELD:
             return f"is stored in {name or target or ('a variable or object' if guest else 'a field')}"
@@ -38,8 +47,8 @@ def _clause(cause: Cause, scene: Scene) -> str:
         case Why.THROWN:
             return "is thrown"
         case Why.MERGED:
-            return "meets another value where branches or loop iterations join"
+            return "is merged with another value"
         case Why.HELD_BY_OBJECT:
             holder = "another object" if guest or not cause.detail else wording.an_instance(cause.detail)
-            return f"is held by {holder} that escapes"
+            return f"is put into {holder}"
     return ""

@@ -86,5 +86,5 @@ def _hint(group: Sequence[_Seen]) -> Hint:
     values = {each.site.subject for each in group}
     if first.site.kind is Kind.FOLDED and len(values) == 1 and first.site.subject:
         label = f"= {first.site.subject}"
-    functions = wording.listed(sorted({wording.short_name(each.compilation) for each in group}))
+    functions = wording.function_names(each.compilation for each in group)
     return Hint(first.site.kind, first.place, label, f"{win.tooltip} in {functions}.")

@@ -28,12 +28,17 @@ class Callers:
             for code in {_code(frame) for frame in compilation.inlined} - {own}:
                 self._inliners[_fork(compilation), code].append(compilation)
 
+    def inlining(self, compilation: Compilation) -> list[Compilation]:
+        """The callers that inline this compilation's function."""
+        function = compilation.function
+        return self._inliners.get((_fork(compilation), _code(function)), []) if function else []
+
     def judge(self, finding: Finding, work: Work) -> Finding:
         compilation = work.compiled.compilation
-        if work.anchor is None or work.on_interpreter or compilation.function is None:
+        if work.anchor is None or work.on_interpreter:
             return finding
         frame, kind = work.anchor.frame, work.site.kind
-        inliners = self._inliners.get((_fork(compilation), _code(compilation.function)), [])
+        inliners = self.inlining(compilation)
         if (
             inliners
             and not work.compiled.benchmark
@@ -45,7 +50,8 @@ class Callers:
         keepers = [caller for caller in inliners if _keeps(caller, kind, frame)]
         if len(inliners) < 2 or not keepers:
             return finding
-        note = f"Survives in {len(keepers)} of {len(inliners)} callers that inline it: {_names(keepers)}."
+        names = wording.function_names(keepers, _MAX_CALLERS_NAMED)
+        note = f"Survives in {len(keepers)} of {len(inliners)} callers that inline it: {names}."
         return replace(finding, notes=(note, *finding.notes))
 
     def _is_called(self, compilation: Compilation) -> bool:
@@ -101,6 +107,8 @@ def _enclosing(frame: Frame, compilation: Compilation) -> Hashable:
 
 def _keeps(caller: Compilation, kind: Kind, frame: Frame) -> bool:
     """Whether the caller has this work, hot or not, or has work that can't be told from it."""
+    if caller.incomplete:
+        return True
     truffle = caller.compiler is Compiler.TRUFFLE
     for site in caller.sites:
         if site.kind is kind and site.frequency != 0:
@@ -125,9 +133,8 @@ def _removed_by_all(finding: Finding, inliners: Sequence[Compilation]) -> Findin
         severity="hint",
         message=f"{finding.message}, but only where it is not inlined",
         advice="Nothing to do while its callers inline it.",
-        notes=(f"Removed in every compiled caller: {_names(inliners)}.", *finding.notes),
+        notes=(
+            f"Removed in every compiled caller: {wording.function_names(inliners, _MAX_CALLERS_NAMED)}.",
+            *finding.notes,
+        ),
     )
-
-
-def _names(compilations: Sequence[Compilation]) -> str:
-    return wording.listed(sorted(set(map(wording.short_name, compilations))), _MAX_CALLERS_NAMED)

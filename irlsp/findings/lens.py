@@ -11,42 +11,50 @@ from irlsp.findings.placing import Reading
 from irlsp.findings.rule import FunctionRule
 from irlsp.findings.rules import RULE_OF_KIND, RULES
 from irlsp.findings.work import hot_work
-from irlsp.ir.sites import Compiler, Kind, Tier
+from irlsp.ir.sites import Compilation, Compiler, Kind, Tier
 from irlsp.settings import Settings
 from irlsp.sources.workspace import Sources
 
+SEPARATOR = " · "
+
+_FAILED = RULES["compilation-failed"].noun[0]
 _COMPARED = {kind for kind, rule in RULE_OF_KIND.items() if rule.severity == "warning"} - {Kind.UNBOX}
 
 
-def summary(history: History, findings: Sequence[Finding], change: Sequence[str], *, edited: bool) -> str:
+def summary(
+    history: History, findings: Sequence[Finding], inliners: Sequence[Compilation], *, edited: bool
+) -> str:
     compilation = history.representative
+    counts = _counts(findings)
+    failed = history.current[0].compilation.failure is not None
+    if failed and _FAILED not in counts:
+        counts.insert(0, _FAILED)
     if not succeeded(compilation):
-        failed = any(each.compilation.failure is not None for each in history.current)
-        return "compilation failed" if failed else "not judged: the dump ends too early"
-    if compilation.compiler is Compiler.C1:
-        return " · ".join(["compiled by C1 only, not judged", *_counts(findings)])
-    parts = _counts(findings)
-    if edited or any(each.place.stale for each in findings):
-        return " · ".join([*parts, "edited since it was compiled"])
-    if compilation.tier is Tier.FIRST:
-        return " · ".join(["first tier only", *parts])
-    if history.current[0].compilation.failure is not None and "compilation failed" not in parts:
-        parts.insert(0, "compilation failed")
-    if not parts:
-        inlined_away = any(each.bytes_per_call for each in findings)
-        parts = [
-            "clean where inlined" if inlined_away else "nothing found" if compilation.advice else "clean"
-        ]
-    return " · ".join([*parts, *change])
+        parts = counts or ["not judged: the dump ends too early"]
+    elif edited or any(each.place.stale for each in findings):
+        parts = [*counts, "edited since it was compiled"]
+    elif compilation.tier is Tier.FIRST:
+        parts = [_first_tier(compilation, inliners), *counts]
+    elif any(each.bytes_per_call for each in findings):
+        parts = counts or ["clean where inlined"]
+    else:
+        parts = counts or ["not fully judged" if compilation.incomplete else "clean"]
+    return SEPARATOR.join(parts)
+
+
+def _first_tier(compilation: Compilation, inliners: Sequence[Compilation]) -> str:
+    if inliners:
+        return f"judged where it is inlined: {wording.function_names(inliners, 1)}"
+    return "compiled by C1 only, not judged" if compilation.compiler is Compiler.C1 else "first tier only"
 
 
 def _counts(findings: Sequence[Finding]) -> list[str]:
     """Of the worst fork, since forks run the function under different parameters and don't add up."""
-    shown = (each for each in findings if each.severity != "hint" and not each.mirror)
+    shown = (each for each in findings if each.severity != "hint" and not (each.mirror or each.minor))
     forks = grouped(shown, lambda each: each.function)
     worst = max(forks, key=lambda fork: sum(each.cost for each in fork), default=[])
     worst.sort(key=lambda each: SEVERITIES.index(each.severity))
-    parts = [_count(same) for same in grouped(worst, lambda each: each.noun)]
+    parts = [_count(same) for same in grouped(worst, lambda each: each.rule)]
     if total := sum(each.bytes_per_call or 0 for each in worst):
         unit = (
             "op" if any(each.evidence and each.evidence[0].compiled.benchmark for each in worst) else "call"
@@ -56,8 +64,8 @@ def _counts(findings: Sequence[Finding]) -> list[str]:
 
 
 def _count(same: Sequence[Finding]) -> str:
-    one, many = same[0].noun
-    return one if isinstance(RULES[same[0].rule], FunctionRule) else wording.counted(len(same), one, many)
+    rule = RULES[same[0].rule]
+    return rule.noun[0] if isinstance(rule, FunctionRule) else wording.counted(len(same), *rule.noun)
 
 
 def change(history: History, sources: Sources, settings: Settings) -> list[str]:

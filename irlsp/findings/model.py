@@ -48,6 +48,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     function: str
     noun: tuple[str, str] = ("finding", "findings")
     """What to count it as: one and many."""
+    minor: bool = False
+    """Costs too little to count against a function: an unbox."""
     subject: str = ""
     frequency: float | None = None
     estimated: bool = False

@@ -11,8 +11,6 @@ from irlsp.ir.sites import Compilation, Compiler, Site
 from irlsp.sources.place import Origin, Place, Precision, Wanted
 from irlsp.sources.workspace import Sources
 
-UNPLACED = Place("", None, Precision.FUNCTION)
-
 _MAX_RELATED = 8
 _MAX_QUOTE = 48
 
@@ -36,6 +34,10 @@ class Anchor(Struct, frozen=True, gc=False):
         return self.chain[self.at]
 
     @property
+    def is_inlined(self) -> bool:
+        return self.at < len(self.chain) - 1
+
+    @property
     def callee(self) -> HostFrame | None:
         """The inlined method that the work is really in, as the chosen frame calls it."""
         inner = self.chain[self.at - 1] if self.at else None
@@ -47,14 +49,14 @@ class Placer:
 
     def __init__(self, sources: Sources, compilation: Compilation, reading: Reading) -> None:
         self._sources = sources
-        self._compilation = compilation
+        self.compilation = compilation
         self._reading = reading
         self._origins: dict[str, Origin] = {}
 
     def origin(self, frame: Frame) -> Origin:
         key = frame.uri if isinstance(frame, GuestFrame) else frame.method.holder
         if key not in self._origins:
-            self._origins[key] = self._sources.origin(frame, self._compilation)
+            self._origins[key] = self._sources.origin(frame, self.compilation)
         return self._origins[key]
 
     def anchor(self, chain: Sequence[Frame]) -> Anchor | None:
@@ -66,9 +68,7 @@ class Placer:
 
     def program_anchor(self, position: Position) -> Anchor | None:
         """In the program that was compiled: for Truffle the guest's, not the interpreter."""
-        return self.anchor(
-            position.guest if self._compilation.compiler is Compiler.TRUFFLE else position.host
-        )
+        return self.anchor(position.guest if self.compilation.compiler is Compiler.TRUFFLE else position.host)
 
     def _distance(self, frame: Frame) -> int:
         origin = self.origin(frame)
@@ -86,22 +86,30 @@ class Placer:
 
     def place(self, anchor: Anchor | None, site: Site | None = None) -> Place:
         """With no anchor, the compiled function's."""
-        frame = anchor.frame if anchor else self._compilation.function
+        frame = anchor.frame if anchor else self.compilation.function
         if frame is None:
-            return UNPLACED
+            return self._place_sectionless()
         origin = self.origin(frame)
         if not self.reads(library=origin.library):
             line, precision = _as_dumped(frame) if anchor else (frame.line, Precision.FUNCTION)
             return Place(origin.name, line, precision, origin.file, library=origin.library)
         if anchor is None:
-            return self._sources.place_function(frame, self._compilation)
+            return self._sources.place_function(frame, self.compilation)
         callee = anchor.callee.method if anchor.callee else None
         wanted = Wanted(site.kind, site.subject, callee) if site else Wanted(callee=callee)
-        return self._sources.place(frame, self._compilation, wanted)
+        return self._sources.place(frame, self.compilation, wanted)
+
+    def _place_sectionless(self) -> Place:
+        """A guest function with no source is a built-in, if its interpreter is a library."""
+        frames = [frame for site in self.compilation.sites for frame in site.position.host]
+        library = bool(frames) and all(self.origin(frame).library for frame in frames)
+        return Place("", None, Precision.FUNCTION, library=library)
 
     def place_cause(self, anchor: Anchor | None) -> Place | None:
         """Only where it is known better than to the function."""
-        place = self.place(anchor) if anchor else UNPLACED
+        if anchor is None:
+            return None
+        place = self.place(anchor)
         return None if place.stale or place.precision is Precision.FUNCTION else place
 
     def quote(self, place: Place) -> str:

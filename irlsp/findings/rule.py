@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from irlsp.findings import wording
 from irlsp.findings.history import History
-from irlsp.findings.work import Work
+from irlsp.findings.work import HEAP_KINDS, Work
 from irlsp.ir.frames import NOWHERE, Position
 from irlsp.ir.sites import Cause, Kind
 from irlsp.settings import Severity
@@ -34,13 +34,22 @@ class Scene(Struct, frozen=True, kw_only=True):
     """The library method, inlined at the cause's place, that the cause is really in."""
 
     @property
+    def inside(self) -> str:
+        """The library method, inlined at the work's place, that the work is really in."""
+        callee = self.work.anchor.callee if self.work.anchor else None
+        return callee.method.short_name if callee and callee.line else ""
+
+    @property
     def unit(self) -> str:
         return "operation" if self.work.compiled.benchmark else "call"
 
     def amount(self) -> str:
         """How often and how much, to end a message with: ` on every call (24 bytes per call)`."""
         work = self.work
-        often = "" if work.frequency is None else f" {wording.how_often(work.frequency, self.unit)}"
+        frequency = work.frequency_of_each
+        often = "" if frequency is None else f" {wording.how_often(frequency, self.unit)}"
+        if often and work.anchor and work.anchor.is_inlined and not work.on_interpreter:
+            often += f" of {wording.short_name(work.compiled.compilation)}"
         loop = {0: "", 1: " in a loop"}.get(work.loop_depth, f" in a loop {work.loop_depth} deep")
         facts = [self._bytes(), "estimated" if work.estimated and often else ""]
         aside = ", ".join(filter(None, facts))
@@ -50,7 +59,8 @@ class Scene(Struct, frozen=True, kw_only=True):
         work = self.work
         if work.bytes_per_call:
             least = "at least " if work.has_unknown_size else ""
-            return f"{least}{wording.size(work.bytes_per_call)} per {self.unit}"
+            verb = "" if work.site.kind in HEAP_KINDS else "allocating "
+            return f"{verb}{least}{wording.size(work.bytes_per_call)} per {self.unit}"
         if work.site.size:
             return f"{wording.size(work.site.size)} each"
         return "size not known" if work.has_unknown_size else ""
@@ -64,8 +74,8 @@ class Explanation(Struct, frozen=True):
     link: str = ""
     """What to say at the cause's place: `escapes here`."""
     at_most: Severity = "error"
-    noun: tuple[str, str] | None = None
-    """In place of the rule's."""
+    minor: bool = False
+    """Information at most, and not counted against the function."""
     position: Position = NOWHERE
     """The cause's, from a rule about a whole function."""
 

@@ -1,6 +1,6 @@
 """Numbers and names as the messages say them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from irlsp.ir.frames import HostFrame, simple_name
 from irlsp.ir.sites import Compilation
@@ -70,6 +70,10 @@ def member(qualified: str) -> str:
 def short_name(compilation: Compilation) -> str:
     function = compilation.function
     return function.method.short_name if isinstance(function, HostFrame) else compilation.name
+
+
+def function_names(compilations: Iterable[Compilation], most: int = _MAX_LISTED) -> str:
+    return listed(sorted(set(map(short_name, compilations))), most)
 
 
 def sentence(text: str) -> str:

@@ -1,20 +1,20 @@
 """Gathers a compilation's sites into pieces of work: one for each kind and range."""
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from irlsp.findings.grouping import grouped
 from irlsp.findings.model import Compiled
 from irlsp.findings.placing import Anchor, Placer, Reading
-from irlsp.ir.sites import Compilation, Compiler, Kind, Site, Why
+from irlsp.findings.views import Spot, spots
+from irlsp.ir.sites import Kind, Site, Why
 from irlsp.settings import Settings
 from irlsp.sources.place import Place
 from irlsp.sources.workspace import Sources
 
-_HEAP_KINDS = (Kind.ALLOCATION, Kind.BOX, Kind.FRAME)
+HEAP_KINDS = (Kind.ALLOCATION, Kind.BOX, Kind.FRAME)
 _NEGLIGIBLE = 1e-3
 """Sites below this share of the hot threshold are not worth placing."""
 
@@ -42,6 +42,14 @@ class Work(Struct, frozen=True, kw_only=True):
         return sum(known) if len(known) == len(self.sites) or any(known) else None
 
     @property
+    def frequency_of_each(self) -> float | None:
+        """Of the commonest subject: three objects that are made together are made once a call, not thrice."""
+        if self.frequency is None:
+            return None
+        alike = grouped(self.sites, lambda site: site.subject)
+        return max(sum(site.frequency or 0 for site in sites) for sites in alike)
+
+    @property
     def estimated(self) -> bool:
         return any(site.estimated for site in self.sites)
 
@@ -60,7 +68,7 @@ class Work(Struct, frozen=True, kw_only=True):
 
     @property
     def has_unknown_size(self) -> bool:
-        return any(site.size is None and site.kind in _HEAP_KINDS for site in self.sites + self.parts)
+        return any(site.size is None and site.kind in HEAP_KINDS for site in self.sites + self.parts)
 
     @property
     def subjects(self) -> list[str]:
@@ -69,14 +77,6 @@ class Work(Struct, frozen=True, kw_only=True):
     @property
     def nodes(self) -> tuple[int, ...]:
         return tuple(dict.fromkeys(node for site in self.sites + self.parts for node in site.nodes))
-
-
-class _Placed(Struct, frozen=True, gc=False):
-    index: int
-    anchor: Anchor | None
-    place: Place
-    on_interpreter: bool = False
-    mirror: bool = False
 
 
 def range_key(place: Place) -> Hashable:
@@ -95,31 +95,38 @@ def hot_work(
     placer = Placer(sources, compilation, reading)
     sites = compilation.sites
     parts: dict[int, list[Site]] = defaultdict(list)
-    placed: list[_Placed] = []
+    placed: list[tuple[int, Spot]] = []
     for index, site in enumerate(sites):
         if site.part_of is not None:
             parts[_owner(index, sites)].append(site)
         elif site.kind in kinds and _reaches(site, settings.hot_threshold * _NEGLIGIBLE):
-            placed += _placements(index, compilation, placer, settings)
+            placed += ((index, spot) for spot in spots(site, placer, settings.view))
 
     found = []
-    for group in grouped(placed, lambda each: (sites[each.index].kind, range_key(each.place), each.mirror)):
-        group.sort(key=lambda each: _weight(sites[each.index]), reverse=True)
-        work = Work(
-            compiled=compiled,
-            sites=tuple(sites[each.index] for each in group),
-            parts=tuple(part for each in group for part in parts.get(each.index, ())),
-            anchor=group[0].anchor,
-            place=group[0].place,
-            placer=placer,
-            on_interpreter=group[0].on_interpreter,
-            mirror=group[0].mirror,
-        )
-        if any(site.frequency is None or is_observed(site) for site in work.sites) or (
-            (work.frequency or 0) >= settings.hot_threshold
-        ):
-            found.append(work)
+    for group in grouped(placed, lambda each: (sites[each[0]].kind, range_key(each[1].place))):
+        group.sort(key=lambda each: _weight(sites[each[0]]), reverse=True)
+        own = tuple(sites[index] for index, _ in group)
+        if _is_hot(own, settings.hot_threshold):
+            spot = group[0][1]
+            found.append(
+                Work(
+                    compiled=compiled,
+                    sites=own,
+                    parts=tuple(part for index, _ in group for part in parts.get(index, ())),
+                    anchor=spot.anchor,
+                    place=spot.place,
+                    placer=placer,
+                    on_interpreter=spot.on_interpreter,
+                    mirror=spot.mirror,
+                )
+            )
     return found
+
+
+def _is_hot(sites: Sequence[Site], threshold: float) -> bool:
+    return sum(site.frequency or 0 for site in sites) >= threshold or any(
+        _reaches(site, threshold) for site in sites
+    )
 
 
 def _reaches(site: Site, frequency: float) -> bool:
@@ -138,28 +145,3 @@ def _owner(index: int, sites: Sequence[Site]) -> int:
             break
         index = owner
     return index
-
-
-def _placements(
-    index: int, compilation: Compilation, placer: Placer, settings: Settings
-) -> Iterator[_Placed]:
-    site = compilation.sites[index]
-    host = placer.anchor(site.position.host)
-    if compilation.compiler is not Compiler.TRUFFLE:
-        yield _Placed(index, host, placer.place(host, site))
-        return
-
-    guest = placer.anchor(site.position.guest)
-    guest_frame = guest.frame if guest else compilation.function
-    if host is None or (settings.view == "guest" and guest_frame):
-        yield _Placed(index, guest, placer.place(guest, site))
-        return
-
-    own_interpreter = placer.is_users(host.frame)
-    only_host = settings.view == "host" or guest_frame is None
-    if not only_host:
-        yield _Placed(index, guest, placer.place(guest, site))
-    if only_host or own_interpreter or settings.view == "both":
-        # An interpreter that is not in the workspace matters as much as the guest code that it runs.
-        library = not own_interpreter and guest_frame is not None and placer.origin(guest_frame).library
-        yield _Placed(index, host, replace(placer.place(host, site), library=library), True, not only_host)

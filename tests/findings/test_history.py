@@ -109,7 +109,7 @@ def test_a_hidden_class_is_the_same_function_in_the_next_run(tmp_path):
     def proxy(address):
         return HostFrame(Method(f"app.Cart$$Lambda/0x{address}", "run", "()V"))
 
-    earlier = compiled(proxy("7f01"), new_item(proxy("7f01")), run="earlier", inlined=(ADD,))
+    earlier = compiled(proxy("7f01"), new_item(), run="earlier", inlined=(ADD,))
     check(tmp_path, [earlier], [ITEM])
     check(tmp_path, [earlier, compiled(proxy("7f99"), run="later", inlined=(ADD,))], [])
 
@@ -125,3 +125,15 @@ def test_a_guest_function_is_the_same_after_an_edit_moved_it(tmp_path):
     earlier = compiled(STEP, site(Kind.ALLOCATION, "lang.Instance"), run="earlier")
     runs = earlier, compiled(moved, run="later")
     assert summaries(tmp_path, *runs, files=FILES | {"main.js": edited}) == ["clean · 1 allocation fewer"]
+
+
+def test_a_method_that_is_only_inlined_points_to_its_caller(tmp_path):
+    c1 = compiled(ADD, compiler=Compiler.C1, tier=Tier.FIRST)
+    caller = compiled(java("buy"), inlined=(ADD,))
+    assert summaries(tmp_path, c1, caller) == ["clean", "judged where it is inlined: Cart.buy"]
+
+
+def test_what_was_not_fully_seen_is_not_clean_and_clears_no_callee(tmp_path):
+    caller = compiled(java("buy"), inlined=(ADD,), incomplete=True)
+    assert summaries(tmp_path, caller) == ["not fully judged"]
+    check(tmp_path, [compiled(ADD, new_item()), caller], [ITEM])

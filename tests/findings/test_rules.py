@@ -42,8 +42,8 @@ def test_every_rule_has_its_section_in_the_manual():
         (Cause(Why.STORED_IN_FIELD, "app.Cart.last", LINE_8), "It is stored in `Cart.last` on line 8."),
         (Cause(Why.RETURNED, "", at(java("add", 9))), "It is returned on line 9."),
         (Cause(Why.THROWN), "It is thrown."),
-        (Cause(Why.MERGED), "It meets another value where branches or loop iterations join."),
-        (Cause(Why.HELD_BY_OBJECT, "app.Order"), "It is held by an Order that escapes."),
+        (Cause(Why.MERGED), "It is merged with another value, where branches or loop iterations join."),
+        (Cause(Why.HELD_BY_OBJECT, "app.Order"), "It is put into an Order, and that escapes."),
         (
             Cause(Why.PASSED_TO_CALL, "app.Log.write", LINE_8, inferred=True),
             "It is passed to `Log.write` on line 8, and that call is not inlined "
@@ -51,7 +51,7 @@ def test_every_rule_has_its_section_in_the_manual():
         ),
         (
             Cause(Why.STORED_IN_ARRAY, "", at(foreign("java.util.ArrayList", "add"), java("total", 13))),
-            "It is stored in an array by ArrayList.add on line 13.",
+            "It is stored in an array inside `ArrayList.add` on line 13.",
         ),
         (
             Cause(Why.NOT_REPLACEABLE, "its length varies"),
@@ -203,3 +203,36 @@ def test_a_trace_gives_a_failure_its_reason_and_line(tmp_path):
 def test_a_failure_that_left_no_dump_is_still_told(tmp_path):
     event = Event(EventKind.FAILED, Run("run"), "step", "Too deep inlining", position=at(guest("v.x")))
     check(tmp_path, [], [FAILED.replace(":1", ":4") + "stays in the interpreter"], events=[event])
+
+
+def test_unboxing_its_own_argument_leaves_a_function_clean(tmp_path):
+    unbox = site(Kind.UNBOX, "int", guest("p"), cause=Cause(Why.GUEST_ARGUMENT))
+    [function] = analysis_of(tmp_path, compiled(STEP, unbox)).functions
+    assert (function.summary, function.findings[0].severity) == ("clean", "hint")
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("last[0] = v", "It is stored in `last[0]` on line 3."),
+        ("next(v.x)", "It is stored by `next(v.x)` on line 4."),
+    ],
+)
+def test_a_store_is_named_by_its_target_or_its_call(tmp_path, text, why):
+    assert (
+        finding_of(tmp_path, STEP, new_vec(cause=Cause(Why.STORED_IN_ARRAY, "", at(guest(text))))).why == why
+    )
+
+
+@pytest.mark.parametrize(
+    ("holder", "name", "advice"),
+    [
+        ("java.util.ArrayList", "grow", "expected size"),
+        ("java.util.stream.ReferencePipeline", "map", "write a loop"),
+        ("java.util.ArrayList", "iterator", "Loop by index"),
+        ("java.time.Instant", "now", "the work of `Instant.now`"),
+    ],
+)
+def test_work_inside_the_jdk_gets_advice_that_its_caller_can_follow(tmp_path, holder, name, advice):
+    inside = site(Kind.ALLOCATION, "java.lang.Object", foreign(holder, name), java("total", 13))
+    assert advice in finding_of(tmp_path, TOTAL, inside).advice

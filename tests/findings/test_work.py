@@ -5,7 +5,7 @@ import pytest
 from irlsp.findings.analysis import analyse
 from irlsp.findings.merge import for_editor
 from irlsp.ir.frames import GuestFrame
-from irlsp.ir.sites import Kind, Summary
+from irlsp.ir.sites import Cause, Kind, Summary, Why
 from irlsp.settings import InlayHints, Settings
 from irlsp.sources.workspace import Sources
 from tests.findings.check import (
@@ -16,6 +16,7 @@ from tests.findings.check import (
     STEP,
     WITH_INTERPRETER,
     analysis_of,
+    at,
     check,
     compiled,
     foreign,
@@ -67,7 +68,7 @@ def test_parts_add_their_bytes_to_their_owner_and_have_no_finding(tmp_path):
         site(Kind.ALLOCATION, "java.lang.Object[]", call, size=24, part_of=0, nodes=(2,)),
         site(Kind.ALLOCATION, "long[]", call, size=16, part_of=1, nodes=(3,)),
     )
-    message = "`next(v.x)` makes an indirect call on every call (40 bytes per call)"
+    message = "`next(v.x)` makes an indirect call on every call (allocating 40 bytes per call)"
     [finding] = check(tmp_path, [compiled(STEP, *sites)], [f"main.js:4 warning indirect-call: {message}"])
     assert finding.evidence[0].nodes == (1, 2, 3)
 
@@ -138,7 +139,8 @@ def test_folded_library_code_is_not_read(tmp_path):
 def test_inlined_code_is_judged_in_each_caller(tmp_path):
     keeps = compiled(java("buy"), new_item(java("buy", 19)), inlined=(ADD,))
     others = [compiled(java(name), inlined=(ADD,)) for name in ("browse", "peek")]
-    findings = check(tmp_path, [compiled(ADD, new_item()), keeps, *others], [EVERY, EVERY])
+    in_buy = EVERY.replace("every call", "every call of Cart.buy")
+    findings = check(tmp_path, [compiled(ADD, new_item()), keeps, *others], [EVERY, in_buy])
     assert {each.notes for each in findings} == {("Survives in 1 of 3 callers that inline it: Cart.buy.",)}
 
 
@@ -153,7 +155,8 @@ def test_the_same_holds_for_guest_functions(tmp_path):
     own = compiled(STEP, new_vec())
     [removed] = analysis_of(tmp_path, own, compiled(LOOP, inlined=(STEP,))).findings
     assert removed.severity == "hint"
-    check(tmp_path, [own, compiled(LOOP, new_vec(guest("step(1)")), inlined=(STEP,))], [VEC, VEC])
+    keeps = compiled(LOOP, new_vec(guest("step(1)")), inlined=(STEP,))
+    check(tmp_path, [own, keeps], [VEC.replace("every call", "every call of loop"), VEC])
 
 
 @pytest.mark.parametrize(
@@ -264,3 +267,22 @@ def test_silence_is_explained(tmp_path):
     library = compiled(foreign("java.util.HashMap", "put"))
     assert analysis_of(tmp_path, library).notices[0].startswith("Only library code was compiled")
     assert analysis_of(tmp_path, compiled(ADD)).notices == ()
+
+
+def test_a_box_with_no_expression_of_its_own_goes_on_the_one_that_needs_it(tmp_path):
+    box = site(Kind.BOX, "int", STEP, size=16, cause=Cause(Why.GUEST_ARGUMENT, "", at(guest("next(v.x)"))))
+    expected = "main.js:4 warning boxing: `next(v.x)` boxes an int on every call (16 bytes per call)"
+    check(tmp_path, [compiled(STEP, box)], [expected])
+
+
+def test_objects_that_are_made_together_are_made_once_a_call(tmp_path):
+    array = site(Kind.ALLOCATION, "int[]", foreign("lib.Base", "<init>"), java("add", 7), size=8)
+    expected = f"{ITEM} and an int[] on every call (24 bytes per call)"
+    [finding] = check(tmp_path, [compiled(ADD, array, new_item())], [expected])
+    assert finding.frequency == 2
+
+
+def test_a_languages_built_in_functions_are_library_code(tmp_path):
+    built_in = site(Kind.ALLOCATION, "int[]", foreign("com.oracle.truffle.js.ArrayNode", "execute"))
+    analysis = analysis_of(tmp_path, compiled(None, built_in))
+    assert analysis.findings[0].place.library and analysis.functions[0].place.library

@@ -1,5 +1,6 @@
 from irlsp.findings import wording
 from irlsp.findings.escapes import how_it_escapes
+from irlsp.findings.jdk import TEXT, library_advice
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
 from irlsp.ir.sites import Kind, Why
 
@@ -44,15 +45,24 @@ _ALIKE: dict[Why | None, Why] = {Why.STORED_IN_ARRAY: Why.STORED_IN_FIELD, Why.G
 
 
 def _explain(scene: Scene) -> Explanation:
-    why = scene.cause.why if scene.cause else None
-    advice = _BY_READER[scene.reader]
     objects = list(dict.fromkeys(map(wording.an_instance, scene.work.subjects))) or ["an object"]
     return Explanation(
         what=f"allocates {wording.listed(objects)}{scene.amount()}",
         why=_why(scene),
-        advice=advice.get(why) or advice.get(_ALIKE.get(why)) or advice[None],
+        advice=library_advice(scene) or _advice(scene),
         link="escapes here",
     )
+
+
+def _advice(scene: Scene) -> str:
+    subjects = scene.work.subjects
+    if scene.reader is Reader.JAVA and any("$$Lambda" in subject for subject in subjects):
+        return "A lambda that captures nothing is created only once: pass it its values as arguments."
+    if scene.reader is Reader.JAVA and "java.lang.String" in subjects:
+        return TEXT
+    why = scene.cause.why if scene.cause else None
+    advice = _BY_READER[scene.reader]
+    return advice.get(why) or advice.get(_ALIKE.get(why)) or advice[None]
 
 
 def _why(scene: Scene) -> str:

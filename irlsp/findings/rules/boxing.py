@@ -2,6 +2,7 @@ from irlsp.findings import wording
 from irlsp.findings.escapes import how_it_escapes
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
 from irlsp.ir.sites import Kind, Why
+from irlsp.sources.place import Precision
 
 _ADVICE = {
     Reader.JAVA: "Keep the value primitive: use a primitive field, array, collection or stream.",
@@ -36,8 +37,11 @@ def _explain(scene: Scene) -> Explanation:
             what=f"unboxes {values}{scene.amount()}",
             why=forced or "The value arrives boxed, so it has to be loaded from the heap.",
             advice=advice if forced else "This costs little by itself: look at where the value is boxed.",
-            at_most="information",
-            noun=("unbox", "unboxes"),
+            # Nothing can be done about a function's own arguments, or about what has no place.
+            at_most="hint"
+            if why is Why.GUEST_ARGUMENT or scene.work.place.precision is Precision.FUNCTION
+            else "error",
+            minor=True,
         )
     escape = how_it_escapes(scene)
     return Explanation(

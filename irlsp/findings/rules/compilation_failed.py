@@ -1,9 +1,12 @@
+import re
+
 from irlsp.findings import wording
 from irlsp.findings.history import History, is_final, succeeded
 from irlsp.findings.rule import Explanation, FunctionRule, Reader
 from irlsp.ir.frames import NOWHERE
 from irlsp.ir.sites import Compilation, Compiler, Event, EventKind, Tier
 
+_EXCEPTION_CLASS = re.compile(r"^[\w$]+\.[\w.$]+: (?=\S)")
 _TOO_BIG = ("too big", "too large", "too many", "too deep", "out of nodes", "limit")
 _ADVICE = {
     Reader.JAVA: "Split the method into smaller ones, or move the construct that the reason names out of it.",
@@ -21,7 +24,7 @@ def _explain(history: History, reader: Reader) -> Explanation | None:
     event = next((each for each in reversed(traced) if _tells_of(each, failed, compilations)), None)
     if failed is None and event is None:
         return None
-    reason = (failed and failed.failure) or (event and event.reason) or ""
+    reason = _EXCEPTION_CLASS.sub("", (failed and failed.failure) or (event and event.reason) or "")
     too_big = any(words in reason.lower() for words in _TOO_BIG) and reader is not Reader.IMPLEMENTER
     slower = "keeps its earlier code" if any(map(succeeded, compilations)) else "stays in the interpreter"
     return Explanation(

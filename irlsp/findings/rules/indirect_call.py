@@ -1,4 +1,5 @@
 from irlsp.findings import wording
+from irlsp.findings.jdk import library_advice
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
 from irlsp.ir.frames import simple_name
 from irlsp.ir.sites import Kind
@@ -31,7 +32,7 @@ def _explain(scene: Scene) -> Explanation:
     return Explanation(
         what=f"calls {wording.listed(methods)}{runtime} indirectly{scene.amount()}",
         why=_why(scene.work.site.receivers),
-        advice=_METHOD_CALL_ADVICE[scene.reader],
+        advice=library_advice(scene) or _METHOD_CALL_ADVICE[scene.reader],
     )
 
 
