@@ -1,7 +1,6 @@
 """Reads the parts of a dump that an earlier pass over it has located."""
 
 import gzip
-import re
 import tempfile
 import weakref
 import zlib
@@ -9,31 +8,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
 
-from irlsp.formats.stream import CutError, read_chunks
+from irlsp.formats.stream import read_chunks
 from irlsp.ir.dump import DumpError
-
-_HEAD_BYTES = 1024
-_FIRST_TAG = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+(<[^\s>\[]*(?:\s+[\w.]+)?)", re.DOTALL
-)
-
-
-def opens_with(path: Path, root: str) -> bool:
-    """Whether the file is an XML document with this root. Raises `DumpError` where it nearly is one."""
-    head = b""
-    for chunk in read_chunks(path):
-        head += chunk[:_HEAD_BYTES]
-        if len(head) >= _HEAD_BYTES or f"<{root}".encode() in head:
-            break
-    found = _FIRST_TAG.match(head)
-    words = found[1].decode(errors="replace").split() if found else [""]
-    if words == ["<!DOCTYPE", root]:
-        raise DumpError("has a DOCTYPE, which HotSpot never writes: no entity is expanded or fetched")
-    if head.startswith((b"\xff\xfe", b"\xfe\xff")) and root.encode() in head.replace(b"\0", b""):
-        raise DumpError("was saved as UTF-16: use the file as the VM wrote it, or save it as UTF-8")
-    if not head or (found and found.end() == len(head) and f"<{root}".startswith(words[0])):
-        raise CutError("is too short to be a dump")
-    return words[0] == f"<{root}"
 
 
 class Content:

@@ -51,7 +51,8 @@ class Activation:
 
     @cached_property
     def weights(self) -> Weights | None:
-        return self.body and Weights(self.body, self.scope, 0 if self.caller else self.bci, self._decide)
+        entry = 0 if self.caller else self.bci
+        return Weights(self.body, self.scope, entry, self._decide) if self.body else None
 
     def weight(self, bci: int) -> Weight:
         """Per call of the compiled method. Without bytecode only calls have a weight, from their counts."""

@@ -1,7 +1,7 @@
 """A method's bytecode, as blocks and the instructions that do work."""
 
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from irlsp.compilers.hotspot_log.values import Values, trace_values
 from irlsp.formats import bytecode as op
@@ -74,7 +74,7 @@ class Body:
         return all(removal.bci < 0 or removal.bci in self.instructions for removal in scope.removals)
 
     def _resolve(self) -> None:
-        unconstructed = []
+        unconstructed: list[int] = []
         for bci, opcode, operand, _, _ in self.instructions.values():
             if opcode in _MEMBER_USES:
                 self.members[bci] = self._file.member(operand)
@@ -104,7 +104,7 @@ class Body:
             start = instruction.bci if instruction.bci in starts else start
             self.blocks.setdefault(start, []).append(instruction)
             self.block_of[instruction.bci] = start
-        for start, after in pairwise([*self.blocks, None]):
+        for start, after in zip_longest(self.blocks, list(self.blocks)[1:]):
             last = self.blocks[start][-1]
             onward = [] if after is None or last.opcode in _NO_FALL_THROUGH else [after]
             self.successors[start] = [*last.targets, *onward]

@@ -1,6 +1,6 @@
 """Why an object was kept, where the bytecode and the inlining show it. A log itself never says."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from irlsp.compilers.hotspot_log.activation import Activation, chosen
 from irlsp.compilers.hotspot_log.values import Origin, Source, Value
@@ -23,8 +23,11 @@ _MAX_VISITS = 100
 
 def infer_cause(activation: Activation, bci: int) -> Cause | None:
     """For the result of the instruction at `bci`."""
-    found = _follow(activation, (Source.RESULT, bci), set())
-    return min(found, key=lambda cause: _STRONGEST_FIRST.index(cause.why), default=None)
+    return strongest_cause(_follow(activation, (Source.RESULT, bci), set()))
+
+
+def strongest_cause(causes: Iterable[Cause]) -> Cause | None:
+    return min(causes, key=lambda cause: _STRONGEST_FIRST.index(cause.why), default=None)
 
 
 def _follow(activation: Activation, origin: Origin, seen: set[tuple[Activation, Origin]]) -> Iterator[Cause]:

@@ -72,6 +72,9 @@ class Classes:
                             break
         return self._files[name]
 
+    def lacks(self, name: str) -> bool:
+        return name in self.missing or name in self.mismatched
+
     def messages(self) -> list[str]:
         messages = []
         if self.missing:

@@ -11,6 +11,7 @@ from irlsp.formats.hotspot_log.scan import Task, Trap
 from irlsp.ir.frames import HostFrame, Method, Position, in_jdk
 from irlsp.ir.sites import Cause, Compilation, Compiler, Kind, Run, Site, Tier, Why
 
+_TRIVIAL_BYTES = 5
 _NO_BYTECODE = "Some class files are missing or differ from those that ran: see the classPath setting."
 
 
@@ -52,13 +53,16 @@ def judge(compilation: Compilation, root: Activation, classes: Classes) -> Compi
     """None for generated code that inlines nothing with a source."""
     callees = list(inlined(root))
     written = [each for each in (root, *callees) if not is_hidden(each.method.holder)]
-    lacking = any(each.body is None and not each.in_jdk for each in written)
+    lacking = any(
+        each.body is None and classes.lacks(each.method.holder) for each in written if not _is_trivial(each)
+    )
     judged = replace(
         compilation,
         judged=True,
         sites=sites(root, classes),
         inlined=tuple(dict.fromkeys(each.frames(0)[0] for each in written if each is not root)),
         advice=(_NO_BYTECODE,) * lacking,
+        incomplete=lacking,
     )
     if not is_hidden(root.method.holder):
         return judged
@@ -66,6 +70,11 @@ def judge(compilation: Compilation, root: Activation, classes: Classes) -> Compi
     if "$$Lambda" in root.method.holder and len(bodies) == 1:
         return _as_its_body(judged, root, bodies[0].frames(0)[0])
     return replace(judged, target=root.method.holder) if any(not each.in_jdk for each in written) else None
+
+
+def _is_trivial(activation: Activation) -> bool:
+    """The JDK's getters and bare constructors hide nothing, and nearly all code inlines one."""
+    return activation.in_jdk and activation.scope.logged.length <= _TRIVIAL_BYTES
 
 
 def _as_its_body(compilation: Compilation, proxy: Activation, body: HostFrame) -> Compilation:

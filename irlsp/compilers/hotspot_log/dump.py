@@ -15,10 +15,11 @@ from irlsp.compilers.hotspot_log.classes import Classes, is_hidden
 from irlsp.compilers.hotspot_log.compilations import judge, method_name, outline, parse_method, trap_site
 from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.compilers.hotspot_log.tree import inlining_tree
-from irlsp.formats.content import Content, opens_with
+from irlsp.formats.content import Content
 from irlsp.formats.hotspot_log.files import read_log, thread_files
 from irlsp.formats.hotspot_log.scan import Log, Task
 from irlsp.formats.hotspot_log.task import parse_task
+from irlsp.formats.records import opens_with
 from irlsp.ir.dump import Dump, DumpError, Phase, Unit
 from irlsp.ir.graph import Graph
 from irlsp.ir.sites import Compilation, Kind, Problem, Run, Site, Summary
@@ -170,7 +171,7 @@ class LogDump(Dump):
         if task.file not in self._contents:
             self._contents[task.file] = Content(Path(task.file) if task.file else self._path)
         scope = parse_task(self._contents[task.file].read(task.start, task.end))
-        return scope and Activation(scope, self._classes, bci=task.osr_bci or 0)
+        return Activation(scope, self._classes, bci=task.osr_bci or 0) if scope else None
 
     def _with_traps(self, compilations: list[Compilation]) -> Iterator[Compilation]:
         hit: dict[int, list[Site]] = {}

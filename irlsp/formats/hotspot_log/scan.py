@@ -1,8 +1,4 @@
-"""One quick pass over a log: where each compilation is, and what happened at run time.
-
-HotSpot escapes `<` in all text, so tags can be found as bytes. That also suits the files of a VM that
-is running or was killed, which are not XML documents.
-"""
+"""One quick pass over a log: where each compilation is, and what happened at run time."""
 
 import html
 import re
@@ -12,21 +8,16 @@ from pathlib import Path
 from msgspec import Struct
 
 from irlsp.formats.classfile import java_text
-from irlsp.formats.stream import read_chunks
-from irlsp.ir.dump import DumpError
-from irlsp.ir.limits import MAX_STRING_BYTES
+from irlsp.formats.records import Records, attributes, whole
 
-_ATTRIBUTE = re.compile(r" (\w+)='([^']*)'")
-_RECORD = re.compile(
-    rb"<(task |uncommon_trap thread=|thread_logfile |start_compile_thread "
-    rb"|hotspot_log[ _]|vm_arguments>|/hotspot_log>)"
-)
-_LONGEST_OPENING = 32
-_ENDS = {
-    b"task ": b"</task>",
-    b"uncommon_trap thread=": b"</uncommon_trap>",
-    b"vm_arguments>": b"</vm_arguments>",
-    b"/hotspot_log>": b"",
+_CLOSINGS = {
+    b"<task ": b"</task>",
+    b"<uncommon_trap thread=": b"</uncommon_trap>",
+    b"<thread_logfile ": b">",
+    b"<start_compile_thread ": b">",
+    b"<hotspot_log ": b">",
+    b"<vm_arguments>": b"</vm_arguments>",
+    b"</hotspot_log": b">",
 }
 
 
@@ -83,55 +74,38 @@ class Log(Struct, array_like=True):
 def scan(log: Log, path: Path, file: str = "") -> None:
     """Adds the whole records that `path` has past its cursor. `file` is its key in `log.cursors`."""
     cursor = log.cursors.setdefault(file, Cursor())
-    pending = b""
-    for chunk in read_chunks(path, cursor.offset):
-        data, at = pending + chunk, 0
-        while found := _RECORD.search(data, at):
-            closing = _ENDS.get(found[1], b">")
-            end = data.find(closing, found.end())
-            if end < 0:
-                at = found.start()
-                break
-            # A record that never closed, such as the task in a <fragment>, ends where the next one opens.
-            if len(closing) > 1 and data.find(found[0], found.end(), end) >= 0:
-                log.damaged += data.find(b"]]>", found.end(), end) < 0
-                at = found.end()
-                continue
-            at = end + len(closing)
+    records = Records(path, cursor.offset, _CLOSINGS)
+    try:
+        for opening, start, record in records:
             try:
-                _add(log, found[1], data[found.start() : at], file, cursor.offset + found.start())
+                _add(log, opening, record, file, start)
             except (KeyError, ValueError):
                 log.damaged += 1
-        else:
-            at = max(at, len(data) - _LONGEST_OPENING)
-        cursor.offset += at
-        pending = data[at:]
-        if len(pending) > MAX_STRING_BYTES:
-            raise DumpError(
-                f"the record at byte {cursor.offset} is past the limit of {MAX_STRING_BYTES} bytes"
-            )
+    finally:
+        cursor.offset = records.offset
+        log.damaged += records.unclosed
     # The last thread's <fragment> holds a task that never closes.
-    log.finished |= b"</hotspot_log>" in pending
+    log.finished |= b"</hotspot_log>" in records.rest
 
 
 def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None:
-    head = _attributes(record, 0)
+    head = attributes(record)
     match opening:
-        case b"task ":
+        case b"<task ":
             task = _task(head, record, log.cursors[file].compiler, file, start)
             log.tasks[task.id] = task
-        case b"uncommon_trap thread=":
-            states = (_attributes(record, found.start()) for found in re.finditer(b"<jvms ", record))
+        case b"<uncommon_trap thread=":
+            states = (attributes(record, found.start()) for found in re.finditer(b"<jvms ", record))
             frames = tuple((state["method"], whole(state["bytes"]), whole(state["bci"])) for state in states)
             trap = Trap(whole(head["compile_id"]), head["reason"], head["action"], frames)
             log.traps[trap] = log.traps.get(trap, 0) + 1
-        case b"thread_logfile ":
+        case b"<thread_logfile ":
             log.cursors.setdefault(head["filename"], Cursor())
-        case b"start_compile_thread ":
+        case b"<start_compile_thread ":
             log.cursors[file].compiler = re.split("[ -]", head["name"])[0]
-        case b"hotspot_log ":
+        case b"<hotspot_log ":
             log.process, log.started = head["process"], whole(head["time_ms"]) / 1000
-        case b"vm_arguments>":
+        case b"<vm_arguments>":
             lines = java_text(record).partition("<properties>")[2].splitlines()
             log.properties = dict(html.unescape(line).split("=", 1) for line in lines if "=" in line)
         case _:
@@ -139,11 +113,11 @@ def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None
 
 
 def _task(head: dict[str, str], record: bytes, compiler: str, file: str, start: int) -> Task:
-    done = _attributes(record, record.rindex(b"<task_done "))
+    done = attributes(record, record.rindex(b"<task_done "))
     failure = None
     if done["success"] != "1":
         at = record.rfind(b"<failure ")
-        failure = _attributes(record, at)["reason"] if at >= 0 else ""
+        failure = attributes(record, at)["reason"] if at >= 0 else ""
     return Task(
         id=whole(head["compile_id"]),
         compiler=compiler,
@@ -157,17 +131,3 @@ def _task(head: dict[str, str], record: bytes, compiler: str, file: str, start: 
         start=start,
         end=start + len(record),
     )
-
-
-def _attributes(record: bytes, start: int) -> dict[str, str]:
-    tag = java_text(record[start : record.find(b">", start)])
-    pairs = _ATTRIBUTE.findall(tag)
-    return {name: html.unescape(value) for name, value in pairs} if "&" in tag else dict(pairs)
-
-
-def whole(text: str) -> int:
-    """Raises `ValueError` for what HotSpot can't have written."""
-    number = int(text)
-    if number.bit_length() > 63:
-        raise ValueError(f"{text[:30]} is too large")
-    return number

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from irlsp.formats.classfile import java_text
-from irlsp.formats.hotspot_log.scan import whole
+from irlsp.formats.records import whole
 from irlsp.ir.dump import DumpError
 from irlsp.ir.frames import PRIMITIVES, Method
 from irlsp.ir.limits import MAX_NESTING
