@@ -72,7 +72,7 @@ def as_compiled(finding: Finding, settings: Settings) -> Severity:
     rule = RULES[finding.rule]
     chosen = settings.severity.get(rule.name, rule.severity)
     first_tier = any(each.compiled.compilation.tier is Tier.FIRST for each in finding.evidence)
-    return "information" if first_tier or finding.noun != rule.noun or chosen == "off" else chosen
+    return "information" if first_tier or finding.minor or chosen == "off" else chosen
 
 
 def compare(old: Sequence[Reported], new: Sequence[Reported], *, old_text_known: bool) -> list[Change]:

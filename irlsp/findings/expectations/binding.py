@@ -8,7 +8,8 @@ from irlsp.ir.frames import Span
 from irlsp.sources.text import Text
 from irlsp.sources.workspace import Sources
 
-_OPENING_MARK = re.compile(r"\s*([^\w\s]*)[\W]*")
+_OPENING_MARK = re.compile(r"\s*([^\w\s]*)\W*")
+_CODE_AFTER = re.compile(r"\*/\s*[\w@]")
 _OTHER_COMMENT = re.compile(r"\s*(?://|/\*|\*/|\*\s|\*$)")
 _ANNOTATIONS = re.compile(r"(?:\s*@[\w.]+(?:\(.*\))?)+\s*(?:(?://|/\*|#).*)?")
 
@@ -41,7 +42,7 @@ def _extent(function: Function, sources: Sources) -> Span | None:
 def _lines_meant(text: Text, comment: Span) -> range:
     """The lines from the comment to the first that is neither a comment nor only annotations."""
     alone = _OPENING_MARK.fullmatch(text.line(comment.line)[: comment.column - 1])
-    last = first = comment.line + 1 if alone else comment.line
+    last = first = comment.line + 1 if alone and not _CODE_AFTER.search(text.slice(comment)) else comment.line
     mark = alone[1] if alone else ""
     while line := text.line(last):
         is_comment = _OTHER_COMMENT.match(line) or (mark and line.lstrip().startswith(mark))

@@ -127,7 +127,7 @@ def _name(node: FoundNode) -> str:
 
 def _in_full(findings: Sequence[Finding]) -> list[Finding]:
     """Without repeats on the interpreter, and without a rule's lesser kinds: an unbox is not boxing."""
-    return [each for each in findings if not each.mirror and each.noun == RULES[each.rule].noun]
+    return [each for each in findings if not (each.mirror or each.minor)]
 
 
 def _obstacle(function: Function) -> Outcome | None:
