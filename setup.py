@@ -30,8 +30,8 @@ def extensions() -> list[Extension]:
         Extension(".".join(types.with_suffix("").parts), [types.with_suffix(".py").as_posix()])
         for types in sorted(Path("irlsp").rglob("*.pxd"))
     ]
-    # Annotations are for mypy; the C types are in the `.pxd`. The readers check their own bounds.
-    directives = {"annotation_typing": False, "boundscheck": False, "initializedcheck": False}
+    # Annotations are for mypy; the C types are in the `.pxd`.
+    directives = {"annotation_typing": False, "initializedcheck": False}
     compiled: list[Extension] = cythonize(modules, build_dir="build", compiler_directives=directives)
     return compiled
 

@@ -19,7 +19,7 @@ def build_blocks(
 
     The arguments are keyed by control node. A split with no probabilities is taken as even.
     """
-    order = _reverse_postorder(entry, successors)
+    order = _reverse_postorder(entry, dict(successors))
     arrivals = dict.fromkeys(order, 0)
     arrivals[entry] = 1
     for node in order:

@@ -75,10 +75,10 @@ def _cause(judged: Judged, each: HeapObject) -> Cause | None:
 
 def _whole(judged: Judged, each: HeapObject) -> HeapObject:
     """What a guest program would call the object: its storage and helpers are no objects of their own."""
-    for holder in each.holders():
-        if not _serves(judged, each, holder):
-            break
-        each = holder
+    chain = [each, *each.holders()]
+    for depth, link in enumerate(chain):
+        if not any(_serves(judged, link, holder) for holder in chain[depth + 1 :]):
+            return link
     return each
 
 
@@ -90,8 +90,7 @@ def _serves(judged: Judged, each: HeapObject, holder: HeapObject) -> bool:
     own, other = judged.positions.activation(each.origin), judged.positions.activation(holder.origin)
     if own.expression is None:
         return False
-    in_prologue = own.expression.whole_function and own.loop is None
-    return in_prologue or (own.expression, own.handler) == (other.expression, other.handler)
+    return own.is_entering or own.place == other.place
 
 
 def _is_own_frame(judged: Judged, each: HeapObject) -> bool:

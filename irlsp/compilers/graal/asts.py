@@ -25,9 +25,13 @@ class Root:
         return _field(self.node, name)
 
     @property
+    def name(self) -> str:
+        return str(self.field("callTarget") or self.node.get("rootName") or "")
+
+    @property
     def identity(self) -> str:
         """Differs between splits, and between functions of one name."""
-        return str(self.field("lock") or "").partition("[")[0]
+        return str(self.field("lock") or "").partition("[")[0].rpartition(".")[2]
 
 
 def _field(node: RawNode, name: str) -> Any:
@@ -35,9 +39,9 @@ def _field(node: RawNode, name: str) -> Any:
 
 
 def find_roots(ast: RawGraph) -> list[Root]:
-    """The compiled function comes first."""
+    """The compiled function comes first. From 23.1, an AST leaves out the roots of inlined functions."""
     first = next(iter(ast.nodes.values()), None)
-    inlined = [node for node in ast.nodes.values() if node is not first and _field(node, "frameDescriptor")]
+    inlined = [node for node in ast.nodes.values() if node is not first and node.get("frameDescriptor")]
     return [Root(node, _source(node)) for node in ([first, *inlined] if first else [])]
 
 

@@ -44,9 +44,7 @@ def _expression(judged: Judged, invoke: RawNode) -> object:
     if not judged.truffle:
         return None
     activation = judged.positions.activation(invoke)
-    if activation.expression is None or (activation.expression.whole_function and not activation.handler):
-        return None
-    return activation.expression, activation.handler, activation.caller
+    return None if activation.expression is None or activation.is_entering else activation.place
 
 
 def _guest_call(judged: Judged, invoke: RawNode, tree: CallTree) -> Site:

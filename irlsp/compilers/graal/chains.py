@@ -1,5 +1,7 @@
 """Folds a node's chain of Java frames into guest function activations."""
 
+from collections.abc import Container
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -29,6 +31,16 @@ class Activation(Struct, frozen=True, eq=False):
     handler: SourcePosition | None = None
     """The frame that this loop has called."""
 
+    @property
+    def place(self) -> tuple[GuestFrame | None, SourcePosition | None]:
+        """Equal for the nodes of one guest expression."""
+        return self.expression, self.handler
+
+    @property
+    def is_entering(self) -> bool:
+        """The function's prologue: in no expression yet."""
+        return self.expression is not None and self.expression.whole_function and self.loop is None
+
     def outward(self) -> "list[Activation]":
         chain = [self]
         while caller := chain[-1].caller:
@@ -44,10 +56,10 @@ def source_position(node: RawNode) -> SourcePosition | None:
     return position if isinstance(position, SourcePosition) and position.bci != _PLACEHOLDER_BCI else None
 
 
-def frames(position: SourcePosition | None) -> list[SourcePosition]:
+def frames(position: SourcePosition | None, until: Container[SourcePosition] = ()) -> list[SourcePosition]:
     """The chain, innermost first."""
     chain: list[SourcePosition] = []
-    while position is not None:
+    while position is not None and position not in until:
         chain.append(position)
         position = position.caller()
         if len(chain) > MAX_FRAMES:
@@ -62,9 +74,8 @@ class Chains:
 
     def activation(self, position: SourcePosition | None) -> Activation:
         if position not in self._known:
-            for frame in reversed(frames(position)):
-                if frame not in self._known:
-                    self._known[frame] = self._enter(self._known[frame.caller()], frame)
+            for frame in reversed(frames(position, until=self._known)):
+                self._known[frame] = self._enter(self._known[frame.caller()], frame)
         return self._known[position]
 
     def _enter(self, outer: Activation, frame: SourcePosition) -> Activation:

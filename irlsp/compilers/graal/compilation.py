@@ -80,6 +80,7 @@ def _as_guest(
     tier = _tier(unit, judged)
     compilation = replace(
         compilation,
+        name=plain_name(roots[0].name) if roots and not unit.identifier else compilation.name,
         function=function,
         tier=tier,
         osr="<OSR" in unit.name,
@@ -89,7 +90,7 @@ def _as_guest(
         tree = CallTree(document.graph(unit.call_trees[-1]) if unit.call_trees else None, tier is Tier.FIRST)
         sites = _surviving(judged, tree)
         names = {
-            (root.source.section.start, root.source.section.end): plain_name(str(root.field("callTarget")))
+            (root.source.section.start, root.source.section.end): plain_name(root.name)
             for root in roots
             if root.source
         }
@@ -120,9 +121,10 @@ def _surviving(judged: Judged, tree: CallTree) -> list[Site]:
 
 def _compiled_section(judged: Judged) -> GuestFrame | None:
     for node in judged.graph.nodes.values():
-        outermost = judged.positions.activation(node).outward()[-1]
-        if section := outermost.function or outermost.outermost:
-            return section
+        if (position := source_position(node)) and position.has_sections():
+            outermost = judged.positions.activation(node).outward()[-1]
+            if section := outermost.function or outermost.outermost:
+                return section
     return None
 
 

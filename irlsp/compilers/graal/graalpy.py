@@ -11,7 +11,7 @@ from irlsp.compilers.graal.chains import Activation, Chains, source_position
 from irlsp.compilers.graal.vocabulary import integer_range
 from irlsp.formats.bgv.decoder import SourcePosition
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
-from irlsp.ir.frames import Method, Span
+from irlsp.ir.frames import GuestFrame, Method, Span
 
 _NAME = re.compile(r"<bytecode (.+?)(?: at [0-9a-f]+| \(generator resume bci=\d+\))>")
 _INSTRUCTION = re.compile(
@@ -76,9 +76,8 @@ class GraalPy:
         return code.get(_constant(values[self._slot])) if self._slot < len(values) else None
 
     def _state_in(self, activation: Activation, node: RawNode) -> RawNode | None:
-        return next(
-            (state for other, state in self._loop_states(node) if other.loop is activation.loop), None
-        )
+        calls = _calls(activation)
+        return next((state for other, state in self._loop_states(node) if _calls(other) == calls), None)
 
     def _loop_states(self, node: RawNode) -> Iterator[tuple[Activation, RawNode]]:
         """The loop's frame state in each activation whose handler the node's own state is inside."""
@@ -134,6 +133,10 @@ class GraalPy:
                     votes[slot] += 1
         # Sizes and offsets can agree by chance. They are declared before the loop, and so come first.
         return max(votes, key=lambda slot: (votes[slot], slot), default=None)
+
+
+def _calls(activation: Activation) -> list[GuestFrame | None]:
+    return [each.function for each in activation.outward()]
 
 
 def _parse(listing: str) -> dict[int, Instruction]:

@@ -4,7 +4,9 @@ import re
 
 from irlsp.compilers.graal.positions import INTERPRETERS
 
-_CHANGING = re.compile(r" <split-\w+>| ?<OSR(?:@\d+)?>|@[0-9a-f]{5,8}\b| at (?:0x)?[0-9a-f]{5,8}(?=>)")
+_CHANGING = re.compile(
+    r"^Isolated: | <split-\w+>| ?<OSR(?:@\d+)?>|@[0-9a-f]{5,8}\b| at (?:0x)?[0-9a-f]{5,8}(?=>)"
+)
 
 
 def plain_name(name: str) -> str:

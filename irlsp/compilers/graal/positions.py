@@ -59,7 +59,8 @@ class Positions:
     ) -> tuple[GuestFrame, ...]:
         chain = []
         for each in activation.outward():
-            frame = each.expression
+            # What an inlined function does on entry, such as making `this`, belongs to the call.
+            frame = None if each.is_entering and each.caller and each.caller.expression else each.expression
             if frame and frame.whole_function and each.loop:
                 span = self._interpreters[each.loop.method.name].expression(each, node, consumer)
                 frame = replace(frame, expression=span)

@@ -8,7 +8,8 @@ from irlsp.formats.bgv.document import Document, Entry, Group
 
 # In 21.2 all tiers' lowerings share a name, and the first is the high tier's.
 _BEFORE_LOWERING = re.compile(r"Before (sub)?phase (\S+\.)?(HighTier)?LoweringPhase\b")
-_THROWN = "Exception: "
+_THROWN = re.compile(r"Exception: (?:\w+[.$])*(?P<type>[^:]*)(?:: (?P<message>.*))?", re.DOTALL)
+_NO_FAILURES = ("CancellationBailoutException", "RetryableBailoutException")
 _IDENTIFIER = re.compile(r"Compilation-(\d{1,18})\[(.*)\]", re.DOTALL)
 _TRUFFLE_GROUP = re.compile(r"Truffle(?:IR|AST)?(?:::|\.Tier\d\.)(.*?)(?:\(\))?", re.DOTALL)
 _JAVA_GROUP = re.compile(r"(\d{1,18})(%?):(.*)", re.DOTALL)
@@ -57,8 +58,10 @@ class Graphs:
     @property
     def failure(self) -> str | None:
         """Graal dumps the graph once more when a compilation throws."""
-        thrown = (entry.name for entry in self.graphs if entry.name.startswith(_THROWN))
-        return next((name.removeprefix(_THROWN) for name in thrown), None)
+        thrown = next(filter(None, (_THROWN.fullmatch(entry.name) for entry in self.graphs)), None)
+        if thrown is None or thrown["type"] in _NO_FAILURES:
+            return None
+        return thrown["message"] or thrown["type"]
 
     def named(self, name: str) -> Entry | None:
         return next((entry for entry in self.graphs if entry.name == name), None)
@@ -84,6 +87,11 @@ def sort_graphs(document: Document) -> list[Graphs]:
             unit.call_trees.append(entry)
         else:
             unit.graphs.append(entry)
+    for unit in units.values():
+        if "compilationId" not in unit.properties and unit.graphs:  # as in 21.2
+            unit.properties["compilationId"] = document.graph_properties(unit.graphs[0]).get(
+                "compilationIdentifier"
+            )
     return list(units.values())
 
 

@@ -218,6 +218,10 @@ class SourcePosition:
         name = None if file == _NO_FILE else unquote(file)
         return HostFrame(self.method, self.bci, name, line if line > 0 else None)
 
+    def has_sections(self) -> bool:
+        """Whether this frame or one of its callers is in guest code."""
+        return self.location_count > 1
+
     def section(self) -> GuestFrame | None:
         """The guest section of this very frame. Its list goes on with those of all its callers."""
         caller = self.caller()

@@ -73,6 +73,9 @@ class Document:
     def graph(self, entry: Entry) -> RawGraph:
         return RawGraph(self._decoder, entry.body_at)
 
+    def graph_properties(self, entry: Entry) -> dict[str, Any]:
+        return self._decoder.properties(entry.body_at)
+
     def _skip_header(self, at: int) -> int:
         header = self._scanner.content[at : at + _HEADER]
         if not MAGIC.startswith(header[: len(MAGIC)]):

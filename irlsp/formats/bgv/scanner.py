@@ -1,7 +1,8 @@
+# cython: boundscheck=False, wraparound=False
 """Steps over a BGV file's records without decoding them, and notes where each pool entry is defined.
 
 Each `skip_` method takes the offset of a record and gives the offset after it. When compiled, `data` is
-a bare pointer: every read goes through `byte`, `uint16` or `int32`, which check the bounds.
+a bare pointer: every read must follow a check of the bounds, as in `byte`, `uint16` and `int32`.
 """
 
 from array import array
@@ -105,9 +106,9 @@ class Scanner:
             return at + 1
         if token == POOL_NEW:
             return self.skip_definition(at, self.deeper(depth, at))
-        if token > POOL_NODE or self.latest[self.uint16(at + 1)] == 0:
-            raise damage("a reference to nothing", at)
-        return at + 3
+        if token > POOL_NODE:
+            raise damage(f"an unknown kind of constant, {token}", at)
+        return self.need(at + 3)
 
     def skip_definition(self, start: int, depth: int) -> int:
         # A position ends with its caller's. Those chains are long, so they take a loop and no depth.
@@ -172,7 +173,16 @@ class Scanner:
         count = self.property_count(at)
         at = self.first_property(at)
         for _ in range(count):
-            at = self.skip_value(self.skip_pool(at, depth), depth)
+            # Most of a file is properties whose name and value are both references.
+            if (
+                at + 7 <= self.size
+                and self.data[at] == POOL_STRING
+                and self.data[at + 3] == PROPERTY_POOL
+                and POOL_STRING <= self.data[at + 4] <= POOL_METHOD
+            ):
+                at += 7
+            else:
+                at = self.skip_value(self.skip_pool(at, depth), depth)
         return at
 
     def skip_value(self, at: int, depth: int) -> int:
@@ -266,7 +276,7 @@ class Scanner:
         pool_id = self.uint16(at + 1)
         if self.skimming:
             return self.latest[pool_id]
-        if pool_id >= self.id_count:
+        if self.latest[pool_id] == 0 or self.definitions[self.first[pool_id]] > at:
             raise damage("a reference to nothing", at)
         low = self.first[pool_id]
         high = self.first[pool_id + 1]

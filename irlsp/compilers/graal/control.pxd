@@ -1,0 +1,1 @@
+# Nothing to type: compiling the loops over all control nodes is enough.
