@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
+from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
 
 from irlsp import __version__
@@ -15,6 +15,7 @@ from irlsp.findings.model import Analysis
 from irlsp.ir.sites import Summary
 from irlsp.server.analyser import Analyser
 from irlsp.server.digests import Digests
+from irlsp.server.markup import unlinked
 from irlsp.server.positions import Positions
 from irlsp.server.protocol import Protocol, plain_converter
 from irlsp.server.snapshot import Snapshot
@@ -108,6 +109,10 @@ class Server(LanguageServer):
 
     def client_supports(self, capability: str) -> Any:
         return get_capability(self.client_capabilities, capability)
+
+    def window_show_message(self, params: types.ShowMessageParams) -> None:
+        """Any message may quote a dump, pygls's own reports of errors too."""
+        super().window_show_message(types.ShowMessageParams(params.type, unlinked(params.message)))
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """A task that lives until it is done or the server stops."""

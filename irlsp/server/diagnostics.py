@@ -1,14 +1,15 @@
 """Findings and failed expectations as diagnostics, for every file, open or not."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from lsprotocol import types
 
 import irlsp
-from irlsp.findings.model import Finding
+from irlsp.findings.expectations import Status, Verdict
+from irlsp.findings.model import Finding, Related
 from irlsp.server.core import Server
 from irlsp.server.markup import one_line
 from irlsp.server.positions import Positions
@@ -24,7 +25,7 @@ def register(server: Server) -> None:
 class _Publisher:
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._shown: dict[Path, list[types.Diagnostic]] = {}
+        self._shown: dict[Path, types.PublishDiagnosticsParams] = {}
 
     async def publish(self) -> None:
         server = self._server
@@ -37,21 +38,24 @@ class _Publisher:
                 await asyncio.sleep(0)
 
     def _show(self, file: Path, diagnostics: list[types.Diagnostic]) -> None:
-        if diagnostics == self._shown.get(file, []):
-            return
+        send = self._server.text_document_publish_diagnostics
+        before = self._shown.pop(file, None)
+        now = types.PublishDiagnosticsParams(self._server.positions.uri(file), diagnostics)
+        if before and (before.uri != now.uri or not diagnostics):
+            send(types.PublishDiagnosticsParams(before.uri, []))
         if diagnostics:
-            self._shown[file] = diagnostics
-        else:
-            del self._shown[file]
-        self._server.text_document_publish_diagnostics(
-            types.PublishDiagnosticsParams(self._server.positions.uri(file), diagnostics)
-        )
+            self._shown[file] = now
+            if now != before:
+                send(now)
 
 
 def _all_diagnostics(snapshot: Snapshot, positions: Positions) -> dict[Path, list[types.Diagnostic]]:
     return {
-        file: [found for finding in findings if (found := diagnostic(finding, positions))]
-        for file, findings in snapshot.findings.items()
+        file: [
+            *filter(None, (_unmet(verdict, positions) for verdict in snapshot.unmet.get(file, ()))),
+            *filter(None, (diagnostic(finding, positions) for finding in snapshot.findings.get(file, ()))),
+        ]
+        for file in {*snapshot.unmet, *snapshot.findings}
     }
 
 
@@ -64,21 +68,41 @@ def diagnostic(finding: Finding, positions: Positions) -> types.Diagnostic | Non
         one_line(f"{finding.message}. {finding.why}" if finding.why else finding.message),
         types.DiagnosticSeverity[finding.severity.capitalize()],
         code=finding.rule,
-        code_description=types.CodeDescription(f"{_rules_page()}#{finding.rule}"),
+        code_description=_manual("rules.md", finding.rule),
         source=SOURCE,
-        related_information=list(_related(finding, positions)) or None,
+        related_information=_related([finding.cause, *finding.callers, *finding.interpreter], positions),
     )
 
 
-def _related(finding: Finding, positions: Positions) -> Iterator[types.DiagnosticRelatedInformation]:
-    for related in (finding.cause, *finding.callers, *finding.interpreter):
-        if related and (location := positions.location(related.place)):
-            yield types.DiagnosticRelatedInformation(location, one_line(related.message))
+def _unmet(verdict: Verdict, positions: Positions) -> types.Diagnostic | None:
+    range_ = positions.range(verdict.place)
+    unjudged = verdict.status is Status.UNJUDGED
+    if range_ is None:
+        return None
+    return types.Diagnostic(
+        range_,
+        one_line(verdict.message),
+        types.DiagnosticSeverity.Information if unjudged else types.DiagnosticSeverity.Error,
+        code="expect",
+        code_description=_manual("ci.md", "expectations"),
+        source=SOURCE,
+        related_information=_related(verdict.culprits, positions),
+    )
+
+
+def _related(
+    places: Iterable[Related | None], positions: Positions
+) -> list[types.DiagnosticRelatedInformation]:
+    return [
+        types.DiagnosticRelatedInformation(location, one_line(related.message))
+        for related in places
+        if related and (location := positions.location(related.place))
+    ]
 
 
 @cache
-def _rules_page() -> str:
+def _manual(page: str, anchor: str) -> types.CodeDescription:
     """An installed package carries the manual; a checkout has it beside the package."""
     package = Path(irlsp.__file__).parent
     folder = package if (package / "docs").is_dir() else package.parent
-    return (folder / "docs" / "rules.md").as_uri()
+    return types.CodeDescription(f"{(folder / 'docs' / page).as_uri()}#{anchor}")

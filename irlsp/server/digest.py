@@ -8,7 +8,7 @@ from msgspec import Struct
 from irlsp.compilers import ClassPath, open_dump
 from irlsp.ir.frames import Frame, Position
 from irlsp.ir.graph import Graph, Node, Resume, Role
-from irlsp.sources.workspace import Wanted
+from irlsp.sources.place import Wanted
 
 _BY_INTEREST = (
     Role.GUARD,

@@ -12,6 +12,7 @@ def register(server: Server) -> None:
 
 
 def opened(server: Server, params: types.DidOpenTextDocumentParams) -> None:
+    server.positions.note_opened(params.text_document.uri)
     edited(server, params)
     for listener in server.on_open:
         listener()

@@ -9,8 +9,10 @@ from irlsp.server.commands import SHOW_GRAPH, graph_target
 from irlsp.server.core import Server
 from irlsp.server.digest import NodeNote, ResumeNote
 from irlsp.server.markup import Plain, first_few, one_line
+from irlsp.server.nodes import Expression
 from irlsp.sources.place import Place, Precision
 
+MAX_NODES = 6
 MAX_NOTES = 3
 MAX_FACTS = 4
 MAX_FRAMES = 4
@@ -26,7 +28,8 @@ class HoverText:
         self._markup = markup
         self._server = server
 
-    def finding(self, finding: Finding, notes: Sequence[NodeNote], max_nodes: int) -> str:
+    def finding(self, finding: Finding, notes: Sequence[NodeNote], sharing: int) -> str:
+        """`sharing` counts the findings in this hover."""
         markup = self._markup
         evidence = next(iter(finding.evidence), None)
         cause = f"({self._link(finding.cause.place)})" if finding.cause else ""
@@ -36,7 +39,7 @@ class HoverText:
                 filter(None, [markup.text(finding.why), cause, *map(markup.text, finding.notes[:MAX_NOTES])])
             ),
             finding.advice and f"{markup.strong('Try:')} {markup.text(finding.advice)}",
-            self._nodes(evidence, notes, max_nodes),
+            self._nodes("Nodes", evidence, notes, MAX_NODES // sharing),
             self._frames("Inlining:", finding.callers),
             self._frames("Interpreter:", finding.interpreter),
             self._graph(evidence),
@@ -53,20 +56,20 @@ class HoverText:
             self._graph(Evidence(newest, ())),
         )
 
-    def expression(
-        self, hints: Sequence[Hint], evidence: Evidence | None, notes: Sequence[NodeNote], max_nodes: int
-    ) -> str:
+    def expression(self, hints: Sequence[Hint], found: Expression | None) -> str:
         markup = self._markup
         news = [f"{markup.strong(hint.label)} · {markup.text(hint.tooltip)}" for hint in hints[:MAX_NOTES]]
-        if not (evidence and notes):
+        if found is None:
             return _paragraphs(*news)
-        return _paragraphs(*news, self._nodes(evidence, notes, max_nodes), self._graph(evidence))
+        title = "Nodes of this line" if found.place.precision is Precision.LINE else "Nodes"
+        nodes = self._nodes(title, found.evidence, found.notes, MAX_NODES)
+        return _paragraphs(*news, nodes, self._graph(found.evidence))
 
-    def _nodes(self, evidence: Evidence | None, notes: Sequence[NodeNote], limit: int) -> str:
+    def _nodes(self, title: str, evidence: Evidence | None, notes: Sequence[NodeNote], limit: int) -> str:
         if not (evidence and evidence.nodes):
             return ""
         compiled = evidence.compiled
-        title = f"{self._markup.strong('Nodes')} in {self._markup.code(compiled.compilation.name)}"
+        title = f"{self._markup.strong(title)} in {self._markup.code(compiled.compilation.name)}"
         if not notes:
             return f"{title}: " + ", ".join(first_few((f"#{id_}" for id_ in evidence.nodes), limit))
         resumed = [note.id for note in notes if note.resume][:MAX_RESUMES]
@@ -81,8 +84,8 @@ class HoverText:
             parts.append(markup.code(note.label))
         if note.stamp and note.stamp != "void":
             parts.append(f"stamp {markup.code(note.stamp)}")
-        facts = list(note.facts.items())[:MAX_FACTS]
-        parts += [markup.text(one_line(f"{name}: {value}", MAX_FACT)) for name, value in facts]
+        facts = [(name, value) for name, value in note.facts.items() if not _says(note.label, value)]
+        parts += [markup.text(one_line(f"{name}: {value}", MAX_FACT)) for name, value in facts[:MAX_FACTS]]
         row = " · ".join(parts)
         if note.resume and with_resume:
             row += "\n  - " + "; ".join(self._resume(note.resume, compiled.compilation))
@@ -91,7 +94,7 @@ class HoverText:
     def _resume(self, resume: ResumeNote, compilation: Compilation) -> Iterator[str]:
         sources, markup = self._server.sources, self._markup
         frames = resume.position.guest or resume.position.host
-        own = next((frame for frame in frames if sources.origin(frame).file), None)
+        own = next((frame for frame in frames if sources.origin(frame, compilation).file), None)
         where = "at an unknown line"
         if own or frames:
             place = sources.place(own or frames[0], compilation)
@@ -122,6 +125,11 @@ class HoverText:
         if not self._server.client_offers("irlspViewer"):
             return "Show graph: among the code actions here."  # such an editor can't follow a command link
         return self._markup.command("Show graph", SHOW_GRAPH, graph_target(evidence))
+
+
+def _says(label: str, value: str) -> bool:
+    """A label such as `StoreField#Cases.sink` ends in the node's main fact."""
+    return label.endswith((f" {value}", f"#{value}"))
 
 
 def _named(compilation: Compilation) -> str:

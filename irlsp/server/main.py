@@ -10,6 +10,7 @@ from irlsp.server import (
     configuration,
     diagnostics,
     documents,
+    graph,
     hover,
     indexing,
     inlay_hints,
@@ -35,6 +36,7 @@ FEATURES = (
     lenses,
     inlay_hints,
     code_actions,
+    graph,
 )
 
 

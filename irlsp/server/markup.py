@@ -11,10 +11,10 @@ MAX_TEXT = 400
 MAX_CODE = 80
 
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
-# Editors show needless backslashes, so only what could start markup or a bare link gets one.
+# Some editors show backslashes, so only what could start markup or a bare link gets one.
 _ACTIVE = re.compile(
-    r"""[\\`*\[\]<&|@] | (?<![^\W_])_ | _(?![^\W_]) | ~(?=.*~) | \$(?=\(|.*\$)
-    | :(?=//) | (?<=www)\. | ^[-+#>=~] | (?<=\d)[.)](?=\ |$)""",
+    r"""(?<!`) `(?P<code>[^`]+)` (?!`) | (?P<harmless> \[\](?=[ ,]|$) ) | ^(?P<number>\d+)[.)] | ^[-+#>=]
+    | [\\`*\[\]<&|@] | (?<![^\W_])_ | _(?![^\W_]) | (?<![ ])~ | \$(?=\(|.*\$) | :(?=//) | (?<=www)\.""",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -59,7 +59,8 @@ class Markdown(Plain):
     rule = "\n\n---\n\n"
 
     def text(self, text: str) -> str:
-        return _ACTIVE.sub(r"\\\g<0>", one_line(text))
+        """Findings quote code in backticks, which stay. All other markup is escaped."""
+        return _ACTIVE.sub(self._escaped, one_line(text))
 
     def strong(self, text: str) -> str:
         return f"**{self.text(text)}**"
@@ -70,3 +71,8 @@ class Markdown(Plain):
 
     def link(self, text: str, uri: str) -> str:
         return f"[{self.text(text)}]({quote(uri, safe='%/:?#,')})"
+
+    def _escaped(self, match: re.Match[str]) -> str:
+        if match["code"]:
+            return self.code(match["code"])
+        return match["harmless"] or f"{match['number'] or ''}\\{match[0][-1]}"

@@ -1,7 +1,9 @@
 """Between our files and spans, and the editor's URIs and ranges."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
@@ -11,19 +13,35 @@ from irlsp.sources.place import Place
 from irlsp.sources.text import Text
 
 
+class Placed(Protocol):
+    @property
+    def place(self) -> Place: ...
+
+
+P = TypeVar("P", bound=Placed)
+
+
 class Positions:
     def __init__(self, folder: Path, encoding: str, text_of: Callable[[Path], Text | None]) -> None:
         """`folder` is the workspace as the editor names it, which may be through a symbolic link."""
         self._folder = folder
         self._root = folder.resolve()
+        self._names: dict[Path, Path] = {}
         self._encoding = encoding
         self._text_of = text_of
 
     def file(self, uri: str) -> Path | None:
         path = to_fs_path(uri)
-        return Path(path).resolve() if path else None
+        return Path(os.path.realpath(path)) if path else None  # `resolve` raises on a loop of links
+
+    def note_opened(self, uri: str) -> None:
+        """A file that was opened through a link is shown under that name from now on."""
+        if (file := self.file(uri)) and (path := to_fs_path(uri)):
+            self._names[file] = Path(path)
 
     def uri(self, file: Path) -> str:
+        if file in self._names:
+            return self._names[file].as_uri()
         inside = file.is_relative_to(self._root)
         return (self._folder / file.relative_to(self._root) if inside else file).as_uri()
 
@@ -50,6 +68,12 @@ class Positions:
     def location(self, place: Place) -> types.Location | None:
         range_ = self.range(place)
         return types.Location(self.uri(place.file), range_) if place.file and range_ else None
+
+
+def innermost_first(items: Iterable[P], point: Span) -> list[P]:
+    """Those that cover the point."""
+    around = (item for item in items if covers(item.place.span, point))
+    return sorted(around, key=lambda item: breadth(item.place.span))
 
 
 def covers(span: Span | None, point: Span) -> bool:

@@ -26,7 +26,7 @@ def find_regions(
         Region(span, compiled)
         for frame, compiled in frames
         if frame
-        and sources.origin(frame).file == file
+        and sources.origin(frame, compiled.compilation).file == file
         and (span := sources.function_extent(frame, compiled.compilation))
     ]
     return [*sorted(regions, key=lambda region: breadth(region.span)), *_around(findings)]

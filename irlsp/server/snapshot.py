@@ -1,21 +1,19 @@
 """One analysis, sorted by file. Requests read the latest, so they never wait for the next."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
-from irlsp.compilers import ClassPath
+from irlsp.compilers import ClassPath, open_dump
 from irlsp.findings.analysis import analyse
+from irlsp.findings.expectations import Status, Verdict, check
 from irlsp.findings.merge import for_editor
 from irlsp.findings.model import Analysis, Finding, Function, Hint
 from irlsp.ir.sites import Problem, Summary
+from irlsp.server.positions import P
 from irlsp.server.regions import Region, find_regions
 from irlsp.settings import Settings
-from irlsp.sources.place import Place
 from irlsp.sources.workspace import Sources
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,7 @@ class Snapshot:
     findings: Mapping[Path, Sequence[Finding]] = field(default_factory=dict)
     functions: Mapping[Path, Sequence[Function]] = field(default_factory=dict)
     hints: Mapping[Path, Sequence[Hint]] = field(default_factory=dict)
+    unmet: Mapping[Path, Sequence[Verdict]] = field(default_factory=dict)
     source_problems: Sequence[str] = ()
     _regions: dict[Path, list[Region]] = field(default_factory=dict)
 
@@ -51,22 +50,27 @@ class Snapshot:
 
 def take_snapshot(indexed: Indexed, sources: Sources, settings: Settings, open_files: list[Path]) -> Snapshot:
     analysis = analyse(indexed.summaries, sources, settings)
+    functions = _by_file(analysis.functions)
+    verdicts = check(analysis, sources, settings, open_dump, {*open_files, *functions})
+    # What can't be judged yet may be in a dump that is still to be read.
+    quiet = {Status.HOLDS} if indexed.complete else {Status.HOLDS, Status.UNJUDGED}
     return Snapshot(
         sources,
         indexed,
         analysis,
-        findings=_by_file(for_editor(analysis.findings, settings), lambda finding: finding.place),
-        functions=_by_file(analysis.functions, lambda function: function.place),
-        hints=_by_file(analysis.hints, lambda hint: hint.place),
+        findings=_by_file(for_editor(analysis.findings, settings)),
+        functions=functions,
+        hints=_by_file(analysis.hints),
+        unmet=_by_file(each for each in verdicts if each.status not in quiet),
         source_problems=sources.problems(),
     )
 
 
-def _by_file(items: Iterable[T], place_of: Callable[[T], Place]) -> dict[Path, list[T]]:
+def _by_file(items: Iterable[P]) -> dict[Path, list[P]]:
     """Leaves out what has no range in today's text."""
-    found: dict[Path, list[T]] = {}
+    found: dict[Path, list[P]] = {}
     for item in items:
-        place = place_of(item)
+        place = item.place
         if place.file and place.span:
             found.setdefault(place.file, []).append(item)
     return found
