@@ -76,11 +76,10 @@ class Catalog:
         elif was_idle:
             self._done = 0
 
-    def prefer(self, priority: Priority) -> None:
-        self._priority, self._ranks = priority, {}
-        self._queue(self._waiting)
-
-    def work(self) -> None:
+    def work(self, open_files: tuple[Path, ...]) -> None:
+        if self._waiting and open_files != self._priority.open_files:
+            self._priority, self._ranks = Priority(open_files), {}
+            self._queue(self._waiting)
         deadline = time.monotonic() + SLICE_SECONDS
         while self.busy and (left := deadline - time.monotonic()) > 0:
             if self._waiting and self._pool.has_room:

@@ -13,18 +13,24 @@ class ClassPaths:
     def __init__(self, root: Path, settings: Settings) -> None:
         self._root = root
         self._settings = settings
-        self.found = _NONE
+        self._found: ClassPath | None = None
+
+    @property
+    def found(self) -> ClassPath:
         """Empty until a dump has needed it."""
-        self._looked = False
+        return self._found or _NONE
 
     def for_dump(self, path: str) -> ClassPath:
         if not path.lower().endswith(_NEED_CLASSES):
             return _NONE
-        if not self._looked:
-            from irlsp.sources.classes import class_path
-
-            self.found, self._looked = class_path(self._root, self._settings), True
-        return self.found
+        return self._found or self._find()
 
     def look_again(self) -> None:
-        self._looked = False
+        if self._found:
+            self._find()
+
+    def _find(self) -> ClassPath:
+        from irlsp.sources.classes import class_path
+
+        self._found = class_path(self._root, self._settings)
+        return self._found

@@ -11,12 +11,12 @@ from irlsp.compilers import ClassPath
 from irlsp.index.catalog import Catalog
 from irlsp.index.class_paths import ClassPaths
 from irlsp.index.pace import Pace
-from irlsp.index.priority import Priority
 from irlsp.index.tracker import Tracker
 from irlsp.ir.sites import Problem, Summary
 from irlsp.settings import Settings
 
 TICK_SECONDS = 0.1
+RETRY_SECONDS = 1.0
 PUBLISH_SECONDS = 0.25
 """Between calls of `on_change`, while more files wait."""
 
@@ -48,7 +48,7 @@ class LiveIndex:
         self.classes = ClassPath()
         self._root = root.resolve()
         self._settings = settings
-        self._preferred: tuple[Path, ...] | None = None
+        self._preferred: tuple[Path, ...] = ()
         self._on_change = on_change
         self._on_progress = on_progress
         self._summaries: Sequence[Summary] = ()
@@ -84,19 +84,17 @@ class LiveIndex:
             closing(Catalog(ClassPaths(self._root, self._settings))) as catalog,
             closing(Tracker(self._root, self._settings, catalog)) as tracker,
         ):
-            preferred = None
-            while not self._stopped.wait(0 if catalog.busy or tracker.is_new else TICK_SECONDS):
+            pause = 0.0
+            while not self._stopped.wait(pause):
                 try:
-                    if catalog.busy and preferred is not self._preferred:
-                        preferred = self._preferred
-                        catalog.prefer(Priority(preferred or ()))
-                    catalog.work()
-                    self._publish(catalog, tracker)
+                    self._step(catalog, tracker)
+                    pause = 0 if catalog.busy else TICK_SECONDS
                 except Exception:
                     log.exception("The index failed, and goes on")
-                    self._stopped.wait(1)
+                    pause = RETRY_SECONDS
 
-    def _publish(self, catalog: Catalog, tracker: Tracker) -> None:
+    def _step(self, catalog: Catalog, tracker: Tracker) -> None:
+        catalog.work(self._preferred)
         settings_changed, sources = tracker.look(self._settings)
         finished = self.indexing and not catalog.busy
         dumps = finished or (catalog.changed and self._publishing.due(PUBLISH_SECONDS, share=0.2))

@@ -1,7 +1,6 @@
 """Guesses, from its name alone, whether a dump is about a file that is open in the editor."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +12,8 @@ _MAX_WORDS = 12
 
 
 class Priority:
-    def __init__(self, open_files: Iterable[Path] = ()) -> None:
+    def __init__(self, open_files: tuple[Path, ...] = ()) -> None:
+        self.open_files = open_files
         self._stems: set[str] = set()
         self._identifiers: set[str] = set()
         for file in open_files:

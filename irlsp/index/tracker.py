@@ -20,22 +20,18 @@ from irlsp.settings import FILE_NAME, Settings
 
 POLL_SECONDS = 0.4
 SEARCH_SECONDS = 5.0
+CLASSES_SECONDS = 0.5
 
 
 class Tracker:
     def __init__(self, root: Path, settings: Settings, catalog: Catalog) -> None:
-        self.is_new = True
         self._root = root
-        self._settings = settings
         self._catalog = catalog
-        self._locations = Locations(root, settings)
         self._watcher = Watcher(root)
         self._settings_stamp = stamp_of(str(root / FILE_NAME))
-        self._scanning = Pace()
-        self._searching = Pace()
-        self._urgent = False
-        self._classes_moved = False
         self._listing_problems: list[Problem] = []
+        self._dumps_moved = self._classes_moved = False
+        self._configure(settings)
 
     @property
     def problems(self) -> list[Problem]:
@@ -43,15 +39,18 @@ class Tracker:
 
     def look(self, settings: Settings) -> tuple[bool, frozenset[Path]]:
         """Returns whether the settings file changed, and the other files and folders that did."""
-        self.is_new = False
         if settings != self._settings:
             self._configure(settings)
         sources = self._hear(self._watcher.take())
         deaf = bool(self._watcher.problems())
-        if self._searching.due(POLL_SECONDS if deaf else SEARCH_SECONDS, share=0.1 if deaf else 0.005):
+        if self._searching.due(*((POLL_SECONDS, 0.1) if deaf else (SEARCH_SECONDS, 0.005))):
             with self._searching.timed():
                 self._locations.search()
-        if self._scanning.due(0 if self._urgent else POLL_SECONDS, 0.25 if self._urgent or deaf else 0.02):
+        if (self._classes_moved or deaf) and self._finding_classes.due(CLASSES_SECONDS, share=0.1):
+            with self._finding_classes.timed():
+                self._catalog.classes.look_again()
+            self._classes_moved, self._dumps_moved = False, True
+        if self._scanning.due(*((0, 0.25) if self._dumps_moved else (POLL_SECONDS, 0.1 if deaf else 0.02))):
             self._scan()
         earlier, self._settings_stamp = self._settings_stamp, stamp_of(str(self._root / FILE_NAME))
         return earlier != self._settings_stamp, sources
@@ -63,27 +62,30 @@ class Tracker:
         self._settings = settings
         self._catalog.classes = ClassPaths(self._root, settings)
         self._locations = Locations(self._root, settings)
-        self._scanning, self._searching = Pace(), Pace()
+        self._scanning, self._searching, self._finding_classes = Pace(), Pace(), Pace()
+        self._watch()
+
+    def _watch(self) -> None:
+        source_folders = [absolute(self._root / folder) for folder in self._settings.source_paths]
+        self._watcher.watch([*self._locations.current(), *source_folders])
 
     def _hear(self, heard: Heard) -> frozenset[Path]:
+        if heard.folders:
+            self._watch()  # before looking into them, or what comes in between is missed
         dumps = {file for file in heard.files if may_be_dump(file)}
         others = {Path(file) for file in heard.files - dumps}
-        if any(file.name == RUN_FILE for file in others):
-            self._catalog.changed = True
-        self._classes_moved |= any(file.suffix in (".class", ".jar") for file in others)
-        self._urgent |= bool(dumps or heard.folders) or self._classes_moved
+        self._catalog.changed |= any(file.name == RUN_FILE for file in others)
+        self._classes_moved |= bool(heard.folders) or any(
+            file.suffix in (".class", ".jar") for file in others
+        )
+        self._dumps_moved |= bool(dumps or heard.folders)
         self._locations.notice(dumps, heard.folders)
         return frozenset(others.union(map(Path, heard.folders)))
 
     def _scan(self) -> None:
-        self._urgent = False
-        locations = self._locations.current()
-        source_folders = [absolute(self._root / folder) for folder in self._settings.source_paths]
-        self._watcher.watch([*locations, *source_folders])
+        self._dumps_moved = False
+        self._watch()
         with self._scanning.timed():
-            if self._classes_moved:
-                self._classes_moved = False
-                self._catalog.classes.look_again()
-            listing = list_dumps(locations)
+            listing = list_dumps(self._locations.current())
             self._listing_problems = listing.problems
             self._catalog.update(listing, named=self._locations.configured)

@@ -1,0 +1,82 @@
+"""Real dumps to put in folders, and readers that go wrong on purpose."""
+
+import gzip
+import os
+import signal
+import time
+from pathlib import Path
+from unittest.mock import patch
+
+from irlsp.compilers import open_dump
+from irlsp.index import reading
+from irlsp.index.batch import read_all
+from irlsp.index.class_paths import ClassPaths
+from irlsp.index.discovery import list_dumps
+from irlsp.settings import Settings
+from tests.paths import EXAMPLES
+
+
+def content(method):
+    """The plain bytes of the dump of `demo.Cases.<method>`."""
+    (packed,) = (EXAMPLES / "java" / "graal_dumps").glob(f"HotSpotCompilation-*Cases.{method}(*")
+    return gzip.decompress(packed.read_bytes())
+
+
+def put(path, method="escapes"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content(method))
+    return path
+
+
+def methods(summaries):
+    return sorted(each.function.method.name for summary in summaries for each in summary.compilations)
+
+
+def read_folder(folder):
+    """The entries by file name."""
+    entries = read_all(list_dumps([folder]), ClassPaths(folder, Settings()), lambda done, total: None)
+    return {Path(entry.summary.path).name: entry for entry in entries}
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return result
+
+
+def reads(folder):
+    """What `faulty_read` has opened there, in order."""
+    journal = folder / "journal"
+    return journal.read_text().splitlines() if journal.exists() else []
+
+
+def faulty_read(path, *arguments):
+    """Runs in the worker in place of `read_entry`. A file's name says what befalls it."""
+    with patch.object(reading, "open_dump", _FaultyDump):
+        return reading.read_entry(path, *arguments)
+
+
+class _FaultyDump:
+    def __init__(self, path, classes):
+        self._path, self._dump = path, open_dump(path, classes)
+
+    def summarize(self, earlier):
+        path, fault = self._path, self._path.stem
+        first_time = path.name not in reads(path.parent)
+        with (path.parent / "journal").open("a") as journal:
+            print(path.name + (" extended" if earlier else ""), file=journal)
+        if fault == "always-killed" or (fault == "killed" and first_time):
+            os.kill(os.getpid(), signal.SIGKILL)
+        elif fault == "raises":
+            raise KeyError("a bug in a reader")
+        elif fault == "recurses":
+            raise RecursionError
+        elif fault == "replaced" and first_time:
+            put(path.with_suffix(".new"), "boxes").replace(path)
+        elif fault == "truncated" and first_time:
+            os.truncate(path, path.stat().st_size // 2)
+        elif fault == "renamed":
+            path.rename(path.with_stem("elsewhere"))
+        return self._dump.summarize(earlier)
