@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,7 +18,7 @@ from irlsp.server.hover_text import HoverText
 from irlsp.server.markup import Markdown, Plain
 from irlsp.server.nodes import expression_at
 from irlsp.server.positions import innermost_first
-from irlsp.sources.place import Place
+from irlsp.sources.place import Place, Precision
 
 MAX_SECTIONS = 2
 PATIENCE_SECONDS = 2
@@ -45,17 +46,20 @@ class _Hovered:
         self._snapshot = server.snapshot
         self._deadline = asyncio.get_running_loop().time() + PATIENCE_SECONDS
         formats = server.client_supports("text_document.hover.content_format") or [Markdown.kind]
-        self._markup = Markdown() if Markdown.kind in formats else Plain()
+        self._markup = (Markdown if Markdown.kind in formats else Plain)(server.positions.uri)
         self._text = HoverText(self._markup, server)
 
     async def findings(self) -> types.Hover | None:
-        around = innermost_first(self._snapshot.findings.get(self._file, ()), self._point)
+        findings = self._snapshot.findings.get(self._file, ())
+        # A function's name has its summary to show, which matters more than a hint with no place of its own.
+        around = innermost_first(filterfalse(_is_unplaced_hint, findings), self._point)
         if not around:
             return None
         place = around[0].place
         shown = [finding for finding in around if finding.place.span == place.span][:MAX_SECTIONS]
         return self._hover(
-            place, [self._text.finding(each, await self._notes(each), len(shown)) for each in shown]
+            place,
+            [self._text.finding(each, await self._notes(each), alone=len(shown) == 1) for each in shown],
         )
 
     def functions(self) -> types.Hover | None:
@@ -90,3 +94,7 @@ class _Hovered:
     def _hover(self, place: Place, sections: list[str]) -> types.Hover:
         content = types.MarkupContent(self._markup.kind, self._markup.rule.join(sections))
         return types.Hover(content, self._server.positions.range(place))
+
+
+def _is_unplaced_hint(finding: Finding) -> bool:
+    return finding.severity == "hint" and finding.place.precision is Precision.FUNCTION

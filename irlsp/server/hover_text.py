@@ -1,24 +1,22 @@
 """The words of a hover. Every list is cut short, so that it fits on a screen."""
 
+import re
 from collections.abc import Iterator, Sequence
 
-from irlsp.findings.model import Compiled, Evidence, Finding, Function, Hint, Related
-from irlsp.ir.frames import HostFrame
+from irlsp.findings.model import Evidence, Finding, Function, Hint, Related
 from irlsp.ir.sites import Compilation, Compiler, Tier
 from irlsp.server.commands import SHOW_GRAPH, graph_target
 from irlsp.server.core import Server
-from irlsp.server.digest import NodeNote, ResumeNote
-from irlsp.server.markup import Plain, first_few, one_line
+from irlsp.server.digest import NodeNote
+from irlsp.server.hover_nodes import NodeList
+from irlsp.server.markup import Plain, first_few
 from irlsp.server.nodes import Expression
-from irlsp.sources.place import Place, Precision
+from irlsp.sources.place import Precision
 
-MAX_NODES = 6
+MAX_NODES = 4
+MAX_GUARDS = 2
 MAX_NOTES = 3
-MAX_FACTS = 4
 MAX_FRAMES = 4
-MAX_RESUMES = 2
-MAX_VALUES = 5
-MAX_FACT = 120
 
 _COMPILERS = {Compiler.GRAAL: "Graal", Compiler.TRUFFLE: "Truffle", Compiler.C1: "C1", Compiler.C2: "C2"}
 
@@ -26,32 +24,34 @@ _COMPILERS = {Compiler.GRAAL: "Graal", Compiler.TRUFFLE: "Truffle", Compiler.C1:
 class HoverText:
     def __init__(self, markup: Plain, server: Server) -> None:
         self._markup = markup
-        self._server = server
+        self._nodes = NodeList(markup, server.sources)
+        self._in_vs_code = server.client_offers("irlspViewer")
 
-    def finding(self, finding: Finding, notes: Sequence[NodeNote], sharing: int) -> str:
-        """`sharing` counts the findings in this hover."""
+    def finding(self, finding: Finding, notes: Sequence[NodeNote], alone: bool) -> str:
         markup = self._markup
         evidence = next(iter(finding.evidence), None)
-        cause = f"({self._link(finding.cause.place)})" if finding.cause else ""
+        what = f"{markup.strong(finding.message)} · {markup.code(finding.rule)}"
+        why = [*self._why(finding)]
+        if self._in_vs_code:  # It shows the diagnostic, which says both, at the top of the same box.
+            what, why = "" if alone else markup.code(finding.rule), []
+        rows = MAX_NODES if alone else MAX_NODES // 2
         return _paragraphs(
-            f"{markup.strong(finding.message)} · {markup.code(finding.rule)}",
-            " ".join(
-                filter(None, [markup.text(finding.why), cause, *map(markup.text, finding.notes[:MAX_NOTES])])
-            ),
+            what,
+            " ".join([*why, *map(markup.text, finding.notes[:MAX_NOTES])]),
             finding.advice and f"{markup.strong('Try:')} {markup.text(finding.advice)}",
-            self._nodes("Nodes", evidence, notes, MAX_NODES // sharing),
-            self._frames("Inlining:", finding.callers),
-            self._frames("Interpreter:", finding.interpreter),
+            self._nodes.text("Nodes", evidence, notes, rows, guards=1) if evidence else "",
+            self._chain("Inlining:", finding.callers),
+            self._chain("Interpreter:", finding.interpreter),
             self._graph(evidence),
         )
 
     def function(self, function: Function) -> str:
         markup, newest = self._markup, function.speaking[0]
-        times = f", one of {len(function.history)} compilations" if len(function.history) > 1 else ""
-        listed = first_few((markup.text(finding.message) for finding in function.findings), MAX_FRAMES)
+        times = f", one of {len(function.history)}" if len(function.history) > 1 else ""
+        messages = (markup.text(each.message) for each in function.findings if each.severity != "hint")
         return _paragraphs(
             f"{markup.code(function.name)} · {markup.strong(function.summary)}",
-            "\n".join(f"- {line}" for line in listed),
+            "\n".join(f"- {line}" for line in first_few(messages, MAX_NOTES + 1)),
             markup.text(f"Judged on {_named(newest.compilation)}{times}."),
             self._graph(Evidence(newest, ())),
         )
@@ -62,74 +62,35 @@ class HoverText:
         if found is None:
             return _paragraphs(*news)
         title = "Nodes of this line" if found.place.precision is Precision.LINE else "Nodes"
-        nodes = self._nodes(title, found.evidence, found.notes, MAX_NODES)
+        nodes = self._nodes.text(title, found.evidence, found.notes, MAX_NODES + 2, MAX_GUARDS)
         return _paragraphs(*news, nodes, self._graph(found.evidence))
 
-    def _nodes(self, title: str, evidence: Evidence | None, notes: Sequence[NodeNote], limit: int) -> str:
-        if not (evidence and evidence.nodes):
-            return ""
-        compiled = evidence.compiled
-        title = f"{self._markup.strong(title)} in {self._markup.code(compiled.compilation.name)}"
-        if not notes:
-            return f"{title}: " + ", ".join(first_few((f"#{id_}" for id_ in evidence.nodes), limit))
-        resumed = [note.id for note in notes if note.resume][:MAX_RESUMES]
-        rows = [self._node(note, compiled, note.id in resumed) for note in notes[:limit]]
-        more = [f"and {len(notes) - limit} more"] if len(notes) > limit else []
-        return "\n".join([title, *(f"- {row}" for row in [*rows, *more])])
+    def _why(self, finding: Finding) -> Iterator[str]:
+        """Where the sentence names the cause's line, those words are the link."""
+        markup, cause = self._markup, finding.cause
+        named = cause and re.search(rf"\bline {cause.place.line}\b", finding.why)
+        if cause and named:
+            before, after = finding.why[: named.start()], finding.why[named.end() :]
+            gap = " " if after.startswith(" ") else ""
+            yield f"{markup.text(before)} {markup.place(cause.place, named[0])}{gap}{markup.text(after)}"
+        elif finding.why:
+            yield markup.text(finding.why) + (f" ({markup.place(cause.place)})" if cause else "")
 
-    def _node(self, note: NodeNote, compiled: Compiled, with_resume: bool) -> str:
+    def _chain(self, title: str, frames: Sequence[Related]) -> str:
+        """Frames that can be opened crowd out those that can't."""
         markup = self._markup
-        parts = [markup.code(f"#{note.id} {note.class_name}")]
-        if note.label and note.label not in note.class_name:
-            parts.append(markup.code(note.label))
-        if note.stamp and note.stamp != "void":
-            parts.append(f"stamp {markup.code(note.stamp)}")
-        facts = [(name, value) for name, value in note.facts.items() if not _says(note.label, value)]
-        parts += [markup.text(one_line(f"{name}: {value}", MAX_FACT)) for name, value in facts[:MAX_FACTS]]
-        row = " · ".join(parts)
-        if note.resume and with_resume:
-            row += "\n  - " + "; ".join(self._resume(note.resume, compiled.compilation))
-        return row
-
-    def _resume(self, resume: ResumeNote, compilation: Compilation) -> Iterator[str]:
-        sources, markup = self._server.sources, self._markup
-        frames = resume.position.guest or resume.position.host
-        own = next((frame for frame in frames if sources.origin(frame, compilation).file), None)
-        where = "at an unknown line"
-        if own or frames:
-            place = sources.place(own or frames[0], compilation)
-            rough = "in the function at" if place.precision is Precision.FUNCTION else "at"
-            where = f"{rough} {self._link(place)}"
-        # The values are those of the innermost Java frame, which may be a callee's or the interpreter's.
-        inner: HostFrame | None = next(iter(resume.position.host), None)
-        inside = f", inside {markup.code(inner.method.short_name)}" if inner and inner != own else ""
-        yield f"the interpreter would resume {where}{inside}"
-        for name, values in (("locals", resume.locals), ("stack", resume.stack)):
-            live = [markup.code(f"{slot}: {value}") for slot, value in enumerate(values) if value]
-            yield f"{name} {', '.join(first_few(live, MAX_VALUES)) or 'empty'}"
-
-    def _frames(self, title: str, frames: Sequence[Related]) -> str:
-        links = (f"{self._markup.text(frame.message)} ({self._link(frame.place)})" for frame in frames)
-        return f"{self._markup.strong(title)} {' ← '.join(first_few(links, MAX_FRAMES))}" if frames else ""
-
-    def _link(self, place: Place) -> str:
-        name = place.name.rpartition("/")[2]
-        if place.file and place.span:
-            uri = f"{self._server.positions.uri(place.file)}#L{place.span.line}"
-            return self._markup.link(f"{name}:{place.span.line}", uri)
-        return self._markup.text(f"{name}:{place.line}" if place.line else name)
+        linked = [
+            f"{markup.text(each.message)} ({markup.place(each.place)})" for each in frames if each.place.span
+        ]
+        shown = linked or dict.fromkeys(markup.text(each.message) for each in frames)
+        return f"{markup.strong(title)} {' ← '.join(first_few(shown, MAX_FRAMES))}" if frames else ""
 
     def _graph(self, evidence: Evidence | None) -> str:
         if evidence is None or evidence.compiled.compilation.phase is None:
             return ""
-        if not self._server.client_offers("irlspViewer"):
-            return "Show graph: among the code actions here."  # such an editor can't follow a command link
+        if not self._in_vs_code:  # Other editors can't follow a link to a command.
+            return "Show graph: see the code actions."
         return self._markup.command("Show graph", SHOW_GRAPH, graph_target(evidence))
-
-
-def _says(label: str, value: str) -> bool:
-    """A label such as `StoreField#Cases.sink` ends in the node's main fact."""
-    return label.endswith((f" {value}", f"#{value}"))
 
 
 def _named(compilation: Compilation) -> str:

@@ -2,10 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from urllib.parse import quote
 
 from lsprotocol import types
+
+from irlsp.sources.place import Place
 
 MAX_TEXT = 400
 MAX_CODE = 80
@@ -38,6 +41,9 @@ class Plain:
     kind = types.MarkupKind.PlainText
     rule = "\n\n"
 
+    def __init__(self, uri_of: Callable[[Path], str]) -> None:
+        self._uri_of = uri_of
+
     def text(self, text: str) -> str:
         return one_line(text)
 
@@ -49,6 +55,13 @@ class Plain:
 
     def link(self, text: str, uri: str) -> str:
         return self.text(text)
+
+    def place(self, place: Place, words: str = "") -> str:
+        name = place.name.rpartition("/")[2]
+        words = words or (f"{name}:{place.line}" if place.line else name)
+        if place.file and place.span:
+            return self.link(words, f"{self._uri_of(place.file)}#L{place.span.line}")
+        return self.text(words)
 
     def command(self, text: str, name: str, argument: Mapping[str, object]) -> str:
         return self.link(text, f"command:{name}?{quote(json.dumps([argument]), safe='')}")

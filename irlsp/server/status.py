@@ -39,7 +39,9 @@ class _Reporter:
 
         status = {
             "dumps": len(indexed.summaries),
-            "findings": sum(map(len, snapshot.findings.values())),
+            "findings": sum(
+                each.severity != "hint" for found in snapshot.findings.values() for each in found
+            ),
             "indexing": not indexed.complete,
             "message": " ".join([*_folded(problems), *map(unlinked, notices)]),
         }

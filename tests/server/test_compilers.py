@@ -1,10 +1,27 @@
-"""Hovers and warnings from the other compilers' dumps, in an editor with no extension of ours."""
+"""Hovers and warnings from each compiler's dumps, in an editor with no extension of ours."""
 
 import re
 import shutil
 
 from tests.paths import DATA
 from tests.server.workspaces import CASES, ESCAPES, SHAPES, example, position, span, warnings
+
+
+def test_hover_on_a_finding_goes_from_what_to_the_graph(start, java):
+    editor = start(java).indexed()
+    name = "src/demo/geo/Point.java"
+    hover = editor.full_hover(name, editor.shown(name)[0]["range"]["start"])
+    parts = [
+        "allocates a Point",
+        "sink",
+        "Cases.java#L34",
+        "Try:",
+        "Nodes",
+        "stamp",
+        "Cases.java#L33",
+        "Show graph",
+    ]
+    assert [hover.index(part) for part in parts] == sorted(hover.index(part) for part in parts)
 
 
 def test_graalpy(start, tmp_path):

@@ -57,20 +57,10 @@ def test_each_rule_links_to_its_heading_in_the_manual(editor):
         assert re.search(rf"^#+ `?{anchor}`?$", file_of(page).read_text(encoding="utf-8"), re.MULTILINE)
 
 
-def test_hover_on_a_finding_goes_from_what_to_the_graph(editor):
-    name = "src/demo/geo/Point.java"
-    hover = editor.full_hover(name, editor.shown(name)[0]["range"]["start"])
-    parts = [
-        "allocates a Point",
-        "sink",
-        "Try:",
-        "Nodes",
-        "stamp",
-        "Inlining:",
-        "Cases.java#L33",
-        "[Show graph](",
-    ]
-    assert [hover.index(part) for part in parts] == sorted(hover.index(part) for part in parts)
+def test_hover_on_a_finding_does_not_repeat_the_diagnostic_above_it(editor, text):
+    hover = editor.full_hover(CASES, position(text, "new Point(i, i + 1)"))
+    assert hover.startswith("**Try:**")
+    assert re.search(r"\[Show graph\]\(command:\S+\)$", hover)
 
 
 def test_every_hover_fits_on_a_screen(editor, text):
@@ -141,7 +131,7 @@ def test_inlay_hints_follow_their_expressions(editor, text):
 def test_status_and_progress(editor):
     assert editor.status == {
         "dumps": 13,
-        "findings": sum(map(len, editor.diagnostics.values())),
+        "findings": 7,
         "indexing": False,
         "message": "",
     }
