@@ -76,6 +76,8 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
     """The index of the site that this one only serves: a call's argument array, an object's storage."""
     notes: tuple[str, ...] = ()
     """Further facts for the hover, as sentences."""
+    doubtful: bool = False
+    """It may never run for this caller: the counts behind `frequency` are others' too. A note says why."""
 
 
 class Tier(StrEnum):
