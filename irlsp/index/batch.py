@@ -41,7 +41,7 @@ def _read(
     pool = Pool(cache)
     try:
         while len(entries) < len(sizes):
-            while waiting and pool.has_room:
+            while waiting and pool.has_room_for(waiting[-1]):
                 path = waiting.pop()
                 pool.submit(path, classes.for_dump(path), earlier.get(path))
             for entry in pool.collect(TICK_SECONDS):

@@ -82,7 +82,7 @@ class Catalog:
             self._queue(self._waiting)
         deadline = time.monotonic() + SLICE_SECONDS
         while self.busy and (left := deadline - time.monotonic()) > 0:
-            if self._waiting and self._pool.has_room:
+            if self._waiting and self._pool.has_room_for(self._waiting[-1]):
                 self._begin(self._waiting.pop())
                 continue
             for entry in self._pool.collect(left):

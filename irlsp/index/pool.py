@@ -4,26 +4,29 @@ import os
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from multiprocessing.connection import wait
 
 from irlsp.compilers import ClassPath
 from irlsp.index.cache import Cache
 from irlsp.index.entry import Entry, decode, encode
 from irlsp.index.reading import failure, read_entry
-from irlsp.index.stamps import Seen, see
+from irlsp.index.stamps import Seen, stamp_of
 from irlsp.index.workers import Worker, WorkerLostError
 
 MAX_WORKERS = 8
 """Each holds a Python and a graph, so more would break the bound on memory."""
+MAX_HELD_BYTES = 200 * 2**20
+"""Of the files that are read at the same time. A larger one is read alone."""
+USUAL_GZIP_RATIO = 10
 LINGER_SECONDS = 30
 
 
-@dataclass(slots=True)
 class _Job:
-    file: Seen
-    classes: ClassPath
-    retried: bool = False
+    def __init__(self, path: str, classes: ClassPath, retried: bool = False) -> None:
+        self.file = Seen(path, stamp_of(path))
+        self.held_bytes = _held_bytes(path)
+        self.classes = classes
+        self.retried = retried
 
 
 class Pool:
@@ -35,9 +38,10 @@ class Pool:
         self._unstarted: list[Entry] = []
         self._used = time.monotonic()
 
-    @property
-    def has_room(self) -> bool:
-        return bool(self._idle)
+    def has_room_for(self, path: str) -> bool:
+        if not (self._idle and self._busy):
+            return bool(self._idle)
+        return _held_bytes(path) + sum(job.held_bytes for job in self._busy.values()) <= MAX_HELD_BYTES
 
     @property
     def reading(self) -> set[str]:
@@ -46,7 +50,7 @@ class Pool:
 
     def submit(self, path: str, classes: ClassPath, earlier: Entry | None) -> None:
         self._used = time.monotonic()
-        self._start(_Job(see(path), classes), earlier)
+        self._start(_Job(path, classes), earlier)
 
     def collect(self, timeout: float) -> list[Entry]:
         """The entries that are finished, after waiting up to `timeout` for the first."""
@@ -90,9 +94,15 @@ class Pool:
             entry, spoiled = _failed(job, error), isinstance(error, WorkerLostError)
         if spoiled and not job.retried:
             # The file was replaced under the reader, or the worker was killed, perhaps for no fault of its.
-            self._start(_Job(see(job.file.path), job.classes, retried=True), None)
+            self._start(_Job(job.file.path, job.classes, retried=True), None)
             return None
         return entry
+
+
+def _held_bytes(path: str) -> int:
+    """A BGV file is held whole while it is read. Logs and XML are streamed."""
+    factor = USUAL_GZIP_RATIO if path.endswith(".bgv.gz") else int(path.endswith(".bgv"))
+    return factor * stamp_of(path).size
 
 
 def _failed(job: _Job, error: Exception) -> Entry:

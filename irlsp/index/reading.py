@@ -58,4 +58,4 @@ def _see_afterwards(path: str, started_ns: int) -> Seen:
     """A companion is known only once it was read, and may have changed meanwhile."""
     seen = see(path)
     settled = max(seen.stamp.modified_ns, seen.stamp.changed_ns) < started_ns - CLOCK_SLACK_NS
-    return seen if settled else Seen(path, UNSETTLED, 0)
+    return seen if settled else Seen(path, UNSETTLED)

@@ -38,7 +38,7 @@ class Seen(Struct, frozen=True, array_like=True, gc=False):
 
     path: str
     stamp: Stamp
-    sample: int
+    sample: int = 0
     """A checksum of its first and last bytes: a log that the next run writes over keeps its inode."""
 
     def unchanged(self) -> bool:

@@ -5,9 +5,13 @@ import os
 import resource
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
+from irlsp.compilers import ClassPath
+from irlsp.index import pool
+from irlsp.index.cache import Cache
 from irlsp.index.entry import Outcome
 from irlsp.index.workers import Worker
 from tests.index.dumps import content, methods, put, read_folder, reads
@@ -82,6 +86,20 @@ def test_with_no_process_to_be_had_each_file_says_so(tmp_path, monkeypatch):
     messages = [entry.summary.problems[0].message for entry in read_folder(tmp_path).values()]
     assert len(messages) == 3
     assert all("no worker process could be started" in message for message in messages)
+
+
+def test_large_dumps_are_not_held_at_the_same_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1}, raising=False)
+    large, small = put(tmp_path / "large.bgv", "allocatesInLoop"), put(tmp_path / "small.bgv")
+    monkeypatch.setattr(pool, "MAX_HELD_BYTES", large.stat().st_size + small.stat().st_size)
+    with closing(pool.Pool(Cache())) as workers:
+        workers.submit(str(large), ClassPath(), None)
+        assert [workers.has_room_for(str(file)) for file in (large, small)] == [False, True]
+    monkeypatch.setattr(pool, "MAX_HELD_BYTES", 1)
+    assert methods(entry.summary for entry in read_folder(tmp_path).values()) == [
+        "allocatesInLoop",
+        "escapes",
+    ]
 
 
 def test_unreadable_files_and_folders_are_named(tmp_path):
