@@ -34,15 +34,14 @@ def describe_work(rule: WorkRule, copies: Sequence[Work], splits: int, settings:
     detailed = placer.reads(library=place.library)
     scene, cause = _scene(work, settings, detailed=detailed)
     explanation = rule.explain(scene)
-    first_tier = compilation.tier is Tier.FIRST
+    caveat = _caveat(work)
     on_guest = compilation.compiler is Compiler.TRUFFLE and not work.on_interpreter
     return Finding(
         rule=rule.name,
-        severity=_severity(rule, explanation, place, settings, "information" if first_tier else "error"),
-        message=_message(work, explanation.what) + (", in first-tier code" if first_tier else ""),
+        severity=_severity(rule, explanation, place, settings, "information" if caveat else "error"),
+        message=_message(work, explanation.what) + caveat,
         place=place,
         function=_function_name(compilation),
-        noun=("unbox", "unboxes") if explanation.minor else rule.noun,
         minor=explanation.minor,
         subject=site.subject,
         frequency=work.frequency,
@@ -79,7 +78,6 @@ def describe_function(
         message=f"`{wording.short_name(compilation)}` {explanation.what}",
         place=place,
         function=_function_name(compilation),
-        noun=rule.noun,
         cost=_FUNCTION_COST,
         why=explanation.why + (f" It happened{_where(cause, place)}." if cause else ""),
         advice=explanation.advice,
@@ -142,6 +140,13 @@ def _message(work: Work, what: str) -> str:
         return f"Something in this function {what}"
     quote = work.placer.quote(work.place)
     return f"{quote} {what}" if quote else what[:1].upper() + what[1:]
+
+
+def _caveat(work: Work) -> str:
+    """What keeps the finding from being a warning, to end its message with."""
+    if work.compiled.compilation.tier is Tier.FIRST:
+        return ", in first-tier code"
+    return ", if that path is taken here" if work.doubtful else ""
 
 
 def _callers(work: Work) -> tuple[Related, ...]:

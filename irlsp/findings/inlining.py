@@ -9,11 +9,37 @@ from msgspec.structs import replace
 from irlsp.findings import wording
 from irlsp.findings.history import is_final, succeeded
 from irlsp.findings.model import Compiled, Finding
-from irlsp.findings.work import Work
+from irlsp.findings.work import Work, is_observed
 from irlsp.ir.frames import Frame, GuestFrame, HostFrame
-from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site
+from irlsp.ir.sites import Compilation, Compiler, Kind, Site, Tier
 
 _MAX_CALLERS_NAMED = 6
+
+_Fork = tuple[str, str]
+
+
+class _Caller:
+    def __init__(self, compilation: Compilation) -> None:
+        self.compilation = compilation
+
+    def keeps(self, kind: Kind, frame: Frame) -> bool:
+        """Whether it has this work, hot or not, or has work that can't be told from it."""
+        alike = self._frames.get((kind, _code(frame)), ())
+        unseen = self.compilation.incomplete or (kind, None) in self._frames
+        return unseen or any(_may_be(other, frame) for other in alike)
+
+    @cached_property
+    def _frames(self) -> dict[tuple[Kind, Hashable], set[Frame]]:
+        truffle = self.compilation.compiler is Compiler.TRUFFLE
+        frames: dict[tuple[Kind, Hashable], set[Frame]] = {}
+        for site in self.compilation.sites:
+            if site.frequency != 0 and site.kind is not Kind.INLINED_CALL:
+                chain = site.position.guest if truffle else site.position.host
+                if not chain:
+                    frames[site.kind, None] = set()
+                for frame in chain:
+                    frames.setdefault((site.kind, _code(frame)), set()).add(frame)
+        return frames
 
 
 class Callers:
@@ -22,37 +48,43 @@ class Callers:
     def __init__(self, speaking: Sequence[Compiled], hot_threshold: float) -> None:
         self._hot_threshold = hot_threshold
         self._compilations = [each.compilation for each in speaking if succeeded(each.compilation)]
-        self._inliners: dict[tuple[Run, Hashable], list[Compilation]] = defaultdict(list)
+        self._notes: dict[tuple[_Fork, Kind, Frame], tuple[str, ...]] = {}
+        self._inliners: dict[tuple[_Fork, Hashable], list[_Caller]] = defaultdict(list)
         for compilation in filter(is_final, self._compilations):
+            caller, fork = _Caller(compilation), _fork(compilation)
             own = compilation.function and _code(compilation.function)
             for code in {_code(frame) for frame in compilation.inlined} - {own}:
-                self._inliners[_fork(compilation), code].append(compilation)
+                self._inliners[fork, code].append(caller)
 
     def inlining(self, compilation: Compilation) -> list[Compilation]:
         """The callers that inline this compilation's function."""
-        function = compilation.function
-        return self._inliners.get((_fork(compilation), _code(function)), []) if function else []
+        return [caller.compilation for caller in self._inliners_of(compilation.function, compilation)]
 
     def judge(self, finding: Finding, work: Work) -> Finding:
         compilation = work.compiled.compilation
         if work.anchor is None or work.on_interpreter:
             return finding
         frame, kind = work.anchor.frame, work.site.kind
-        inliners = self.inlining(compilation)
+        inliners = self._inliners_of(compilation.function, compilation)
+        if inliners and compilation.tier is Tier.FIRST:
+            return _demoted(finding, "Judged in the last tier of the callers", self.inlining(compilation))
         if (
             inliners
-            and not work.compiled.benchmark
-            and not any(_keeps(caller, kind, frame) for caller in inliners)
-            and not self._is_called(compilation)
+            and not (work.compiled.benchmark or is_observed(work.site) or self._is_called(compilation))
+            and not any(caller.keeps(kind, frame) for caller in inliners)
         ):
-            return _removed_by_all(finding, inliners)
-        inliners = self._inliners.get((_fork(compilation), _enclosing(frame, compilation)), [])
-        keepers = [caller for caller in inliners if _keeps(caller, kind, frame)]
-        if len(inliners) < 2 or not keepers:
+            return _demoted(finding, "Removed in all the compiled callers", self.inlining(compilation))
+        if not work.placer.reads(library=finding.place.library):
             return finding
-        names = wording.function_names(keepers, _MAX_CALLERS_NAMED)
-        note = f"Survives in {len(keepers)} of {len(inliners)} callers that inline it: {names}."
-        return replace(finding, notes=(note, *finding.notes))
+        key = _fork(compilation), kind, frame
+        if key not in self._notes:
+            self._notes[key] = _survival(
+                self._inliners_of(_enclosing(frame, compilation), compilation), kind, frame
+            )
+        return replace(finding, notes=self._notes[key] + finding.notes)
+
+    def _inliners_of(self, function: Frame | None, beside: Compilation) -> Sequence[_Caller]:
+        return self._inliners.get((_fork(beside), _code(function)), ()) if function else ()
 
     def _is_called(self, compilation: Compilation) -> bool:
         """Whether other compiled code may call the function's own compilation."""
@@ -65,8 +97,7 @@ class Callers:
         return any((fork, *call) in self._calls for call in calls)
 
     @cached_property
-    def _calls(self) -> set[tuple[Run, Kind, str]]:
-        """An indirect call may reach any method of its name."""
+    def _calls(self) -> set[tuple[_Fork, Kind, str]]:
         return {
             (_fork(compilation), site.kind, _callee(site))
             for compilation in self._compilations
@@ -77,64 +108,56 @@ class Callers:
 
 
 def _callee(site: Site) -> str:
+    """An indirect call may reach any method of its name."""
     return site.subject.rpartition(".")[2] if site.kind is Kind.INDIRECT_CALL else site.subject
 
 
-def _fork(compilation: Compilation) -> Run:
-    return Run(compilation.run.id, compilation.run.label)
+def _fork(compilation: Compilation) -> _Fork:
+    return compilation.run.id, compilation.run.label
 
 
-def _code(function: Frame) -> Hashable:
-    if isinstance(function, HostFrame):
-        return function.method
-    return function.uri, function.start, function.end
+def _code(frame: Frame) -> Hashable:
+    """A Java frame's method, or a guest frame's section."""
+    return frame.method if isinstance(frame, HostFrame) else (frame.uri, frame.start, frame.end)
 
 
-def _enclosing(frame: Frame, compilation: Compilation) -> Hashable:
+def _enclosing(frame: Frame, compilation: Compilation) -> Frame | None:
     """The innermost function around a frame."""
     if isinstance(frame, HostFrame):
-        return frame.method
-    around = [
+        return frame
+    around = (
         function
         for function in (compilation.function, *compilation.inlined)
         if isinstance(function, GuestFrame)
         and function.uri == frame.uri
         and function.start <= frame.start
         and frame.end <= function.end
-    ]
-    return _code(max(around, key=lambda function: function.start)) if around else None
-
-
-def _keeps(caller: Compilation, kind: Kind, frame: Frame) -> bool:
-    """Whether the caller has this work, hot or not, or has work that can't be told from it."""
-    if caller.incomplete:
-        return True
-    truffle = caller.compiler is Compiler.TRUFFLE
-    for site in caller.sites:
-        if site.kind is kind and site.frequency != 0:
-            chain = site.position.guest if truffle else site.position.host
-            if not chain or any(_may_be(other, frame) for other in chain):
-                return True
-    return False
+    )
+    return max(around, key=lambda function: function.start, default=None)
 
 
 def _may_be(one: Frame, other: Frame) -> bool:
+    """For two frames in the same method or section."""
     if isinstance(one, HostFrame) and isinstance(other, HostFrame):
-        return one.method == other.method and (one.bci == other.bci or min(one.bci, other.bci) < 0)
-    if isinstance(one, GuestFrame) and isinstance(other, GuestFrame):
-        vague = one.expression is None or other.expression is None
-        return _code(one) == _code(other) and (vague or one.expression == other.expression)
-    return False
+        return one.bci == other.bci or min(one.bci, other.bci) < 0
+    expressions = [frame.expression for frame in (one, other) if isinstance(frame, GuestFrame)]
+    return None in expressions or len(set(expressions)) == 1
 
 
-def _removed_by_all(finding: Finding, inliners: Sequence[Compilation]) -> Finding:
+def _survival(inliners: Sequence[_Caller], kind: Kind, frame: Frame) -> tuple[str, ...]:
+    keepers = [caller.compilation for caller in inliners if caller.keeps(kind, frame)]
+    if len(inliners) < 2 or not keepers:
+        return ()
+    names = wording.function_names(keepers, _MAX_CALLERS_NAMED)
+    return (f"Survives in {len(keepers)} of {len(inliners)} callers that inline it: {names}.",)
+
+
+def _demoted(finding: Finding, reason: str, inliners: Sequence[Compilation]) -> Finding:
+    names = wording.function_names(inliners, _MAX_CALLERS_NAMED)
     return replace(
         finding,
         severity="hint",
         message=f"{finding.message}, but only where it is not inlined",
         advice="Nothing to do while its callers inline it.",
-        notes=(
-            f"Removed in every compiled caller: {wording.function_names(inliners, _MAX_CALLERS_NAMED)}.",
-            *finding.notes,
-        ),
+        notes=(f"{reason} that inline it: {names}.", *finding.notes),
     )

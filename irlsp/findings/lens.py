@@ -87,5 +87,7 @@ def _tally(speaking: Sequence[Compiled], sources: Sources, settings: Settings) -
     tally: Counter[str] = Counter()
     for compiled in speaking:
         work = hot_work(compiled, _COMPARED, sources, settings, Reading.NONE)
-        tally |= Counter(RULE_OF_KIND[each.site.kind].name for each in work if not each.mirror)
+        tally |= Counter(
+            RULE_OF_KIND[each.site.kind].name for each in work if not (each.mirror or each.doubtful)
+        )
     return tally

@@ -19,7 +19,7 @@ _MAX_CALLERS = 12
 def by_range(findings: Iterable[Finding]) -> list[list[Finding]]:
     """The findings of each rule and range, one a compiled function; worst first, and none that is stale."""
     current = sorted((each for each in findings if not each.place.stale), key=rank)
-    return grouped(current, lambda each: (each.rule, range_key(each.place)))
+    return grouped(current, lambda each: (each.rule, range_key(each.place), each.place.line or each.function))
 
 
 def merged(same: Sequence[Finding]) -> Finding:

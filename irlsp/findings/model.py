@@ -46,8 +46,6 @@ class Finding(Struct, frozen=True, kw_only=True):
     """What happens and how often."""
     place: Place
     function: str
-    noun: tuple[str, str] = ("finding", "findings")
-    """What to count it as: one and many."""
     minor: bool = False
     """Costs too little to count against a function: an unbox."""
     subject: str = ""

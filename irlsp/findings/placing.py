@@ -8,7 +8,7 @@ from msgspec import Struct
 from irlsp.findings.model import Related
 from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Position
 from irlsp.ir.sites import Compilation, Compiler, Site
-from irlsp.sources.place import Origin, Place, Precision, Wanted
+from irlsp.sources.place import Origin, Place, Precision, Wanted, as_dumped
 from irlsp.sources.workspace import Sources
 
 _MAX_RELATED = 8
@@ -91,7 +91,7 @@ class Placer:
             return self._place_sectionless()
         origin = self.origin(frame)
         if not self.reads(library=origin.library):
-            line, precision = _as_dumped(frame) if anchor else (frame.line, Precision.FUNCTION)
+            line, precision = as_dumped(frame) if anchor else (frame.line, Precision.FUNCTION)
             return Place(origin.name, line, precision, origin.file, library=origin.library)
         if anchor is None:
             return self._sources.place_function(frame, self.compilation)
@@ -101,8 +101,10 @@ class Placer:
 
     def _place_sectionless(self) -> Place:
         """A guest function with no source is a built-in, if its interpreter is a library."""
-        frames = [frame for site in self.compilation.sites for frame in site.position.host]
-        library = bool(frames) and all(self.origin(frame).library for frame in frames)
+        sites = self.compilation.sites
+        is_idle = not sites and self.compilation.judged and self.compilation.failure is None
+        frames = [frame for site in sites for frame in site.position.host]
+        library = all(self.origin(frame).library for frame in frames) if frames else is_idle
         return Place("", None, Precision.FUNCTION, library=library)
 
     def place_cause(self, anchor: Anchor | None) -> Place | None:
@@ -134,10 +136,3 @@ class Placer:
 
 def _inlined(caller: Frame) -> str:
     return f"inlined into {caller.method.short_name}" if isinstance(caller, HostFrame) else "inlined here"
-
-
-def _as_dumped(frame: Frame) -> tuple[int | None, Precision]:
-    if isinstance(frame, GuestFrame) and frame.expression:
-        return frame.expression.line, Precision.LINE
-    vague = frame.line is None or (isinstance(frame, GuestFrame) and frame.whole_function)
-    return frame.line, Precision.FUNCTION if vague else Precision.LINE

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Hashable, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -31,6 +32,8 @@ class Work(Struct, frozen=True, kw_only=True):
     placer: Placer
     on_interpreter: bool
     mirror: bool
+    doubtful: bool
+    """It is hot only by sites that may never run for this caller."""
 
     @property
     def site(self) -> Site:
@@ -79,6 +82,12 @@ class Work(Struct, frozen=True, kw_only=True):
         return tuple(dict.fromkeys(node for site in self.sites + self.parts for node in site.nodes))
 
 
+class _Placed(NamedTuple):
+    site: Site
+    parts: list[Site]
+    spot: Spot
+
+
 def range_key(place: Place) -> Hashable:
     return place.name, place.line, place.span
 
@@ -95,45 +104,47 @@ def hot_work(
     placer = Placer(sources, compilation, reading)
     sites = compilation.sites
     parts: dict[int, list[Site]] = defaultdict(list)
-    placed: list[tuple[int, Spot]] = []
+    placed: list[_Placed] = []
     for index, site in enumerate(sites):
         if site.part_of is not None:
             parts[_owner(index, sites)].append(site)
         elif site.kind in kinds and _reaches(site, settings.hot_threshold * _NEGLIGIBLE):
-            placed += ((index, spot) for spot in spots(site, placer, settings.view))
+            placed += (_Placed(site, parts[index], spot) for spot in spots(site, placer, settings.view))
 
     found = []
-    for group in grouped(placed, lambda each: (sites[each[0]].kind, range_key(each[1].place))):
-        group.sort(key=lambda each: _weight(sites[each[0]]), reverse=True)
-        own = tuple(sites[index] for index, _ in group)
-        if _is_hot(own, settings.hot_threshold):
-            spot = group[0][1]
+    for group in grouped(placed, lambda each: (each.site.kind, range_key(each.spot.place))):
+        sure = [each for each in group if not each.site.doubtful]
+        hot = next((each for each in (sure, group) if each and _is_hot(each, settings.hot_threshold)), None)
+        if hot:
+            hot.sort(key=_weight, reverse=True)
+            spot = hot[0].spot
             found.append(
                 Work(
                     compiled=compiled,
-                    sites=own,
-                    parts=tuple(part for index, _ in group for part in parts.get(index, ())),
+                    sites=tuple(each.site for each in hot),
+                    parts=tuple(part for each in hot for part in each.parts),
                     anchor=spot.anchor,
                     place=spot.place,
                     placer=placer,
                     on_interpreter=spot.on_interpreter,
                     mirror=spot.mirror,
+                    doubtful=hot is not sure,
                 )
             )
     return found
 
 
-def _is_hot(sites: Sequence[Site], threshold: float) -> bool:
-    return sum(site.frequency or 0 for site in sites) >= threshold or any(
-        _reaches(site, threshold) for site in sites
-    )
+def _is_hot(group: Sequence[_Placed], threshold: float) -> bool:
+    total = sum(each.site.frequency or 0 for each in group)
+    return total >= threshold or any(_reaches(each.site, threshold) for each in group)
 
 
 def _reaches(site: Site, frequency: float) -> bool:
     return site.frequency is None or site.frequency >= frequency or is_observed(site)
 
 
-def _weight(site: Site) -> tuple[float, int, bool]:
+def _weight(placed: _Placed) -> tuple[float, int, bool]:
+    site = placed.site
     frequency = 1 if site.frequency is None else site.frequency
     return round(frequency * site.count, 3), site.size or 0, site.cause is not None
 

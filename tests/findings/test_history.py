@@ -5,6 +5,7 @@ from irlsp.ir.sites import Compiler, Kind, Run, Tier
 from tests.findings.check import (
     FILES,
     GUEST,
+    LOOP,
     STEP,
     analysis_of,
     check,
@@ -137,3 +138,10 @@ def test_what_was_not_fully_seen_is_not_clean_and_clears_no_callee(tmp_path):
     caller = compiled(java("buy"), inlined=(ADD,), incomplete=True)
     assert summaries(tmp_path, caller) == ["not fully judged"]
     check(tmp_path, [compiled(ADD, new_item()), caller], [ITEM])
+
+
+def test_the_first_tier_gives_way_to_a_last_tier_caller_that_inlines_it(tmp_path):
+    first = compiled(STEP, new_vec(), tier=Tier.FIRST)
+    caller = compiled(LOOP, new_vec(guest("step(1)")), inlined=(STEP,))
+    findings = analysis_of(tmp_path, first, caller).findings
+    assert [(each.function, each.severity) for each in findings] == [("loop", "warning"), ("step", "hint")]

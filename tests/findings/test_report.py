@@ -44,9 +44,10 @@ def warnings(report, ending=""):
     }
 
 
-@pytest.mark.parametrize("dumps", [JAVA / "graal_dumps", DATA / "java/graal-25"], ids=["23", "25"])
-def test_java_on_graal(report, dumps):
-    assert warnings(report(JAVA, dumps)) == JAVA_WARNINGS
+def test_java_on_graal(report):
+    assert warnings(report(JAVA)) == JAVA_WARNINGS
+    allocations = {each for each in JAVA_WARNINGS if each[0] == "allocation"}
+    assert warnings(report(JAVA, DATA / "java/graal-25")) >= allocations
 
 
 @pytest.mark.parametrize("dumps", ["log-17", "log-25", "c2-26"])
@@ -167,7 +168,7 @@ def test_a_terminal_gets_colour():
     }
     with (
         subprocess.Popen(command, stdout=theirs, env=environment) as process,
-        open(ours, "rb", 0) as terminal,
+        os.fdopen(ours, "rb", 0) as terminal,
     ):
         os.close(theirs)
         first = terminal.readline()

@@ -276,7 +276,7 @@ def test_a_box_with_no_expression_of_its_own_goes_on_the_one_that_needs_it(tmp_p
 
 
 def test_objects_that_are_made_together_are_made_once_a_call(tmp_path):
-    array = site(Kind.ALLOCATION, "int[]", foreign("lib.Base", "<init>"), java("add", 7), size=8)
+    array = site(Kind.ALLOCATION, "int[]", foreign("app.Item", "<init>"), java("add", 7, bci=5), size=8)
     expected = f"{ITEM} and an int[] on every call (24 bytes per call)"
     [finding] = check(tmp_path, [compiled(ADD, array, new_item())], [expected])
     assert finding.frequency == 2
@@ -286,3 +286,10 @@ def test_a_languages_built_in_functions_are_library_code(tmp_path):
     built_in = site(Kind.ALLOCATION, "int[]", foreign("com.oracle.truffle.js.ArrayNode", "execute"))
     analysis = analysis_of(tmp_path, compiled(None, built_in))
     assert analysis.findings[0].place.library and analysis.functions[0].place.library
+
+
+def test_doubtful_work_is_no_warning_and_adds_nothing_to_sure_work(tmp_path):
+    doubtful = new_item(doubtful=True)
+    expected = EVERY.replace("warning", "information") + ", if that path is taken here"
+    check(tmp_path, [compiled(ADD, doubtful, new_item(frequency=0.001))], [expected])
+    check(tmp_path, [compiled(ADD, doubtful, new_item())], [EVERY])

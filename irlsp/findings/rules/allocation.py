@@ -28,7 +28,9 @@ _GUEST_ADVICE: dict[Why | None, str] = {
     Why.RETURNED: "It goes away in callers that inline this function and don't keep the result: "
     "keep the function small.",
     Why.THROWN: "Signal an expected outcome with a return value instead of an exception.",
-    Why.MERGED: "Carry its parts in separate variables through the branch or loop, and build it afterwards.",
+    Why.MERGED: "If a variable carries it around a loop or out of a branch, carry its parts instead. "
+    "If not, the runtime needs it: do this less often.",
+    Why.NOT_REPLACEABLE: "The runtime needs it for this operation: do it less often, or keep its result.",
     Why.HELD_BY_OBJECT: _ADVICE[Why.HELD_BY_OBJECT],
     None: "Create it once outside the hot path, or keep it within this function and what it inlines.",
 }
@@ -45,13 +47,19 @@ _ALIKE: dict[Why | None, Why] = {Why.STORED_IN_ARRAY: Why.STORED_IN_FIELD, Why.G
 
 
 def _explain(scene: Scene) -> Explanation:
-    objects = list(dict.fromkeys(map(wording.an_instance, scene.work.subjects))) or ["an object"]
+    objects = list(dict.fromkeys(_named(each, scene.reader) for each in scene.work.subjects)) or ["an object"]
     return Explanation(
         what=f"allocates {wording.listed(objects)}{scene.amount()}",
         why=_why(scene),
         advice=library_advice(scene) or _advice(scene),
         link="escapes here",
     )
+
+
+def _named(java_type: str, reader: Reader) -> str:
+    if reader is Reader.GUEST and java_type.endswith("[]"):
+        return f"internal storage ({wording.an_instance(java_type)})"
+    return wording.an_instance(java_type)
 
 
 def _advice(scene: Scene) -> str:

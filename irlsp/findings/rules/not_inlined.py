@@ -1,6 +1,6 @@
 from irlsp.findings import wording
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
-from irlsp.ir.sites import Kind, Why
+from irlsp.ir.sites import Kind, Tier, Why
 
 _BOUNDARY_ADVICE = {
     Reader.GUEST: "The runtime does this operation in general-purpose code. "
@@ -38,7 +38,9 @@ def _explain(scene: Scene) -> Explanation:
     reason = cause.detail if cause else ""
     fitting = (advice for words, advice in _ADVICE_BY_REASON if any(word in reason.lower() for word in words))
     why = wording.sentence(f"The compiler's reason: {reason}") if reason else ""
-    return Explanation(what, why, next(fitting, _GENERAL_ADVICE))
+    # The first tier does not try to inline.
+    first_tier = scene.work.compiled.compilation.tier is Tier.FIRST
+    return Explanation(what, why, next(fitting, _GENERAL_ADVICE), at_most="hint" if first_tier else "error")
 
 
 RULE = WorkRule(
