@@ -1,5 +1,6 @@
-"""Makes one run of all the VMs that one `irlsp run` started, less those of build tools."""
+"""Makes one run of all the VMs that one `irlsp run` started, less those of build tools and of JMH itself."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,38 +10,29 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from irlsp.ir.sites import Summary
+from irlsp.index import jmh
+from irlsp.ir.sites import Compilation, Run, Summary
 
 RUN_FILE = "run.json"
 
-_JMH_FORK = "org.openjdk.jmh.runner.ForkedMain"
 # Gradle's workers, in `worker.org.gradle`, and Surefire's forks run the user's code, so they stay.
 _BUILD_TOOL = re.compile(
     r"(org\.codehaus\.plexus\.classworlds|org\.apache\.maven\.wrapper|org\.mvndaemon|org\.gradle"
     r"|org\.apache\.tools\.ant\.launch|org\.jetbrains\.kotlin\.(cli|daemon)|xsbt\.boot|mill\.(main|daemon))\."
     r"|jdk\.(compiler/com\.sun\.tools\.javac\.Main|jartool/|javadoc/|jlink/|jdeps/)"
-    r"|(?!\S+\.jar ).*?\b(gradle-(wrapper|launcher|gradle-cli-main)|maven-wrapper|sbt-launch)[\w.-]*\.jar"
-    r"|\S*\b(gradle-(wrapper|launcher|gradle-cli-main)|maven-wrapper|sbt-launch)[\w.-]*\.jar"
+    r"|((?!\.jar).)*\b(gradle-(wrapper|launcher|gradle-cli-main)|maven-wrapper|sbt-launch)[\w.-]*\.jar"
 )
 
 
-class Fork(Struct, frozen=True):
-    """A JMH fork, as JMH announced it."""
-
-    time: float
-    label: str
-
-
 class RunRecord(Struct, frozen=True):
-    """What `irlsp run` leaves in its folder. Nothing in it is ever executed."""
+    """What `irlsp run` leaves in its folder."""
 
     irlsp: int
     """The version of this record, and the mark of a folder that irlsp made."""
     started: float
     process: int
     """Of the `irlsp run` that made it."""
-    command: tuple[str, ...] = ()
-    forks: tuple[Fork, ...] = ()
+    forks: tuple[jmh.Fork, ...] = ()
 
 
 def read_record(folder: Path) -> RunRecord | None:
@@ -53,24 +45,34 @@ def read_record(folder: Path) -> RunRecord | None:
 def regroup(summaries: Sequence[Summary]) -> list[Summary]:
     folders: dict[str, list[Summary]] = defaultdict(list)
     for summary in summaries:
-        folders[str(Path(summary.path).parent)].append(summary)
-    regrouped: list[Summary] = []
-    for folder, members in folders.items():
-        record = read_record(Path(folder))
-        regrouped += _one_run(folder, record, members) if record else members
-    return regrouped
+        folders[os.path.dirname(summary.path)].append(summary)  # noqa: PTH120 (a Path for each is slow)
+    return [summary for folder, members in folders.items() for summary in _regroup_folder(folder, members)]
 
 
-def _one_run(name: str, record: RunRecord, summaries: list[Summary]) -> list[Summary]:
-    return [
-        replace(
-            summary,
-            compilations=tuple(
-                replace(each, run=replace(each.run, id=name))
-                for each in summary.compilations
-                if not _BUILD_TOOL.match(each.run.command)
-            ),
-            events=tuple(replace(each, run=replace(each.run, id=name)) for each in summary.events),
+def _regroup_folder(folder: str, summaries: list[Summary]) -> list[Summary]:
+    record = read_record(Path(folder))
+    vms: dict[Run, list[Compilation]] = defaultdict(list)
+    for summary in summaries:
+        for compilation in summary.compilations:
+            vms[compilation.run].append(compilation)
+    forks = jmh.identify(vms, record.forks if record else ())
+    if record is None and not forks:
+        return summaries
+    # Beside forks, all other VMs of a command only serve them.
+    left_out = {
+        run for run in vms if record and run not in forks and (forks or _BUILD_TOOL.match(run.command))
+    }
+
+    def joined(run: Run) -> Run:
+        return replace(run, id=folder) if record else run
+
+    regrouped = []
+    for summary in summaries:
+        kept = (each for each in summary.compilations if each.run not in left_out)
+        told = (jmh.as_benchmark(each, forks[each.run]) if each.run in forks else each for each in kept)
+        compilations = tuple(replace(each, run=joined(each.run)) for each in told if each)
+        events = tuple(
+            replace(each, run=joined(each.run)) for each in summary.events if each.run not in left_out
         )
-        for summary in summaries
-    ]
+        regrouped.append(replace(summary, compilations=compilations, events=events))
+    return regrouped

@@ -1,0 +1,161 @@
+"""`irlsp run`: the user's usual command with the right dump flags, then the report."""
+
+import argparse
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import get_args
+
+from irlsp.cli import UsageError
+from irlsp.cli import workspace as workspaces
+from irlsp.cli.report import print_report
+from irlsp.cli.terminal import complain, inert
+from irlsp.compilers.truffle_trace import other_messages
+from irlsp.index.discovery import absolute
+from irlsp.ir.frames import HostFrame, in_jdk
+from irlsp.ir.sites import Compilation, Tier
+from irlsp.launch import jmh, patterns, process, runtimes, truffle
+from irlsp.launch.folders import RunFolder
+from irlsp.launch.model import Phases, Plan, Request
+
+NOT_FOUND = 127
+NOT_STARTED = 126
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "irlsp run [-h] [--only PATTERN] [--phases PHASES] [--print] [--root DIR] -- COMMAND..."
+    parser.add_argument(
+        "--only",
+        metavar="PATTERN",
+        action="append",
+        default=[],
+        help="dump only these functions: fib, Cases.escapes, demo.Cases.* (with commas, or repeated)",
+    )
+    parser.add_argument("--phases", choices=get_args(Phases), help="dump more of the compiler's phases")
+    parser.add_argument("--print", action="store_true", help="show the command without running it")
+    workspaces.add_root_argument(parser)
+    parser.add_argument(
+        "command", metavar="COMMAND", nargs=argparse.REMAINDER, help="the program, as you run it"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
+    if not command:
+        raise UsageError("name the command to run, as in: irlsp run -- java -cp classes Main")
+    root = absolute(arguments.root)
+    if not root.is_dir():
+        raise UsageError(f"--root {root}: there is no such folder")
+    try:
+        only = tuple(pattern for text in arguments.only for pattern in patterns.parse(text))
+    except patterns.PatternError as error:
+        raise UsageError(str(error)) from None
+    program = shutil.which(command[0])
+    if program is None:
+        exists = Path(command[0]).exists()
+        complain(f"{command[0]}: {'not executable, or not on the PATH' if exists else 'command not found'}")
+        return NOT_STARTED if exists else NOT_FOUND
+
+    folder = RunFolder(root)
+    request = Request(
+        tuple(command), Path(program).absolute(), os.environ, folder.path, only, arguments.phases
+    )
+    plan = runtimes.plan(request)
+    for note in dict.fromkeys(plan.notes):
+        complain(note)
+    if arguments.print:
+        print(inert(_as_typed(plan)))
+        complain(f"to run this yourself, first make the folder {folder.path}")
+        return 0
+    try:
+        folder.create()
+    except OSError as error:
+        raise UsageError(f"can't make the folder {folder.path}: {error.strerror}") from None
+    try:
+        status = _execute(request, plan, folder)
+    except OSError as error:
+        folder.remove()
+        complain(f"{command[0]} could not be started: {error.strerror or error}")
+        return NOT_STARTED
+    _report(request, plan, folder, root, status)
+    return status
+
+
+def _as_typed(plan: Plan) -> str:
+    if os.name == "nt":
+        assignments = [f'set "{name}={value}"' for name, value in plan.variables.items()]
+        return "\n".join([*assignments, subprocess.list2cmdline(plan.command)])
+    assignments = [f"{name}={shlex.quote(value)}" for name, value in plan.variables.items()]
+    return " ".join([*assignments, shlex.join(plan.command)])
+
+
+def _execute(request: Request, plan: Plan, folder: RunFolder) -> int:
+    announcements = jmh.Announcements(plan.benchmarks or {}, request.command)
+
+    def on_line(line: str) -> None:
+        if announcements.read(line):
+            with suppress(OSError):  # the labels are not worth the program's output
+                folder.record(announcements.forks)
+
+    environment = {**request.environment, **plan.variables}
+    return process.execute(
+        request.program, plan.command, environment, None if plan.benchmarks is None else on_line
+    )
+
+
+def _report(request: Request, plan: Plan, folder: RunFolder, root: Path, status: int) -> None:
+    # These would have gone to standard error, had the traces not taken the engine's log.
+    with suppress(OSError):
+        for message in other_messages(folder.path / truffle.TRACE_FILE):
+            print(inert(message), file=sys.stderr)
+    elsewhere = [Path(re.sub("%[pt]", "*", name)) for name in plan.elsewhere]
+    paths = [
+        found for path in elsewhere for found in (path.parent.glob(path.name) if "*" in path.name else [path])
+    ]
+    workspace = workspaces.survey([folder.path, *filter(Path.exists, paths)], root)
+    compilations = [each for summary in workspace.summaries for each in summary.compilations]
+    if compilations:
+        if any(Path(summary.path).parent == folder.path for summary in workspace.summaries):
+            folder.prune_older(workspace.settings.keep_runs)
+        else:
+            folder.remove()
+        with suppress(BrokenPipeError):
+            print_report(workspace)
+    else:
+        folder.remove()
+        for problem in workspace.problems:
+            complain(f"{problem.file}: {problem.message}")
+    if not any(map(_is_optimized_user_code, compilations)):
+        complain(_why_silent(request, plan, status, compilations))
+
+
+def _is_optimized_user_code(compilation: Compilation) -> bool:
+    function = compilation.function
+    return compilation.tier is not Tier.FIRST and not (
+        isinstance(function, HostFrame) and in_jdk(function.method.holder)
+    )
+
+
+def _why_silent(request: Request, plan: Plan, status: int, compilations: Sequence[Compilation]) -> str:
+    reasons = list(plan.obstacles)
+    if status:
+        reasons.append(f"The command ended with status {status}, perhaps before its code was hot.")
+    if request.only:
+        reasons.append(f"Check that --only {','.join(request.only)} names a function that is hot.")
+    reasons.append(
+        "A function is optimized after 10,000 to 20,000 calls or turns of its loops: give it more work."
+    )
+    what = (
+        "none of your code was optimized."
+        if compilations
+        else "nothing was compiled, or no dump was written."
+    )
+    return "\n".join(
+        [what, *(f"- {reason}" for reason in reasons), *([] if compilations else [runtimes.BY_HAND])]
+    )

@@ -1,0 +1,57 @@
+"""The run folders under `.irlsp/dumps`."""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+import psutil
+
+from irlsp.index.jmh import Fork
+from irlsp.index.runs import RUN_FILE, RunRecord, read_record
+
+_NAME = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d+")
+
+
+class RunFolder:
+    def __init__(self, root: Path) -> None:
+        self._started = time.time()
+        stamp = datetime.fromtimestamp(self._started, UTC).strftime("%Y-%m-%dT%H-%M-%S")
+        self.path = root / ".irlsp" / "dumps" / f"{stamp}-{os.getpid()}"
+
+    def create(self) -> None:
+        self.path.mkdir(parents=True)
+        ignore = self.path.parent / ".gitignore"
+        if not ignore.exists():
+            ignore.write_text("*\n")
+        self.record(())
+
+    def record(self, forks: Sequence[Fork]) -> None:
+        """All at once, as an editor may be reading."""
+        draft = self.path / f"{RUN_FILE}.new"
+        draft.write_bytes(msgspec.json.encode(RunRecord(1, self._started, os.getpid(), tuple(forks))))
+        draft.replace(self.path / RUN_FILE)
+
+    def remove(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+
+    def prune_older(self, keep: int) -> None:
+        """Spares runs that are still going, and all folders that irlsp did not make or the user renamed."""
+        folders = [path for path in self.path.parent.glob("*") if _NAME.fullmatch(path.name)]
+        records = {
+            path: record for path in folders if not path.is_symlink() and (record := read_record(path))
+        }
+        for path in sorted(records, key=lambda path: records[path].started)[:-keep]:
+            if not _is_going(records[path]):
+                shutil.rmtree(path, ignore_errors=True)
+
+
+def _is_going(record: RunRecord) -> bool:
+    try:
+        return psutil.Process(record.process).create_time() <= record.started + 1
+    except (psutil.Error, ValueError, OverflowError):
+        return False

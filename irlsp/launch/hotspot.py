@@ -1,0 +1,46 @@
+"""HotSpot's own compilers: a compilation log from any JDK, graphs from a debug build."""
+
+from irlsp.launch import patterns
+from irlsp.launch.model import Request
+
+WAIT_FOR_COMPILATIONS = "-XX:-BackgroundCompilation"
+NO_PHASES = "--phases needs graphs, which only Graal and debug builds of the JDK write"
+
+_JDK = ("java.*::*", "jdk.*::*", "sun.*::*")
+_LEVELS = {None: 2, "regalloc": 4, "escape": 5, "all": 5}
+
+
+def log_flags(request: Request) -> list[str]:
+    return [
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:+LogCompilation",
+        f"-XX:LogFile={request.folder / 'hotspot-%p.log'}",
+        *compile_commands([f"log,{patterns.hotspot_method(pattern)}" for pattern in request.only]),
+    ]
+
+
+def graph_flags(request: Request, jdk: int) -> list[str]:
+    level = min(_LEVELS[request.phases], 5 if jdk >= 21 else 4)
+    chosen = [f"IGVPrintLevel,{patterns.hotspot_method(pattern)},{level}" for pattern in request.only]
+    return [
+        f"-XX:PrintIdealGraphFile={request.folder / 'graphs.xml'}",
+        *([] if chosen else [f"-XX:PrintIdealGraphLevel={level}"]),
+        *compile_commands(chosen or [f"IGVPrintLevel,{methods},0" for methods in _JDK]),
+    ]
+
+
+def wait_flags_for_jar_graal() -> list[str]:
+    """Graal in a jar gets compiled too. To wait for that, or to queue behind it, takes minutes."""
+    feedback = ("Tier3DelayOn", "Tier3LoadFeedback", "Tier4LoadFeedback")
+    return [
+        "-XX:+UnlockExperimentalVMOptions",
+        "-XX:+EagerJVMCI",
+        WAIT_FOR_COMPILATIONS,
+        *(f"-XX:{name}=1000000" for name in feedback),
+        *compile_commands([f"BackgroundCompilation,{methods},true" for methods in _JDK]),
+    ]
+
+
+def compile_commands(commands: list[str]) -> list[str]:
+    # Without `quiet` the VM repeats each command on the program's standard output.
+    return [f"-XX:CompileCommand={command}" for command in ["quiet", *commands]] if commands else []

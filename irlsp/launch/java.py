@@ -1,0 +1,81 @@
+"""The `java` command: on a stock or debug JDK, with Graal, or as the host of a Truffle language."""
+
+import re
+
+from irlsp.launch import flags, graal, hotspot, jmh, truffle
+from irlsp.launch.java_line import JavaLine, entries
+from irlsp.launch.model import Plan, Request
+from irlsp.launch.versions import Jdk
+
+_POLYGLOT = "org/graalvm/polyglot/Engine.class"
+_TRUFFLE_RUNTIME = "com/oracle/truffle/runtime/OptimizedCallTarget.class"
+
+
+def plan(request: Request, jdk: Jdk) -> Plan:
+    line = JavaLine(request.command[1:], request.environment)
+    planned = Plan(list(request.command), obstacles=_obstacles(line))
+    if benchmarks := line.find(jmh.BENCHMARK_LIST):
+        planned.benchmarks = jmh.operations(benchmarks.decode(errors="replace"))
+        # These go to the forks, which are the VMs that count.
+        line.options += jmh.fork_options(request.command)
+    added = flags.merge(_flags(request, jdk, line, planned), line.options, planned)
+    if planned.benchmarks is None:
+        planned.command[1:1] = added
+    else:
+        # A fork inherits the command line only if its benchmark has no `jvmArgs`.
+        flags.prepend(planned, request.environment, flags.TOOL_OPTIONS, flags.join_options(added))
+    return planned
+
+
+def _flags(request: Request, jdk: Jdk, line: JavaLine, planned: Plan) -> list[str]:
+    given = flags.settings(line.options)
+    jar = _jar_graal(line, jdk)
+    release = jar or jdk.graal
+    switch = given.get("vm.UseJVMCICompiler") or given.get("vm.UseGraalJIT")
+    compiles_java = switch == "true" if switch else jdk.graal is not None
+    enabled = compiles_java or jdk.graal is not None or given.get("vm.EnableJVMCI") == "true"
+
+    built_in = jdk.graal is not None and jdk.graal < (23, 1)
+    embeds = line.find(_POLYGLOT) is not None or (built_in and line.main_mentions("org.graalvm.polyglot"))
+    if embeds and release and enabled and (release < (23, 1) or line.find(_TRUFFLE_RUNTIME) is not None):
+        engine = truffle.as_properties(truffle.options(request, release, line.options, planned))
+        return [*_graal_flags(request, release, planned, java=False), *engine]
+    if embeds:
+        planned.notes.append(f"{truffle.INTERPRETER_ONLY} Only Java is dumped.")
+
+    waiting = [hotspot.WAIT_FOR_COMPILATIONS] if planned.benchmarks is None else []
+    if release and compiles_java:
+        if jar and waiting:
+            waiting = hotspot.wait_flags_for_jar_graal()
+        return [*_graal_flags(request, release, planned, java=True), *waiting]
+    # All of JMH's forks would write their graphs to one file.
+    if jdk.debug and planned.benchmarks is None:
+        return [*hotspot.graph_flags(request, jdk.feature), *waiting]
+    if request.phases:
+        planned.notes.append(hotspot.NO_PHASES)
+    return [*hotspot.log_flags(request), *waiting]
+
+
+def _graal_flags(request: Request, release: graal.Release, planned: Plan, *, java: bool) -> list[str]:
+    if request.phases == "regalloc":
+        planned.notes.append(graal.NO_REGISTERS)
+    options = graal.options(request, java=java, guest=not java)
+    return [f"-D{graal.prefix(release)}.{option}" for option in options]
+
+
+def _jar_graal(line: JavaLine, jdk: Jdk) -> graal.Release | None:
+    for path in line.values("--upgrade-module-path"):
+        for entry in entries(path):
+            if match := re.fullmatch(r"(?:graal-)?compiler(?:-(\d+)\.(\d+).*)?\.jar", entry.name):
+                by_jdk = (24, 0) if jdk.feature >= 22 else (23, 1)
+                return (int(match[1]), int(match[2])) if match[1] else by_jdk
+    return None
+
+
+def _obstacles(line: JavaLine) -> list[str]:
+    off = re.compile(
+        r"-Xint|-XX:-UseCompiler|-XX:TieredStopAtLevel=[0-3]|-Dpolyglot\.engine\.Compilation=false"
+    )
+    return [
+        f"Leave out {flag}, which turns the compiler off." for flag in filter(off.fullmatch, line.options)
+    ]

@@ -1,0 +1,58 @@
+"""JMH. A fork is told its benchmark and parameters over a socket, so only JMH's output names them."""
+
+import re
+import time
+from collections.abc import Mapping, Sequence
+
+from irlsp.index.jmh import Fork
+from irlsp.launch import flags
+
+BENCHMARK_LIST = "META-INF/BenchmarkList"
+
+# Each value is a tag, a length and a text, or E for none. The last two are the operations and the timeout.
+_LISTED = re.compile(
+    r"^JMH S \d+ (\S+) S \d+ \S+ S \d+ (\S+) .* I \d+ (\d+) (?:E|T \d+ \d+ \w+) *\r?$", re.MULTILINE
+)
+_HEADING = re.compile(r"# (Benchmark|Parameters|Measurement|(?:Warmup )?Fork): ([^\r\n\x1b]*)")
+
+
+def operations(benchmark_list: str) -> dict[str, int]:
+    """Each benchmark's `@OperationsPerInvocation`."""
+    return {f"{holder}.{name}": int(count) for holder, name, count in _LISTED.findall(benchmark_list)}
+
+
+def fork_options(command: Sequence[str]) -> list[str]:
+    given = _values(command, "-jvmArgs", "-jvmArgsAppend", "-jvmArgsPrepend")
+    return [flag for text in given for flag in flags.split_options(text)]
+
+
+def _values(command: Sequence[str], *names: str) -> list[str]:
+    pairs = [*zip(command, command[1:], strict=False), *(word.partition("=")[::2] for word in command)]  # noqa: RUF007
+    return [value for name, value in pairs if name in names and value]
+
+
+class Announcements:
+    """Follows JMH's output, and notes each fork as it starts."""
+
+    def __init__(self, declared: Mapping[str, int], command: Sequence[str]) -> None:
+        self.forks: list[Fork] = []
+        self._declared = declared
+        self._forced = next((int(value) for value in _values(command, "-opi") if value.isdecimal()), None)
+        self._headings: dict[str, str] = {}
+
+    def read(self, line: str) -> bool:
+        """Whether the line announces a fork."""
+        match = _HEADING.search(line)
+        if match is None:
+            return False
+        self._headings[match[1]] = match[2].strip()
+        if match[1] == "Benchmark":
+            self._headings.pop("Parameters", None)
+        if not match[1].endswith("Fork") or "Benchmark" not in self._headings:
+            return False
+        benchmark = self._headings["Benchmark"]
+        label = f"{'.'.join(benchmark.split('.')[-2:])} {self._headings.get('Parameters', '')}".strip()
+        batch = re.search(r"([1-9]\d*) calls per op", self._headings.get("Measurement", ""))
+        per_call = (self._forced or self._declared.get(benchmark) or 1) / (int(batch[1]) if batch else 1)
+        self.forks.append(Fork(time.time(), label, per_call))
+        return True

@@ -1,0 +1,34 @@
+"""What the user asks of a run, and how it is to be started."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+Phases = Literal["escape", "regalloc", "all"]
+
+
+@dataclass(frozen=True)
+class Request:
+    command: tuple[str, ...]
+    program: Path
+    """The command's first word, as found on the PATH."""
+    environment: Mapping[str, str]
+    folder: Path
+    only: tuple[str, ...] = ()
+    phases: Phases | None = None
+
+
+@dataclass
+class Plan:
+    command: list[str]
+    variables: dict[str, str] = field(default_factory=dict)
+    """Those that differ from the user's environment."""
+    notes: list[str] = field(default_factory=list)
+    """To be said before the run."""
+    obstacles: list[str] = field(default_factory=list)
+    """Likely reasons, to be said if none of the user's code gets compiled."""
+    elsewhere: list[str] = field(default_factory=list)
+    """Where the user's own flags send dumps. A name may hold HotSpot's `%p` and `%t`."""
+    benchmarks: Mapping[str, int] | None = None
+    """Set where the command runs JMH: the benchmarks that declare their operations per invocation."""

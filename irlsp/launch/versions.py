@@ -1,0 +1,62 @@
+"""Asks a runtime which release it is."""
+
+import re
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from irlsp.launch.graal import Release
+
+_TIMEOUT_SECONDS = 120
+
+
+class Jdk(NamedTuple):
+    feature: int
+    debug: bool = False
+    graal: Release | None = None
+    """Of the Graal that is built in."""
+
+
+def ask(program: Path, option: str, environment: Mapping[str, str]) -> str:
+    """Without the user's options, which may start an agent or wait for a debugger."""
+    plain = {name: value for name, value in environment.items() if not name.endswith("_OPTIONS")}
+    try:
+        done = subprocess.run(
+            [program, option],
+            env=plain,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_TIMEOUT_SECONDS,
+            check=False,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout + done.stderr
+
+
+def parse_jdk(text: str) -> Jdk | None:
+    """From `java -version`."""
+    version = re.search(r'version "(?:1\.)?(\d+)', text)
+    if version is None:
+        return None
+    feature = int(version[1])
+    graal = None
+    if "GraalVM" in text:
+        # From JDK 22 on, the build's name no longer tells Graal's release.
+        graal = _release(r"jvmci-(\d+)\.(\d+)", text) or (max(feature, 24), 0)
+    return Jdk(feature, re.search(r"\((fast|slow)?debug build", text) is not None, graal)
+
+
+def parse_launcher(text: str) -> Release | None:
+    """From a Truffle language's `--version`. None for CPython, MRI, Node and their like."""
+    if "GraalVM" not in text:
+        return None
+    return _release(r"GraalVM[A-Za-z ]* (\d+)\.(\d+)", text) or _release(r"truffleruby (\d+)\.(\d+)", text)
+
+
+def _release(pattern: str, text: str) -> Release | None:
+    match = re.search(pattern, text)
+    return (int(match[1]), int(match[2])) if match else None
