@@ -25,7 +25,7 @@ class UsageError(Exception):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = [*(sys.argv[1:] if argv is None else argv)]  # once imported, `list` is the command's module
     parser = argparse.ArgumentParser(
         prog="irlsp", description="Shows what the JIT did to a program, on the line that caused it."
     )

@@ -23,14 +23,13 @@ def read_chunks(path: Path, start: int = 0) -> Iterator[bytes]:
             plain.seek(start)
             yield from iter(lambda: plain.read(CHUNK_BYTES), b"")
         return
-    allowed = max(GZIP_ALLOWANCE, MAX_GZIP_RATIO * path.stat().st_size)
     offset = start
     try:
-        with gzip.open(path) as packed:
+        with path.open("rb") as raw, gzip.open(raw) as packed:
             packed.seek(start)
             while chunk := packed.read1(CHUNK_BYTES):
                 offset += len(chunk)
-                if offset > allowed:
+                if offset > max(GZIP_ALLOWANCE, MAX_GZIP_RATIO * raw.tell()):
                     raise DumpError(f"expands past the limit of {MAX_GZIP_RATIO} times, at byte {offset}")
                 yield chunk
     except EOFError:

@@ -3,6 +3,8 @@
 MAX_STRING_BYTES = 64 * 2**20
 MAX_NESTING = 200
 MAX_NODES = 5_000_000
+MAX_RECORDS = 2_000_000
+"""Graphs and groups in one file."""
 MAX_GZIP_RATIO = 200
 """Real dumps shrink about 5 to 50 times."""
 GZIP_ALLOWANCE = 64 * 2**20

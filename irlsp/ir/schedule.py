@@ -58,7 +58,7 @@ def schedule(graph: Graph) -> None:
             use(source, home.get(ends[place], block_id) if len(ends) == len(inputs[node]) else block_id)
     for node in reversed(floating):
         best = candidate = latest.get(node, earliest[node])
-        while candidate > earliest[node] and above[candidate] >= earliest[node]:
+        while inputs[node] and candidate > earliest[node] and above[candidate] >= earliest[node]:
             candidate = above[candidate]
             if blocks[candidate].loop_depth < blocks[best].loop_depth:
                 best = candidate
@@ -68,21 +68,27 @@ def schedule(graph: Graph) -> None:
 
     for node, block_id in home.items():
         graph.nodes[node].block = block_id
-    _order_rows(blocks, home, [*phis, *floating], {**inputs, **{phi: [] for phi in phis}})
+    _order_rows(blocks, home, list(phis), floating, inputs)
 
 
 def _order_rows(
-    blocks: list[Block], home: dict[int, int], loose: list[int], inputs: dict[int, list[int]]
+    blocks: list[Block],
+    home: dict[int, int],
+    phis: list[int],
+    floating: list[int],
+    inputs: dict[int, list[int]],
 ) -> None:
+    inputs = inputs | {phi: [] for phi in phis}
+    is_phi = set(phis)
     members: dict[int, list[int]] = {}
-    for node in loose:
+    for node in phis + floating:
         members.setdefault(home[node], []).append(node)
     for block in blocks:
         own = members.get(block.id, [])
         local = set(own)
         first, *rest = block.nodes
         sources = {node: [source for source in inputs[node] if source in local] for node in own + rest}
-        leading = [node for node in own if not inputs[node]]
+        leading = [node for node in own if node in is_phi]
         block.nodes = [first, *_inputs_first([*leading, *rest[:-1], *own, *rest[-1:]], sources, set())]
 
 

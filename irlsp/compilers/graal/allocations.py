@@ -3,10 +3,11 @@
 from msgspec.structs import replace
 
 from irlsp.compilers.graal import vocabulary
+from irlsp.compilers.graal.chains import source_position
 from irlsp.compilers.graal.judged import Judged
 from irlsp.compilers.graal.objects import HeapObject, find_objects
 from irlsp.formats.bgv.nodes import RawNode
-from irlsp.ir.frames import NOWHERE, Position
+from irlsp.ir.frames import NOWHERE, Position, in_jdk
 from irlsp.ir.sites import Cause, Kind, Site, Why
 
 _FRAME = ".FrameWithoutBoxing"
@@ -23,14 +24,33 @@ def allocation_sites(judged: Judged, calls: list[Site]) -> list[Site]:
         site = _site(judged, each)
         if judged.truffle:
             whole = _whole(judged, each)
-            if whole.type.endswith("[]") and whole.escape and whole.escape.why is Why.GUEST_ARGUMENT:
+            if whole.is_array and whole.escape and whole.escape.why is Why.GUEST_ARGUMENT:
                 site = replace(site, part_of=call_at.get(whole.escape.node.id))
             elif whole is not each:
                 site = replace(site, part_of=index_of[whole])
-        if site.cause and site.cause.why is Why.GUEST_ARGUMENT and (call := _consumer(each)):
+        if site.part_of is not None:  # it only adds its bytes, and chains are most of a summary's size
+            site = replace(site, position=Position(site.position.host[:1], site.position.guest), cause=None)
+        elif site.cause and site.cause.why is Why.GUEST_ARGUMENT and (call := _consumer(each)):
             site = replace(site, cause=replace(site.cause, detail=calls[call_at[call.id]].subject))
         sites.append(site)
     return sites
+
+
+def unbox_site(judged: Judged, unbox: RawNode) -> Site:
+    site = judged.site(Kind.UNBOX, unbox, vocabulary.primitive(unbox))
+    source = _unaliased(unbox.one("value")) if judged.truffle else None
+    if source and source.name in vocabulary.INVOKES and vocabulary.is_guest_call(source):
+        return replace(site, cause=Cause(Why.GUEST_RESULT))
+    array = _unaliased(source.one("array")) if source else None
+    return replace(site, cause=Cause(Why.GUEST_ARGUMENT)) if array and array.name == "ParameterNode" else site
+
+
+def _unaliased(node: RawNode | None) -> RawNode | None:
+    seen = set()
+    while node and node not in seen and node.name in vocabulary.ALIASES:
+        seen.add(node)
+        node = node.one("object") or node.one("value")
+    return node
 
 
 def _site(judged: Judged, each: HeapObject) -> Site:
@@ -46,8 +66,28 @@ def _site(judged: Judged, each: HeapObject) -> Site:
         if _is_own_frame(judged, each):
             position = _frame_position(judged, each)
     site = judged.site(kind, each.made_by, subject, position)
+    if not judged.truffle and _on_shared_branch(judged, each):
+        notes.append(
+            "It is on a rare branch of JDK code, whose profile all callers share: it may never run here."
+        )
+        site = replace(site, doubtful=True)
     nodes = tuple(dict.fromkeys((each.made_by.id, each.origin.id)))
     return replace(site, size=each.size, cause=cause, nodes=nodes, notes=tuple(notes))
+
+
+def _on_shared_branch(judged: Judged, each: HeapObject) -> bool:
+    """Such as the growth of a list that this caller has long since filled."""
+    made = source_position(each.origin)
+    if made is None or not in_jdk(made.method.holder):
+        return False
+    entry = each.made_by
+    for node in judged.control.before(each.made_by):
+        if position := source_position(node):
+            if not in_jdk(position.method.holder):
+                break
+            entry = node
+    blocks = judged.control.block_of
+    return blocks[each.made_by.id].frequency < 0.5 * blocks[entry.id].frequency
 
 
 def _escaping(each: HeapObject) -> HeapObject:
@@ -62,8 +102,8 @@ def _consumer(each: HeapObject) -> RawNode | None:
 def _cause(judged: Judged, each: HeapObject) -> Cause | None:
     escape = _escaping(each).escape
     position = judged.position(escape.node) if escape and escape.node is not each.made_by else NOWHERE
-    holder = next((holder for holder in each.holders() if not holder.type.endswith("[]")), each.holder)
-    is_argument = escape and escape.why is Why.GUEST_ARGUMENT and (not holder or holder.type.endswith("[]"))
+    holder = next((holder for holder in each.holders() if not holder.is_array), each.holder)
+    is_argument = escape and escape.why is Why.GUEST_ARGUMENT and (not holder or holder.is_array)
     if holder and not is_argument:
         return Cause(Why.HELD_BY_OBJECT, holder.type, position)
     if escape is None:
@@ -85,12 +125,12 @@ def _whole(judged: Judged, each: HeapObject) -> HeapObject:
 def _serves(judged: Judged, each: HeapObject, holder: HeapObject) -> bool:
     if each.is_box or _is_own_frame(judged, each):
         return False
-    if each.type.endswith(("[]", _FRAME)):
+    if each.is_array or each.type.endswith(_FRAME):
         return True
     own, other = judged.positions.activation(each.origin), judged.positions.activation(holder.origin)
-    if own.expression is None:
-        return False
-    return own.is_entering or own.place == other.place
+    if each.has_shape:  # a guest object, unless it stands for the frame, as GraalPy's `PFrame` does
+        return holder is each.holder and other.is_entering and not holder.has_shape and not holder.is_array
+    return own.is_entering or (own.expression is not None and own.origin == other.origin)
 
 
 def _is_own_frame(judged: Judged, each: HeapObject) -> bool:

@@ -9,7 +9,7 @@ from irlsp.compilers.graal.call_tree import CallTree
 from irlsp.compilers.graal.chains import frames, source_position
 from irlsp.compilers.graal.judged import Judged
 from irlsp.formats.bgv.nodes import RawNode
-from irlsp.ir.frames import type_name
+from irlsp.ir.frames import GuestFrame, type_name
 from irlsp.ir.sites import Cause, Kind, Site, Why
 
 _RECEIVER = re.compile(r"(\d[.,]\d+):\w+<(\[*[^;,>]+;?)")
@@ -17,9 +17,8 @@ _RECEIVER = re.compile(r"(\d[.,]\d+):\w+<(\[*[^;,>]+;?)")
 
 def call_sites(judged: Judged, tree: CallTree) -> list[Site]:
     invokes = judged.reachable(*vocabulary.INVOKES)
-    guest_calls = [invoke for invoke in invokes if vocabulary.is_guest_call(invoke)]
-    sites = [_guest_call(judged, invoke, tree) for invoke in guest_calls]
-    call_of = {_expression(judged, invoke): index for index, invoke in enumerate(guest_calls)}
+    sites = [_guest_call(judged, invoke, tree) for invoke in invokes if vocabulary.is_guest_call(invoke)]
+    indirect = {_expression(site): at for at, site in enumerate(sites) if site.kind is Kind.INDIRECT_CALL}
     for invoke in invokes:
         method = vocabulary.callee(invoke)
         # A call target's other methods count calls and profile arguments.
@@ -31,20 +30,15 @@ def call_sites(judged: Judged, tree: CallTree) -> list[Site]:
         else:
             cause = Cause(Why.BOUNDARY) if judged.truffle else None
             site = replace(judged.site(Kind.DIRECT_CALL, invoke, name), cause=cause)
-        if expression := _expression(judged, invoke):
-            owner = call_of.get(expression)
-            if owner is not None and sites[owner].kind is Kind.INDIRECT_CALL:
-                site = replace(site, part_of=owner)
-        sites.append(site)
+        # An indirect guest call first has to look up its target.
+        sites.append(replace(site, part_of=indirect.get(_expression(site))) if _expression(site) else site)
     return sites
 
 
-def _expression(judged: Judged, invoke: RawNode) -> object:
-    """Equal for the nodes of one guest expression; None where that can't be told."""
-    if not judged.truffle:
-        return None
-    activation = judged.positions.activation(invoke)
-    return None if activation.expression is None or activation.is_entering else activation.place
+def _expression(site: Site) -> tuple[GuestFrame, ...]:
+    """Empty where the site is not known to be in one guest expression."""
+    chain = site.position.guest
+    return chain if chain and (chain[0].expression or not chain[0].whole_function) else ()
 
 
 def _guest_call(judged: Judged, invoke: RawNode, tree: CallTree) -> Site:

@@ -9,7 +9,7 @@ from irlsp.compilers.graal.vocabulary import is_call_target
 from irlsp.formats.bgv.decoder import SourcePosition
 from irlsp.formats.bgv.nodes import RawNode
 from irlsp.ir.dump import DumpError
-from irlsp.ir.frames import GuestFrame
+from irlsp.ir.frames import GuestFrame, Method
 from irlsp.ir.limits import MAX_FRAMES
 
 _PLACEHOLDER_BCI = -6
@@ -32,9 +32,9 @@ class Activation(Struct, frozen=True, eq=False):
     """The frame that this loop has called."""
 
     @property
-    def place(self) -> tuple[GuestFrame | None, SourcePosition | None]:
-        """Equal for the nodes of one guest expression."""
-        return self.expression, self.handler
+    def origin(self) -> tuple[GuestFrame | None, Method | None]:
+        """Equal for the nodes of one expression; in a bytecode interpreter, of one kind of instruction."""
+        return self.expression, self.handler.method if self.handler else None
 
     @property
     def is_entering(self) -> bool:
@@ -56,7 +56,7 @@ def source_position(node: RawNode) -> SourcePosition | None:
     return position if isinstance(position, SourcePosition) and position.bci != _PLACEHOLDER_BCI else None
 
 
-def frames(position: SourcePosition | None, until: Container[SourcePosition] = ()) -> list[SourcePosition]:
+def frames(position: SourcePosition | None, until: Container[object] = ()) -> list[SourcePosition]:
     """The chain, innermost first."""
     chain: list[SourcePosition] = []
     while position is not None and position not in until:

@@ -6,7 +6,7 @@ from email.utils import mktime_tz, parsedate_tz
 from msgspec.structs import replace
 
 from irlsp.compilers.graal import vocabulary
-from irlsp.compilers.graal.allocations import allocation_sites
+from irlsp.compilers.graal.allocations import allocation_sites, unbox_site
 from irlsp.compilers.graal.asts import Root
 from irlsp.compilers.graal.call_tree import CallTree
 from irlsp.compilers.graal.calls import call_sites
@@ -102,10 +102,7 @@ def _as_guest(
 def _surviving(judged: Judged, tree: CallTree) -> list[Site]:
     sites = call_sites(judged, tree)
     sites += allocation_sites(judged, sites)
-    sites += [
-        judged.site(Kind.UNBOX, node, vocabulary.primitive(node))
-        for node in judged.reachable(*vocabulary.UNBOXES)
-    ]
+    sites += [unbox_site(judged, node) for node in judged.reachable(*vocabulary.UNBOXES)]
     for node in judged.reachable(*vocabulary.LOCKS):
         sites.append(judged.site(Kind.LOCK, node, vocabulary.stamp_type(node.one("object"))))
     for commit in judged.reachable(*vocabulary.COMMITS):  # an object can be born locked

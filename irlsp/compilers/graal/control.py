@@ -1,6 +1,7 @@
 """A Graal graph's control flow."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from irlsp.compilers.graal.vocabulary import MERGES, STARTS
@@ -69,12 +70,13 @@ class Control:
         ranked = sorted(self.successors, key=lambda node: self.order.get(node, len(self.order)), reverse=True)
         return {target: node for node in ranked for target in self.successors[node]}
 
+    def before(self, node: RawNode) -> Iterator[RawNode]:
+        """One way back to the start, which passes all that dominate the node."""
+        at = node.id
+        while self.order.get(at):
+            at = self._predecessor[at]
+            yield self.graph.nodes[at]
+
     def state_holder(self, node: RawNode) -> RawNode | None:
         """The closest node before this one that has a frame state. Merges have one, so it dominates."""
-        at = node.id
-        while at in self.order and (at := self._predecessor.get(at, -1)) in self.order:
-            if self.graph.nodes[at].one("stateAfter"):
-                return self.graph.nodes[at]
-            if self.order[at] == 0:
-                break
-        return None
+        return next((earlier for earlier in self.before(node) if earlier.one("stateAfter")), None)

@@ -13,7 +13,9 @@ from irlsp.formats.bgv.decoder import SourcePosition
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.ir.frames import GuestFrame, Method, Span
 
-_NAME = re.compile(r"<bytecode (.+?)(?: at [0-9a-f]+| \(generator resume bci=\d+\))>")
+_NAME = re.compile(
+    r"<bytecode (.+?)(?: at [0-9a-f]+| \(generator resume bci=\d+\))>|<generator function root (.+)>"
+)
 _INSTRUCTION = re.compile(
     r"^ *(\d{1,9}):(\d{1,9}) +- +(\d{1,9}):(\d{1,9}) +(?:>> +)?(\d{1,9}) ([A-Z_]+)", re.MULTILINE
 )
@@ -32,7 +34,7 @@ class GraalPy:
     @staticmethod
     def function_name(name: str) -> str | None:
         match = _NAME.match(name)
-        return match[1] if match else None
+        return match[1] or match[2] if match else None
 
     def __init__(self, graph: RawGraph, roots: Sequence[Root], chains: Chains) -> None:
         self._graph = graph

@@ -44,7 +44,7 @@ class Judged:
         return self._between_states(node) if position is NOWHERE and node.name in INVOKES else position
 
     def _between_states(self, invoke: RawNode) -> Position:
-        """The state after a call has the next bytecode's line, which is the call's if the one before agrees."""
+        """A call's state has the next bytecode's line, which is the call's if the state before agrees."""
         after = state_frames(invoke.one("stateAfter"))
         if not after:
             return NOWHERE

@@ -51,7 +51,8 @@ _FACTS = {
     "checkedStamp": "tests for",
     "profileData": "profile",
 }
-_TEMPLATE_PART = re.compile(r"\{([pi])#([^}/]+)(?:/\w)?\}")
+_PROPERTY_PART = re.compile(r"\{p#([^}/]+)(?:/\w)?\}")
+_INPUTS_PART = re.compile(r"\([^()]*\{i#[^()]*\)| ?\{i#[^}]*\}")
 _PACKAGE = re.compile(r"\b(?:[a-z][a-z0-9_]*\.)+(?=[A-Z])")
 
 
@@ -70,7 +71,7 @@ def neutral_tree(raw: RawGraph) -> Graph:
                 "state": str(node.properties["state"]),
                 "frequency": str(node.properties["Frequency"]),
             }
-            node.label += f" ({node.facts['state']})"
+            node.badges["state"] = node.facts["state"]
     return Graph(nodes, edges)
 
 
@@ -87,8 +88,9 @@ def neutral_graph(raw: RawGraph, positions: Positions) -> Graph:
         if node.role is Role.GUARD:
             node.resume = _resume(each, control, positions)
         if each.name in vocabulary.COMMITS:
-            types = [vocabulary.stamp_type(virtual) for virtual in each.all("virtualObjects")]
-            node.facts["allocates"] = ", ".join(map(simple_name, types))
+            virtuals = list(filter(None, each.all("virtualObjects")))
+            node.position = next((positions.of(virtual) for virtual in virtuals), node.position)
+            node.facts["allocates"] = ", ".join(simple_name(vocabulary.stamp_type(one)) for one in virtuals)
             node.label = f"Alloc {node.facts['allocates']}"
         graph.edges += _inputs(each)
     schedule(graph)
@@ -137,12 +139,12 @@ def _short(value: Any) -> str:
 
 
 def _label(node: RawNode, properties: dict[str, Any]) -> str:
-    def fill(part: re.Match[str]) -> str:
-        if part[1] == "i":
-            return ", ".join(str(source.id) for source in node.all(part[2]) if source)
-        return _short(properties.get(part[2], ""))
-
-    return _TEMPLATE_PART.sub(fill, node.node_class.template) or node.name.removesuffix("Node")
+    """The name template, less the inputs: pictures show those."""
+    if node.name == "ConstantNode" and (value := _short(properties.get("rawvalue", ""))):
+        return simple_name(vocabulary.stamp_type(node)) or ("null" if value == "Object[null]" else value)
+    template = _INPUTS_PART.sub("", node.node_class.template)
+    label = _PROPERTY_PART.sub(lambda part: _short(properties.get(part[1], "")), template)
+    return label or node.name.rpartition("$")[2].removesuffix("Node")
 
 
 def _successor_names(node: RawNode) -> dict[int, str]:
@@ -175,5 +177,7 @@ def _resume(guard: RawNode, control: Control, positions: Positions) -> Resume | 
     local_count, stack_size = state.get("localsSize"), state.get("stackSize")
     if not isinstance(local_count, int) or not isinstance(stack_size, int):
         return None
-    position = Position(state_frames(state), positions.of(holder).guest)
+    # The entry's state is Truffle's own, and stands for the start of the compiled function.
+    entry = [each.function for each in positions.activation(guard).outward()[-1:] if each.function]
+    position = Position(state_frames(state), positions.of(holder).guest or tuple(entry))
     return Resume(state.id, position, tuple(values[:local_count]), tuple(values[local_count:][:stack_size]))

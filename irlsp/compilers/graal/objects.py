@@ -6,12 +6,13 @@ from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.escapes import Escape, find_escape
 from irlsp.compilers.graal.judged import Judged
 from irlsp.formats.bgv.nodes import RawNode
-from irlsp.formats.bgv.records import Field
 from irlsp.ir.layout import array_size, object_size
 from irlsp.ir.sites import Why
 
 NARROW_RANGE = 256
 """An array whose length varies by no more than this is estimated at its middle."""
+LONGEST_VIRTUAL_ARRAY = 128
+"""The default of Graal's `MaximumEscapeAnalysisArrayLength`."""
 
 
 @dataclass(slots=True, eq=False)
@@ -29,6 +30,15 @@ class HeapObject:
     @property
     def is_box(self) -> bool:
         return self.origin.name in (*vocabulary.BOXES, "VirtualBoxingNode")
+
+    @property
+    def is_array(self) -> bool:
+        return self.type.endswith("[]")
+
+    @property
+    def has_shape(self) -> bool:
+        """Whether it is a Truffle `DynamicObject`."""
+        return any(field.holder.endswith(".DynamicObject") for field in vocabulary.fields(self.origin))
 
     def holders(self) -> "list[HeapObject]":
         """From the object that holds it to the one that escapes."""
@@ -73,19 +83,18 @@ def _committed(
     # Escape analysis lists an object before those that it takes along.
     for each in objects[1:]:
         holder = holders.get((commit, each.origin))
-        if holder and (each.escape is None or each.escape.node.id != judged.control.successors[commit.id][0]):
+        if holder and (each.escape is None or each.escape.node is not commit.one("next")):
             each.holder = holder
     return objects
 
 
-def _layout(virtual: RawNode) -> tuple[int, int | None]:
+def _layout(virtual: RawNode) -> tuple[int, int]:
     """Its number of fields or elements, and its size."""
-    fields, length = virtual.get("fields"), virtual.get("length")
-    if isinstance(fields, list):
-        return len(fields), object_size(field.type for field in fields if isinstance(field, Field))
+    length = virtual.get("length")
     if isinstance(length, int) and length >= 0:
         return length, array_size(str(virtual.get("componentType")), length)
-    return 0, None
+    fields = vocabulary.fields(virtual)
+    return len(fields), object_size(field.type for field in fields)
 
 
 def _new_object(judged: Judged, node: RawNode) -> HeapObject:
@@ -103,7 +112,22 @@ def _new_array(judged: Judged, node: RawNode) -> HeapObject:
     if type_.endswith("[]") and 0 <= high - low <= max(NARROW_RANGE, low):
         each.size = array_size(type_.removesuffix("[]"), (low + high) // 2)
         each.note = f"Its length is {low} to {high}; the size is for the middle." if low < high else ""
-    if each.escape is None or each.escape.why is Why.NOT_REPLACEABLE:
-        reason = "its length is not a constant" if low < high else "it is too long to be taken apart"
-        each.escape = Escape(node, Why.NOT_REPLACEABLE, reason) if bounds else each.escape
+    if node.all("dimensions"):
+        each.size = _nested_size(type_, node.all("dimensions"))
+    if node.one("length") and (each.escape is None or each.escape.why is Why.NOT_REPLACEABLE):
+        if low < high:
+            each.escape = Escape(node, Why.NOT_REPLACEABLE, "its length is not a constant")
+        elif low > LONGEST_VIRTUAL_ARRAY:
+            each.escape = Escape(node, Why.NOT_REPLACEABLE, f"it is longer than {LONGEST_VIRTUAL_ARRAY}")
     return each
+
+
+def _nested_size(type_: str, dimensions: list[RawNode | None]) -> int | None:
+    size, arrays = 0, 1
+    for bounds in map(vocabulary.integer_range, dimensions):
+        if bounds is None or bounds[0] != bounds[1]:
+            return None
+        type_ = type_.removesuffix("[]")
+        size += arrays * array_size(type_, bounds[0])
+        arrays *= bounds[0]
+    return size

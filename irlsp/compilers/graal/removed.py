@@ -9,7 +9,6 @@ from irlsp.compilers.graal.chains import Activation, frames, source_position
 from irlsp.compilers.graal.judged import Judged
 from irlsp.formats.bgv.decoder import SourcePosition
 from irlsp.formats.bgv.nodes import RawNode
-from irlsp.formats.bgv.records import Field
 from irlsp.ir.frames import NOWHERE, Frame, HostFrame, Method, Position, in_jdk
 from irlsp.ir.sites import Kind, Site
 
@@ -87,11 +86,8 @@ def guest_wins(
 
 def _is_guest_object(virtual: RawNode) -> bool:
     """Frames and the exceptions that interpreters use for control flow are never meant to be allocated."""
-    fields = virtual.get("fields")
-    holders = (
-        {field.holder for field in fields if isinstance(field, Field)} if isinstance(fields, list) else set()
-    )
-    return not any(holder.endswith((".Throwable", ".FrameWithoutBoxing")) for holder in holders)
+    fields = vocabulary.fields(virtual)
+    return not any(field.holder.endswith((".Throwable", ".FrameWithoutBoxing")) for field in fields)
 
 
 def _gone(candidates: Sequence[Site], surviving: Sequence[Site], judged: Judged) -> list[Site]:

@@ -3,6 +3,7 @@
 import re
 
 from irlsp.formats.bgv.nodes import RawNode
+from irlsp.formats.bgv.records import Field
 from irlsp.ir.frames import Method
 from irlsp.ir.layout import BOXED
 from irlsp.ir.sites import Kind
@@ -36,6 +37,7 @@ ALIASES = frozenset(
     {
         "PiNode",
         "PiArrayNode",
+        "BoxNode$TrustedBoxedValue",
         "DynamicPiNode",
         "ValueProxyNode",
         "FixedValueAnchorNode",
@@ -83,6 +85,11 @@ def stamp_type(node: RawNode | None) -> str:
     """`a!# demo.Point` gives `demo.Point`."""
     kind, _, name = str(node.get("stamp") if node else "").partition(" ")
     return name.partition(" ")[0] if kind.startswith("a") and name != "-" else ""
+
+
+def fields(virtual: RawNode) -> list[Field]:
+    listed = virtual.get("fields")
+    return [field for field in listed if isinstance(field, Field)] if isinstance(listed, list) else []
 
 
 def callee(invoke: RawNode) -> Method | None:

@@ -11,8 +11,7 @@ from irlsp.formats.bgv.scanner import Scanner, damage
 from irlsp.formats.bgv.tokens import BEGIN_DOCUMENT, BEGIN_GRAPH, BEGIN_GROUP, CLOSE_GROUP, MAGIC
 from irlsp.formats.stream import CutError, read_whole
 from irlsp.ir.dump import DumpError
-from irlsp.ir.frames import Method
-from irlsp.ir.limits import MAX_NESTING
+from irlsp.ir.limits import MAX_NESTING, MAX_RECORDS
 
 OLDEST = (6, 1)
 NEWEST = (8, 0)
@@ -25,7 +24,6 @@ class Group:
     at: int
     parent: "Group | None"
     name: str = ""
-    method: Method | None = None
     properties: dict[str, Any] = field(default_factory=dict)
     closed: bool = False
 
@@ -60,13 +58,16 @@ class Document:
         except DumpError as error:
             self.error = error
         self._scanner.end_skim()
-        self._name_everything()
+        for at in self._properties_at:
+            self.properties.update(self._decoder.properties(at))
+        self._describe(self.groups)
+        self._describe(self.entries)
 
     @classmethod
     def read(cls, path: Path) -> "Document":
         content, error = read_whole(path)
         document = cls(content)
-        if error and (document.error is None or isinstance(document.error, CutError)):
+        if error and not (document.error and isinstance(error, CutError)):
             document.error = error
         return document
 
@@ -92,7 +93,9 @@ class Document:
     def _skim(self, at: int) -> None:
         scanner = self._scanner
         open_groups: list[Group] = []
-        while at < scanner.size:
+        for _ in range(MAX_RECORDS):
+            if at == scanner.size:
+                return
             token, start = scanner.content[at], at + 1
             group = open_groups[-1] if open_groups else None
             if token == BEGIN_GRAPH:
@@ -113,6 +116,7 @@ class Document:
             else:  # another file, appended to this one
                 at = self._skip_header(at)
                 open_groups.clear()
+        raise damage(f"past the limit of {MAX_RECORDS} graphs and groups", at)
 
     def _skim_graph(self, start: int, group: Group | None) -> int:
         scanner = self._scanner
@@ -125,17 +129,20 @@ class Document:
         self.entries.append(Entry(len(self.entries), start + 4, body, group, scanner.count(nodes)))
         return end
 
-    def _name_everything(self) -> None:
+    def _describe(self, records: list[Group] | list[Entry]) -> None:
+        """Decodes what the skim stepped over. A record that is damaged goes, with all those after it."""
         scanner, decoder = self._scanner, self._decoder
-        for at in self._properties_at:
-            self.properties.update(decoder.properties(at))
-        for group in self.groups:
-            group.name = str(decoder.entry(group.at))
-            method = decoder.entry(scanner.skip_pools(group.at, 2, 0))
-            group.method = method if isinstance(method, Method) else None
-            group.properties = decoder.properties(scanner.skip_pools(group.at, 3, 0) + 4)
-        for entry in self.entries:
-            entry.name = self._title(entry)
+        for index, record in enumerate(records):
+            try:
+                if isinstance(record, Entry):
+                    record.name = self._title(record)
+                else:
+                    record.name = str(decoder.entry(record.at))
+                    record.properties = decoder.properties(scanner.skip_pools(record.at, 3, 0) + 4)
+            except DumpError as error:
+                self.error = error
+                del records[index:]
+                return
 
     def _title(self, entry: Entry) -> str:
         at = self._scanner.skip_bytes(entry.title_at) + 4

@@ -10,7 +10,6 @@ cdef class RawNode
 @cython.final
 cdef class RawGraph:
     cdef readonly Decoder decoder
-    cdef i64 properties_at
     cdef readonly dict nodes, by_class
     cdef bint linked
 

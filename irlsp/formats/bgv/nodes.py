@@ -10,7 +10,6 @@ from irlsp.formats.bgv.tokens import POOL_NODE_CLASS
 class RawGraph:
     def __init__(self, decoder: Decoder, at: int) -> None:
         self.decoder = decoder
-        self.properties_at = at
         self.nodes: dict[int, RawNode] = {}
         self.by_class: dict[str, list[RawNode]] = {}
         self.linked = False
@@ -27,9 +26,6 @@ class RawGraph:
             at = scanner.skip_edges(node.node_class.lists, node.edges_at)
             self.nodes[node.id] = node
             self.by_class.setdefault(node.name, []).append(node)
-
-    def properties(self) -> dict[str, Any]:
-        return self.decoder.properties(self.properties_at)
 
     def of_class(self, *names: str) -> "list[RawNode]":
         return [node for name in names for node in self.by_class.get(name, ())]

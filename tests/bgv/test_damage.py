@@ -1,0 +1,73 @@
+"""Cuts and damages real dumps: the result is a prefix of the truth, or a named problem."""
+
+import gzip
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from irlsp.compilers import open_dump
+from irlsp.formats.bgv.document import Document
+from tests.fuzz.bgv import read_everything
+from tests.paths import DATA, EXAMPLES
+
+SAMPLES = [
+    gzip.decompress(next(folder.glob(pattern)).read_bytes())
+    for folder, pattern in [
+        (EXAMPLES / "java/graal_dumps", "*escapesSometimes*"),
+        (EXAMPLES / "python/graal_dumps", "*6129*].bgv.gz"),
+        (DATA / "tiny/dumps/positions", "*captures*"),
+    ]
+]
+samples = st.sampled_from(range(len(SAMPLES))).map(SAMPLES.__getitem__)
+seeded = settings(
+    derandomize=True,
+    deadline=None,
+    max_examples=80,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+
+
+def outline(document):
+    return [(entry.name, entry.node_count) for entry in document.entries]
+
+
+@seeded
+@given(samples, st.floats(0, 1))
+def test_a_cut_file_gives_a_prefix(content, share):
+    length = int(len(content) * share)
+    cut = Document(content[:length])
+    assert outline(cut) == outline(Document(content))[: len(cut.entries)]
+    assert cut.error is None or str(cut.error) == f"ends early, at byte {length}"
+
+
+@seeded
+@given(samples, st.floats(0.01, 0.99), st.binary(min_size=1, max_size=4))
+def test_damage_keeps_the_graphs_before_it(tmp_path, content, share, noise):
+    at = int(len(content) * share)
+    damaged = content[:at] + noise + content[at + len(noise) :]
+    whole = outline(Document(content[:at]))
+    document = Document(damaged)
+    assert outline(document)[: len(whole)] == whole
+    assert document.error is None or "at byte" in str(document.error)
+    read_everything(damaged, tmp_path)
+
+
+def test_a_writer_that_failed_leaves_its_earlier_graphs_and_one_problem():
+    path = next((DATA / "broken/writer-failed").glob("*].bgv.gz"))
+    dump = open_dump(path)
+    summary = dump.summarize()
+    assert dump.units[0].phases
+    assert [(problem.file, problem.cut) for problem in summary.problems] == [(str(path), False)]
+    assert "damaged at byte 9426157" in summary.problems[0].message
+    assert [(each.name, each.judged) for each in summary.compilations] == [("_find_and_load_unlocked", False)]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_file_cut_after_the_judged_graph_keeps_its_sites(tmp_path, packed):
+    content = gzip.compress(SAMPLES[0]) if packed else SAMPLES[0]
+    path = tmp_path / ("cut.bgv.gz" if packed else "cut.bgv")
+    path.write_bytes(content[:-200])
+    summary = open_dump(path).summarize()
+    assert [problem.cut for problem in summary.problems] == [True]
+    assert [site.subject for site in summary.compilations[0].sites] == ["demo.geo.Point"]
