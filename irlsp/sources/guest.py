@@ -23,7 +23,6 @@ class _Reading:
     def __init__(self, content: str, encoding: str, bom: bool = False) -> None:
         self.text = Text(content)
         self.encoding = encoding
-        self.bom = bom
         self._skipped = count_units(BOM, encoding) if bom else 0
         self.length = count_units(self.text.content, encoding) + self._skipped
 
@@ -75,16 +74,21 @@ class GuestLocator:
         span, function = self._section(frame)
         if span is None:
             return None
-        if frame.whole_function or (function and function.extent == self._text.trim(span)):
-            function = self._outline(span)
-            return self._in_function(frame, span, function) if function else None
         trimmed = self._text.trim(span)
         if trimmed is None:
             return None
+        if frame.whole_function and (function := self._outline(span)):
+            return self._in_function(frame, span, function)
+        if function and self._is_body(trimmed, function.extent):
+            return Located.on(function)
         # TruffleRuby's older parser gives whole lines, with their indentation.
         if trimmed.column != span.column or trimmed.end_line - trimmed.line >= _MAX_LINES:
             return self._on_line(trimmed.line, trimmed.column, function)
         return Located(trimmed, Precision.EXPRESSION, function)
+
+    def _is_body(self, span: Span, extent: Span) -> bool:
+        same_end = (span.end_line, span.end_column) == (extent.end_line, extent.end_column)
+        return span == extent or (same_end and self._text.slice(span).startswith("{"))
 
     def _without_offsets(self, frame: GuestFrame) -> Located | None:
         """A section with only a line or, at line 1, with nothing."""
@@ -99,19 +103,11 @@ class GuestLocator:
         given = frame.expression
         if given is None:
             return Located.on(function)
-        down = section.line - frame.line
-        reading = self._reading_at(frame, section)
-        if reading is None and given.line == frame.line:
+        if given.line == frame.line and not self._starts_as_it_did(frame, section):
             # The dump doesn't say in which column the function began before it moved.
             return self._on_line(section.line, section.column, function)
-        bom = bool(reading and reading.bom)
-        moved = Span(
-            given.line + down,
-            given.column - (bom and given.line == 1),
-            given.end_line + down,
-            given.end_column - (bom and given.end_line == 1),
-        )
-        span = self._text.trim(moved)
+        down = section.line - frame.line
+        span = self._text.trim(Span(given.line + down, given.column, given.end_line + down, given.end_column))
         if span is None or not section.line <= span.line <= span.end_line <= section.end_line:
             return Located.on(function)
         if span.end_line - span.line >= _MAX_LINES:
@@ -150,7 +146,7 @@ class GuestLocator:
         printed = compiled.text.removeprefix(BOM)
         spans = list(_occurrences(self._text, _PRINTED_LINE_END.sub(r"\\n", printed)))
         if len(spans) > 1:
-            spans = [span for span in spans if self._reading_at(compiled.section, span)]
+            spans = [span for span in spans if self._starts_as_it_did(compiled.section, span)]
         if len(spans) != 1:
             return None
         original = _with_line_ends(Text(self._text.slice(spans[0])).lines, printed)
@@ -160,13 +156,11 @@ class GuestLocator:
         ]
         return spans[0], min(readings, key=lambda reading: reading.length != section.end - section.start)
 
-    def _reading_at(self, section: GuestFrame, span: Span) -> _Reading | None:
-        """A reading by which the section still starts where it did."""
-        for reading in _readings(self._text, section.language):
-            start = reading.text.position(reading.offset(section.start))
-            if start == (span.line, span.column) and span.line == section.line:
-                return reading
-        return None
+    def _starts_as_it_did(self, section: GuestFrame, span: Span) -> bool:
+        starts = (
+            each.text.position(each.offset(section.start)) for each in _readings(self._text, section.language)
+        )
+        return span.line == section.line and (span.line, span.column) in starts
 
     def _fitting_reading(self, frame: GuestFrame) -> _Reading | None:
         """With no text to compare, every section must fall on its line and between words."""

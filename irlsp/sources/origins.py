@@ -50,13 +50,14 @@ def host_path(frame: HostFrame) -> str:
 
 def host_candidates(path: str, folders: Folders, read: Callable[[Path], Text | None]) -> Candidates:
     """A file's own package clause decides, since its folder need not follow it."""
-    if path.endswith(_HIDDEN_CLASS):
+    dotted = path.replace("/", ".")
+    # With no source folders, a program that runs only the JDK's code needs no search.
+    if path.endswith(_HIDDEN_CLASS) or (dotted.startswith("java.") and len(folders.roots) == 1):
         return Candidates(path, library=True)
     *package, name = parts = path.split("/")
     files = [file for file in folders.named(name) if _declares(read(file), ".".join(package))]
     files = _best(files, lambda file: _shared_ending(parts, file.parts) == len(parts))
     files = _best(files, lambda file: _is_original(folders.inner_parts(file)[: -len(parts)]))
-    dotted = path.replace("/", ".")
     return Candidates(
         path, tuple(files), in_jdk(dotted) or (not files and dotted.startswith(_RUNTIME_PACKAGES))
     )

@@ -14,14 +14,17 @@ _BOX = re.compile(r"java/lang/\w+\.valueOf:\(([ZBCSIJFD])\)Ljava/lang/(?!String)
 def compile_sites(java, sources, folder, *options):
     """Each compiled method's sites."""
     subprocess.run(
-        [java.with_name("javac"), "-encoding", "UTF-8", "-nowarn", *options, "-d", folder, *sources], check=True
+        [java.with_name("javac"), "-encoding", "UTF-8", "-nowarn", *options, "-d", folder, *sources],
+        check=True,
     )
     command = [java.with_name("javap"), "-J-Dstdout.encoding=UTF-8", "-p", "-c", "-l", "-s"]
     listing = subprocess.check_output([*command, *sorted(folder.rglob("*.class"))], encoding="utf-8")
     methods = {}
     for text in listing.split('Compiled from "')[1:]:
         file, holder = re.match(r'(.*)"\n.*?(?:class|interface) ([\w.$]+)', text).groups()
-        for header, descriptor, code in re.findall(r"^  (\S.*)\n    descriptor: (.*)\n((?:    .*\n)*)", text, re.M):
+        for header, descriptor, code in re.findall(
+            r"^  (\S.*)\n    descriptor: (.*)\n((?:    .*\n)*)", text, re.M
+        ):
             name = header.partition("(")[0].split()[-1]
             method = Method(holder, {holder: "<init>", "{};": "<clinit>"}.get(name, name), descriptor)
             methods[method] = list(_sites(method, file, code))
@@ -50,7 +53,7 @@ def _work(opcode, operand, method):
             return Kind.LOCK, ""
         case "invokedynamic" if "makeConcat" in operand:
             return Kind.ALLOCATION, "byte[]", link
-        case "invokedynamic" if not re.search("Switch:|:(toString|hashCode|equals):", operand):
+        case "invokedynamic" if not re.search(r"Switch:|:(toString|hashCode|equals):|:\(\)", operand):
             return Kind.ALLOCATION, f"{method.holder}$$Lambda", link
         case "invokestatic" if box := _BOX.match(operand):
             return Kind.BOX, type_name(box[1])

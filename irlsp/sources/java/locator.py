@@ -150,11 +150,9 @@ class JavaLocator:
     def locate_function(self, frame: HostFrame) -> Located | None:
         compiled = self._compiled(frame.method)
         scopes = compiled.written if frame.line is None else compiled.covering(frame.line)
-        if frame.method.name == "<init>":  # Initializers are part of each constructor.
+        if any(scope.name == "<init>" for scope in scopes):  # Initializers are part of each constructor.
             constructors = [scope for scope in compiled.written if scope.is_constructor]
-            scopes = (
-                [scope for scope in scopes if scope.is_constructor] or (scopes and constructors) or scopes
-            )
+            scopes = [scope for scope in scopes if scope.is_constructor] or constructors or scopes
         if len(scopes) > 1:
             scopes = [scope for scope in scopes if scope.takes_exactly(frame.method)] or scopes
         if len(scopes) != 1 and frame.line is None:

@@ -67,7 +67,10 @@ def _call_test(callee: Method, wanted: Wanted) -> Test:
         return _named(Act.CALL, "")
     if callee.name == "valueOf" and callee.holder == f"java.lang.{class_name}" and class_name in PRIMITIVE_OF:
         return _box_test(PRIMITIVE_OF[class_name])
-    written = _named(Act.CONSTRUCT, class_name) if callee.name == "<init>" else _named(Act.CALL, callee.name)
+    act, name = (Act.CONSTRUCT, class_name) if callee.name == "<init>" else (Act.CALL, callee.name)
+    written = _either(_named(act, name), _named(Act.REFERENCE, name))
+    if "$$Lambda" in callee.holder:  # Either it is called here, or its work is put where it was written.
+        return _either(written, _named(Act.REFERENCE, ""))
     if class_name in _BUILDERS or (class_name, callee.name) == ("String", "valueOf"):
         return _either(written, _named(Act.CONCAT, ""))
     if callee.name in ("hashCode", "equals", "ordinal"):
@@ -81,7 +84,9 @@ def _dynamic_test(callee: Method, wanted: Wanted) -> Test:
         return _named(Act.LAMBDA, "")
     if callee.name.startswith("guard_") or callee.name.endswith("_MT"):
         return _named(Act.CALL, "")
-    makes_lambda = [] if wanted.kind in (*_ALLOCATIONS, *_BOXES) else [_named(Act.LAMBDA, "")]
+    makes_lambda = (
+        [] if wanted.kind in (*_ALLOCATIONS, *_BOXES) else [_named(Act.LAMBDA, ""), _named(Act.REFERENCE, "")]
+    )
     return _either(
         _named(Act.CONCAT, ""), _named(Act.SWITCH, ""), _named(Act.CALL, callee.name), *makes_lambda
     )
@@ -99,7 +104,7 @@ def _allocation_test(subject: str, called: set[str]) -> Test:
         # Any call may be one, so a line that has merely moved would pass without this proof.
         return operation.act is Act.VARARGS and (operation.likely or operation.name in called)
 
-    tests: list[Test] = [intrinsic]
+    tests: list[Test] = [intrinsic, _named(Act.REFERENCE, name)]
     if subject.endswith("[]") or not subject:
         tests += [_named(Act.ARRAY, name), varargs]
     if not subject.endswith("[]"):
@@ -116,7 +121,7 @@ def _box_test(primitive: str) -> Test:
         call = operation.subject if (operation.act, operation.name) == (Act.CALL, "valueOf") else None
         return call is not None and PRIMITIVE_OF.get(receiver_name(call)) == primitive
 
-    return _either(_named(Act.BOX, primitive), written_out)
+    return _either(_named(Act.BOX, primitive), _named(Act.REFERENCE, ""), written_out)
 
 
 def _named(act: Act, name: str) -> Test:

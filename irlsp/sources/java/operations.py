@@ -33,6 +33,7 @@ class Act(Enum):
     CALL = auto()  # the method
     BOX = auto()  # the primitive
     LAMBDA = auto()
+    REFERENCE = auto()  # the method, or the class for `::new`: what its hidden class does
     CONCAT = auto()
     SWITCH = auto()
     LOCK = auto()
@@ -94,8 +95,8 @@ class Operations:
                 self._value(body, "")
             case "enum_constant":
                 self._creation(scope)
-            case "method_reference":
-                self._reference_body(scope)
+            case "method_reference":  # javac makes lambdas of some: `int[]::new`, or one to a varargs method.
+                self._reference(scope, _lines(scope))
             case "field_declaration" | "constant_declaration" | "block":
                 self._visit(scope)
             case _:
@@ -118,7 +119,7 @@ class Operations:
         return range(min(self._marked, line), max(self._marked, line) + 1)
 
     def _visit(self, node: Node) -> None:
-        if node.type.endswith(("_statement", "_declaration", "switch_rule")):
+        if node.type.endswith(("_statement", "_declaration", "switch_rule", "switch_expression")):
             self._marked = first_line(node)
         match node.type:
             case "method_invocation" | "explicit_constructor_invocation":
@@ -249,17 +250,19 @@ class Operations:
             self._value(element, type_.removesuffix("[]"))
 
     def _function(self, node: Node) -> None:
-        if node.type == "method_reference":
+        is_reference = node.type == "method_reference"
+        if is_reference:
             self._visit(node.children[0])
-        arrow = child_of_type(node, "->", "::") or node
-        self._add(
-            Act.LAMBDA, "", *_shown(node), self._since_mark(first_line(arrow)), self._types.captures(node)
-        )
+        lines = self._since_mark(first_line(child_of_type(node, "->", "::") or node))
+        self._add(Act.LAMBDA, "", *_shown(node), lines, self._types.captures(node))
+        if is_reference:
+            self._reference(node, lines)
 
-    def _reference_body(self, node: Node) -> None:
-        """Some method references become lambdas: `int[]::new`, or one to a varargs method."""
-        for act in (Act.NEW, Act.ARRAY, Act.CONSTRUCT, Act.CALL):
-            self._add(act, "", node, node, _lines(node))
+    def _reference(self, node: Node, lines: range) -> None:
+        name = source(node.children[-1])
+        self._add(
+            Act.REFERENCE, erased(node.children[0]).rstrip("[]") if name == "new" else name, node, node, lines
+        )
 
     def _assignment(self, node: Node) -> None:
         target, *values = parts(node)

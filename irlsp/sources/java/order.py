@@ -7,9 +7,10 @@ from irlsp.sources.java.operations import Act, Operation
 from irlsp.sources.java.syntax import parts
 from irlsp.sources.java.types import is_primitive
 
-# In bytes: an `invokeinterface` and a widening; an `invokestatic` and an array store.
-_CALL_TO_BOX = 6
-_BOX_TO_CALL = 4
+# In bytes of bytecode.
+_BOX_LENGTH = 3
+_BOX_TO_CALL = 4  # the box and, for varargs, an array store
+_CALL_TO_BOX = 6  # an `invokeinterface` and a widening
 
 
 def narrow(
@@ -40,9 +41,11 @@ def narrow(
             return (adjacent or bool(arguments)) and (not descriptor or "".join(taken).endswith("[]"))
         if subject not in arguments:
             return True
-        if len(taken) == len(arguments) and is_primitive(taken[arguments.index(subject)]):
+        index = arguments.index(subject)
+        if len(taken) == len(arguments) and is_primitive(taken[index]):
             return False
-        return adjacent or subject != arguments[-1]
+        following = len(arguments) - index - 1
+        return calls[call] - bci >= _BOX_LENGTH + following if following else adjacent
 
     kept = {
         bci: [each for each in indexes if fits(bci, operations[each])] or indexes

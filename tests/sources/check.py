@@ -1,0 +1,57 @@
+"""Small workspaces, and frames as the compilers write them."""
+
+from irlsp.ir.frames import GuestFrame, HostFrame, Method, Position, SourceText
+from irlsp.ir.sites import Compilation, Compiler, Run, Site
+from irlsp.settings import Settings
+from irlsp.sources.text import LINE_END, count_units
+from irlsp.sources.workspace import Sources, Wanted
+
+
+def write(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def workspace(root, files, **settings):
+    write(root, files)
+    return Sources(root, Settings(**settings))
+
+
+def compilation(*sites, function=None, texts=(), run="run", name="f"):
+    return Compilation(0, Compiler.GRAAL, 1, Run(run), 0, name, function, sites=sites, texts=tuple(texts))
+
+
+def section(content, part, uri="file:///app/src/a.js", language="js", encoding="utf-16", **fields):
+    """The frame of the first `part` in a file that ran with this content."""
+    before = content[: content.index(part)]
+    start = count_units(before, encoding)
+    line = len(LINE_END.findall(before)) + 1
+    return GuestFrame(uri, language, line, start, start + count_units(part, encoding), **fields)
+
+
+def compiled_text(content, part, **fields):
+    return SourceText(section(content, part, **fields), part.replace("\n", "\\n"))
+
+
+def java_frame(method, line, bci=-1, descriptor="", file=None):
+    """`method` is like `demo.A.f`."""
+    holder, _, name = method.rpartition(".")
+    file = file or holder.rpartition(".")[2].partition("$")[0] + ".java"
+    return HostFrame(Method(holder, name, descriptor), bci, file, line)
+
+
+def site(kind, subject, *frames):
+    return Site(kind, Position(frames), subject)
+
+
+def place_site(sources, site, compiled=None):
+    """As findings do: on the outermost frame here, which is the user's."""
+    *inner, frame = site.position.host
+    wanted = Wanted(site.kind, site.subject, inner[-1].method if inner else None)
+    return sources.place(frame, compiled or compilation(site), wanted)
+
+
+def shown(sources, place):
+    """What is underlined, or why nothing is."""
+    return "stale" if place.stale else sources.excerpt(place) if place.file else "unresolved"
