@@ -8,7 +8,6 @@ from typing import Any
 import msgspec
 from lsprotocol import types
 from msgspec import Struct
-from pygls.exceptions import JsonRpcInvalidParams
 
 from irlsp.findings.model import Evidence
 from irlsp.index.background import Background
@@ -26,7 +25,7 @@ from irlsp.view.runs import compilations_beside, run_tree
 from irlsp.view.shelf import current_edition, require_unchanged
 from irlsp.view.viewer import Target, Viewer
 
-_FAILURES = (DumpError, OSError, WorkerLostError)
+_FAILURES = (DumpError, OSError, WorkerLostError, msgspec.ValidationError)
 
 
 class Position(Struct):
@@ -89,13 +88,13 @@ def register(server: Server) -> None:
     @server.feature("irlsp/view")
     async def view(params: Json) -> Json:
         try:
-            return {"answer": await graphs.answer(_parse(params, Request))}
+            return {"answer": await graphs.answer(msgspec.convert(params, Request, str_keys=True))}
         except _FAILURES as error:
             return {"problem": _explain(error)}
 
     @server.feature("irlsp/viewerPage")
     def viewer_page(params: Json) -> str:
-        return page(_parse(params.get("nonce"), str))
+        return page(params["nonce"])
 
     @server.feature("irlsp/runs")
     async def runs(params: Json) -> list[Json]:
@@ -116,11 +115,11 @@ class _Graphs:
 
     async def show(self, argument: object) -> None:
         if isinstance(argument, dict) and "uri" in argument:
-            evidence = await self._at(_parse(argument, Cursor))
+            evidence = await self._at(msgspec.convert(argument, Cursor))
             if evidence is None:
                 raise DumpError("There is no graph to show: no dump has a compiled function at the cursor.")
             argument = graph_target(evidence)
-        target = self._on_disk(_parse(argument, Target))
+        target = self._on_disk(msgspec.convert(argument, Target))
         if self._server.client_offers("irlspViewer"):
             self._server.protocol.notify("irlsp/openViewer", {"target": msgspec.to_builtins(target)})
         else:
@@ -186,13 +185,6 @@ class _Graphs:
     def _on_disk(self, target: Target) -> Target:
         file = self._server.positions.file(target.dump) if target.dump.startswith("file:") else None
         return msgspec.structs.replace(target, dump=str(file or self._server.root / target.dump))
-
-
-def _parse(value: object, shape: Any) -> Any:
-    try:
-        return msgspec.convert(value, shape, str_keys=True)
-    except msgspec.ValidationError as error:
-        raise JsonRpcInvalidParams(str(error)) from None
 
 
 def _explain(error: Exception) -> str:

@@ -8,32 +8,37 @@ from collections.abc import Collection
 
 from irlsp.findings.wording import counted, number
 from irlsp.ir.graph import Block, EdgeKind, Role
+from irlsp.view.listing import list_nodes, note_lines
 from irlsp.view.paths import folded_regions, predecessors, shown_blocks
-from irlsp.view.picture import Box, Cell, Link, Loop, Picture, Row, printable
+from irlsp.view.picture import Box, Cell, Link, Loop, Options, Picture, Row, printable
 from irlsp.view.rows import Scene
 
-_ROWS_PER_BLOCK = 200
+_ROWS_IN_FULL = 150
+"""A picture with more than this is brief."""
 _MARKED_BLOCKS = 40
-_HEAT = ((100, "hottest"), (2, "hot"), (0.5, "usual"))
+_HEAT = ((99.5, "hottest"), (1.95, "hot"), (0.495, "usual"))
 
 
 def frequency_text(block: Block) -> str:
     return f"{'~' if block.estimated else ''}{number(block.frequency)} per call"
 
 
-def draw_blocks(scene: Scene, opened: Collection[int], hot: float, fold_cold: bool) -> Picture:
-    return _Blocks(scene, opened, hot, fold_cold).picture()
+def draw_blocks(scene: Scene, options: Options, hot: float) -> Picture:
+    return _Blocks(scene, options, hot).picture()
 
 
 class _Blocks:
-    def __init__(self, scene: Scene, opened: Collection[int], hot: float, fold_cold: bool) -> None:
+    def __init__(self, scene: Scene, options: Options, hot: float) -> None:
         self.scene = scene
         self.graph = graph = scene.folded.graph
-        self.opened = opened
+        self.opened = set(options.opened)
         self.hot = hot
         marked = self._blocks_of([*scene.findings, *scene.changes])[:_MARKED_BLOCKS]
         wanted = self._blocks_of(scene.focus)[:_MARKED_BLOCKS] + marked
-        self.shown = shown_blocks(graph.blocks, hot if fold_cold else 0, self._blocks_of(opened), wanted)
+        coolest = 0 if "cold" in options.unfolded else hot
+        self.shown = shown_blocks(graph.blocks, coolest, self._blocks_of(options.opened), wanted)
+        listed = {node for block in self.shown for node in graph.blocks[block].nodes} - scene.folded.hidden
+        self.brief = "routine" not in options.unfolded and len(listed) > _ROWS_IN_FULL
         self.regions = folded_regions(graph.blocks, self.shown)
         self.predecessors = predecessors(graph.blocks)
         self.branch_names = {
@@ -63,6 +68,7 @@ class _Blocks:
                 self._add_loops(picture, block.loop)
             elif rows:
                 rows[0].aside = f"B{block.id}"
+                rows[0].divided = True
             picture.boxes[box_of[block.id]].rows += rows
             if len(jumps[block.id]) == 1:
                 follower = self.graph.blocks[jumps[block.id][0][0]]
@@ -70,6 +76,7 @@ class _Blocks:
                 if alike and arrivals[follower.id] == 1 and follower.id > block.id:
                     box_of[follower.id] = box_of[block.id]
                     jumps[block.id] = []
+        note_lines(self.graph, picture.boxes)
         for block in blocks:
             for target, label, share in jumps[block.id]:
                 back = target <= block.id
@@ -89,11 +96,10 @@ class _Blocks:
 
     def _jumps(self, block: Block) -> list[tuple[int, str, float]]:
         jumps = []
+        branches = sum(target in self.shown for target in block.successors) > 1
         for target, share in zip(block.successors, block.probabilities, strict=True):
             if target in self.shown:
-                label = (
-                    f"{self._branch(block, target)} {_percent(share)}" if len(block.successors) > 1 else ""
-                )
+                label = f"{self._branch(block, target)} {_percent(share)}" if branches else ""
                 while self._is_passage(self.graph.blocks[target]):
                     target = self.graph.blocks[target].successors[0]
                 jumps.append((target, label.strip(), share))
@@ -116,23 +122,7 @@ class _Blocks:
         return rows
 
     def _rows(self, block: Block) -> list[Row]:
-        nodes = [node for node in block.nodes if node not in self.scene.folded.hidden]
-        rows = []
-        room = _ROWS_PER_BLOCK
-        left_out = []
-        for node in nodes:
-            if node in self.opened:
-                room = _ROWS_PER_BLOCK
-            room -= 1
-            if room < 0 and node != nodes[-1] and not self.scene.stands_out(node):
-                left_out.append(node)
-                continue
-            if left_out:
-                rows.append(
-                    Row([[Cell(f"… {counted(len(left_out), 'more node')}")]], "fold", opens=left_out[0])
-                )
-                left_out = []
-            rows.append(self.scene.listed(node, self.id_width))
+        rows = list_nodes(self.scene, block.nodes, self.opened, self.id_width, self.brief)
         exits = [target for target in dict.fromkeys(block.successors) if target not in self.shown]
         return rows + [self._exit(block, target) for target in exits]
 

@@ -34,7 +34,8 @@ def choose(dump: Dump, function: str | None, phase: str | None) -> tuple[Unit, P
                     return unit, candidate
         phases = [candidate for unit in units for candidate in unit.phases]
         raise _listing(f"there is no phase {phase}. There are:", map(_numbered, phases))
-    if len({unit.name for unit in units}) > 1:
+    # A name may end in a note that tells the compilations of one function apart: ` [C2 #64]`.
+    if len({unit.name.partition(" [")[0] for unit in units}) > 1:
         raise _listing("choose one of these with --function:", (unit.name for unit in units))
     unit = _preferring(units, lambda unit: unit.judged is not None)[-1]
     return unit, default_phase(unit) if phase is None else _phase_named(unit, phase)

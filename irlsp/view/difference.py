@@ -27,7 +27,8 @@ def compare(before: Graph, after: Graph) -> dict[int, Change]:
 
 
 def _look(node: Node) -> object:
-    return node.class_name, node.label, node.stamp, node.badges
+    # Live ranges are numbered anew in each round of register allocation.
+    return node.class_name, node.label, node.stamp, node.badges | {"range": ""}
 
 
 def _inputs(graph: Graph) -> dict[int, list[int]]:

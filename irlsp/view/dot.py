@@ -45,8 +45,8 @@ def skeleton(
     for index, link in enumerate(picture.links):
         tail, head = (link.target, link.source) if link.back else (link.source, link.target)
         direction = "back" if link.back else "forward"
-        attributes = f"id={index}, dir={direction}, weight={link.weight}, {link_attributes(link)}"
-        statements.append(f"b{tail} -> b{head} [{attributes}];")
+        attributes = f"id={index}, dir={direction}, weight={link.weight}, minlen={link.length}"
+        statements.append(f"b{tail} -> b{head} [{attributes}, {link_attributes(link)}];")
     return "digraph {\n" + "".join(f"  {statement}\n" for statement in statements) + "}\n"
 
 

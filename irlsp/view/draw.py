@@ -1,8 +1,8 @@
 """From a graph and the reader's choices to a picture."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from irlsp.ir.graph import Graph
+from irlsp.ir.graph import Graph, Role
 from irlsp.view.blocks import draw_blocks
 from irlsp.view.difference import compare, with_removed
 from irlsp.view.folding import CLUTTER, Folded
@@ -26,8 +26,8 @@ def draw(
     if before is not None:
         changes = compare(before, graph)
         graph = with_removed(before, graph)
-    findings = {node: rule for node, rule in (findings or {}).items() if node in graph.nodes}
-    focus = tuple(node for node in focus if node in graph.nodes)
+    findings = {node: findings[node] for node in _telling(graph, findings)} if findings else {}
+    focus = _telling(graph, focus)
     roles = [role for role in CLUTTER if role not in options.unfolded] if graph.blocks else []
     if options.view == "neighbourhood" and not focus:
         focus = tuple(findings or (graph.blocks[0].nodes if graph.blocks else graph.nodes))[:1]
@@ -38,4 +38,10 @@ def draw(
         return draw_neighbourhood(scene, options.opened)
     if not graph.blocks:
         return draw_outline(scene, options.opened)
-    return draw_blocks(scene, options.opened, hot, fold_cold="cold" not in options.unfolded)
+    return draw_blocks(scene, options, hot)
+
+
+def _telling(graph: Graph, nodes: Iterable[int]) -> tuple[int, ...]:
+    """Without the virtual objects, if there is more: their allocation says the same."""
+    present = tuple(node for node in nodes if node in graph.nodes)
+    return tuple(node for node in present if graph.nodes[node].role is not Role.VIRTUAL) or present

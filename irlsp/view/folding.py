@@ -18,7 +18,8 @@ class Folded:
         self.hidden = {
             node.id for node in graph.nodes.values() if node.role in roles and "spill" not in node.badges
         }
-        if Role.STATE in roles:
+        self._folds_states = Role.STATE in roles
+        if self._folds_states:
             # An object that only frame states mention is part of them.
             used = {edge.source for edge in graph.edges if graph.nodes[edge.target].role is not Role.STATE}
             self.hidden.update(
@@ -28,7 +29,8 @@ class Folded:
 
     def operands(self, node: int) -> list[Edge]:
         """The node's inputs in order. A source is hidden only if it is a constant."""
-        return [found for edge in self._arriving[node] for found in self._see_through(edge)]
+        edges = filter(self._is_wanted, self._arriving[node])
+        return [found for edge in edges for found in self._see_through(edge)]
 
     def edges(self) -> list[Edge]:
         """Those between visible nodes, each once."""
@@ -41,6 +43,12 @@ class Folded:
                 if edge.source not in self.hidden
             )
         )
+
+    def _is_wanted(self, edge: Edge) -> bool:
+        """Where states have no nodes of their own, their edges are what is folded."""
+        if edge.kind is not EdgeKind.STATE or not self._folds_states:
+            return True
+        return any(self.graph.nodes[end].role is Role.STATE for end in (edge.source, edge.target))
 
     def _see_through(self, edge: Edge) -> Iterator[Edge]:
         pending = [edge]

@@ -9,7 +9,7 @@ from msgspec import Struct
 from irlsp.findings.wording import counted
 from irlsp.ir.dump import Unit
 from irlsp.ir.frames import Position
-from irlsp.ir.graph import Graph, Node
+from irlsp.ir.graph import Graph, Node, Role
 from irlsp.ir.sites import Kind, Summary
 from irlsp.view.blocks import frequency_text
 from irlsp.view.choose import require_nodes
@@ -89,6 +89,7 @@ def picture(
         focus = chosen.nodes
     drawn = draw(graph, options, hot=hot, focus=focus, findings=findings, before=earlier)
     nodes = drawn.nodes
+    focus = tuple(node for node in focus if node in nodes)
     caption = [f"{sum(node in graph.nodes for node in nodes):,} of {counted(len(graph.nodes), 'node')}"]
     if spills := sum("spill" in node.badges for node in graph.nodes.values()):
         caption.append(f"spill copies: {spills:,}")
@@ -131,16 +132,20 @@ def details(shown: Shown, ids: Sequence[int]) -> list[Details]:
 
 
 def _panel(graph: Graph, node: Node, record: Json) -> Json:
-    facts = {"class": node.class_name, "stamp": node.stamp, **node.facts, **node.badges}
+    facts = {"class": node.class_name, "stamp": node.stamp, **node.facts}
+    facts |= {name: text for name, text in node.badges.items() if text not in node.facts.values()}
     if node.block is not None:
         block = graph.blocks[node.block]
         facts["block"] = f"B{block.id}, {frequency_text(block)}"
         facts["loop depth"] = str(block.loop_depth)
 
     def linked(ends: list[Json]) -> list[tuple[int, str, str]]:
+        """Frame states go last: nearly every value is in several."""
+        others = [(graph.nodes[end["id"]], _text(end["name"] or end["kind"])) for end in ends]
+        others.sort(key=lambda pair: pair[0].role is Role.STATE)
         return [
-            (end["id"], _text(graph.nodes[end["id"]].label), _text(end["name"] or end["kind"]))
-            for end in ends
+            (other.id, _text(other.label), "frame state" if other.role is Role.STATE else name)
+            for other, name in others
         ]
 
     return {

@@ -16,7 +16,7 @@ PADDING = 8
 _POINTS_PER_INCH = 72
 # The limits on iterations cost little in looks, and bound the time that a tangled function takes.
 _SETTINGS = (
-    "nodesep=0.35; ranksep=0.3; nslimit=4; mclimit=0.5;"
+    "nodesep=0.35; ranksep=0.3; nslimit=50; mclimit=0.5;"
     ' node [shape=box, fixedsize=true, label=""]; edge [arrowsize=0.8];'
 )
 
@@ -52,13 +52,19 @@ def row_height(box: Box, row: Row) -> int:
     return LINE * len(row.lines) + (6 if row.style == "heading" or len(box.rows) == 1 else 0)
 
 
+def handle_width(box: Box) -> int:
+    """Of the button that grows a neighbourhood."""
+    return round(len(f"+{box.more}") * SMALL_CHARACTER) + PADDING if box.more else 0
+
+
 def _size(box: Box) -> Point:
     widest = max(
         sum(columns(cell.text) + 1 for cell in line) - 1 + (len(row.aside) + 2 if row.aside else 0)
         for row in box.rows
         for line in row.lines
     )
-    return round(widest * CHARACTER) + 2 * PADDING, sum(row_height(box, row) for row in box.rows)
+    width = round(widest * CHARACTER) + 2 * PADDING + handle_width(box)
+    return width, sum(row_height(box, row) for row in box.rows)
 
 
 def _sized_box(box: Box) -> str:

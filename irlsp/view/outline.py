@@ -13,10 +13,11 @@ _ROWS = 1500
 def draw_outline(scene: Scene, opened: Collection[int]) -> Picture:
     graph = scene.folded.graph
     parents: dict[int, int] = {}
+    slots: dict[int, str] = {}
     children: dict[int | None, list[int]] = {}
     for edge in graph.edges:
         if edge.target not in parents:
-            parents[edge.target] = edge.source
+            parents[edge.target], slots[edge.target] = edge.source, edge.name
             children.setdefault(edge.source, []).append(edge.target)
     children[None] = [node for node in graph.nodes if node not in parents]
 
@@ -33,7 +34,7 @@ def draw_outline(scene: Scene, opened: Collection[int]) -> Picture:
     pending = [(root, "", "") for root in reversed(children[None]) if root in shown]
     while pending:
         node, guide, indent = pending.pop()
-        rows.append(scene.indented(node, guide))
+        rows.append(scene.indented(node, guide, slots.get(node, "")))
         own = children.get(node, [])
         visible = [child for child in own if child in shown]
         if len(visible) < len(own):

@@ -89,7 +89,7 @@ def _main_phases(phases: Sequence[Json], needed: set[int]) -> list[Json]:
 
 async def _carried_graph(viewer: Viewer, shown: Shown, centres: list[Chosen], rules: dict[int, str]) -> Json:
     blocks = await viewer.picture(shown, Options(), None, None, rules)
-    unfolded = await viewer.picture(shown, Options(unfolded=("cold",)), None, None, rules)
+    unfolded = await viewer.picture(shown, Options(unfolded=("cold", "routine")), None, None, rules)
     around = [await viewer.picture(shown, Options("neighbourhood"), each, None, rules) for each in centres]
     index = await viewer.run(jobs.index, shown)
     if len(index) > _ALL_PANELS_UP_TO:

@@ -11,7 +11,7 @@ class Options(Struct, frozen=True):
     """What the reader has chosen."""
 
     view: Literal["blocks", "neighbourhood"] = "blocks"
-    unfolded: tuple[Literal["state", "constant", "pi", "marker", "cold"], ...] = ()
+    unfolded: tuple[Literal["state", "constant", "pi", "marker", "cold", "routine"], ...] = ()
     opened: tuple[int, ...] = ()
     """The folds that were clicked, or in a neighbourhood the nodes that were grown."""
 
@@ -37,6 +37,8 @@ class Row:
     """For a row that stands for something folded: what to add to `Options.opened` to see it."""
     aside: str = ""
     """Goes at the right end of the first line."""
+    divided: bool = False
+    """It starts another block in the same box."""
 
 
 @dataclass(slots=True)
@@ -60,6 +62,8 @@ class Link:
     """It runs against the flow of the picture."""
     weight: int = 1
     """Heavier links are kept straighter."""
+    length: int = 1
+    """The least number of levels that it spans."""
 
 
 @dataclass(frozen=True, slots=True)

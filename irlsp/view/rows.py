@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from textwrap import wrap
 
-from irlsp.ir.graph import EdgeKind, Node
+from irlsp.ir.graph import EdgeKind, Node, Role
 from irlsp.view.difference import Change
 from irlsp.view.folding import Folded
 from irlsp.view.picture import Cell, Line, Row, printable
 
 _SIGNS = {Change.ADDED: "+", Change.REMOVED: "\N{MINUS SIGN}", Change.CHANGED: "~"}
 _LABEL_WIDTH = 40
+_BOX_WIDTH = 22
 _TREE_LABEL_WIDTH = 100
 _CONSTANT_WIDTH = 18
-_OPERANDS_WIDTH = 28
+_OPERANDS_WIDTH = 24
 _BADGE_WIDTH = 48
 
 
@@ -26,8 +28,12 @@ class Scene:
     """The rule of the finding that each node is behind."""
     changes: Mapping[int, Change]
 
-    def stands_out(self, node: int) -> bool:
-        return node in self.focus or node in self.findings
+    def is_routine(self, node_id: int) -> bool:
+        node = self.folded.graph.nodes[node_id]
+        marked = (
+            node_id in self.findings or node_id in self.changes or node.badges.keys() & {"escape", "spill"}
+        )
+        return not (marked or node.work or node.role in (Role.CONTROL, Role.CALL))
 
     def listed(self, node_id: int, id_width: int) -> Row:
         """One line, with the inputs by id."""
@@ -38,16 +44,22 @@ class Scene:
     def boxed(self, node_id: int) -> Row:
         """For a picture that draws the edges: operands are written only if one is a folded constant."""
         node = self.folded.graph.nodes[node_id]
-        lines = [self._name(node, _LABEL_WIDTH)]
+        *prefix, label = self._name(node, 2 * _LABEL_WIDTH)
+        first, *rest = wrap(label.text, _BOX_WIDTH, break_long_words=False) or [""]
+        lines = [[*prefix, Cell(printable(first, _LABEL_WIDTH), "label")]]
+        lines += [[Cell(printable(text, _LABEL_WIDTH), "label")] for text in rest]
         if any(operand in self.folded.hidden for operand in self._values(node_id)):
             lines.append(self._operands(node_id))
-        lines.append(self._remarks(node))
-        return Row([line for line in lines if line], self._style(node), node_id)
+        lines += [[remark] for remark in self._remarks(node)]
+        return Row(lines, self._style(node), node_id)
 
-    def indented(self, node_id: int, guide: str) -> Row:
+    def indented(self, node_id: int, guide: str, slot: str) -> Row:
+        """`slot` is what the parent calls this child."""
         node = self.folded.graph.nodes[node_id]
         indent = [Cell(guide, "guide")] if guide else []
         line = [*indent, *self._name(node, _TREE_LABEL_WIDTH), *self._remarks(node)]
+        if slot:
+            line.append(Cell(f"as {printable(slot, _LABEL_WIDTH)}", "guide"))
         return Row([line], self._style(node), node_id)
 
     def _style(self, node: Node) -> str:

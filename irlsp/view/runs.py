@@ -81,7 +81,7 @@ def _name(compiled: Compiled) -> str:
 def _when(compiled: Compiled) -> str:
     try:
         return (
-            f"{datetime.fromtimestamp(compiled.compilation.time):%Y-%m-%d %H:%M:%S}"
+            f"{datetime.fromtimestamp(compiled.compilation.time):%b %d %H:%M:%S}"
             if compiled.compilation.time
             else ""
         )

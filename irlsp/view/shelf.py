@@ -53,4 +53,7 @@ def dump_of(edition: Edition) -> Dump:
 
 @lru_cache(maxsize=4)
 def graph_of(edition: Edition, phase: int) -> Graph:
-    return dump_of(edition).graph(phase)
+    dump = dump_of(edition)
+    if not any(each.index == phase for unit in dump.units for each in unit.phases):
+        raise ViewError(f"{Path(edition.path).name} has no phase {phase}.")
+    return dump.graph(phase)

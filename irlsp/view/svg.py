@@ -5,7 +5,17 @@ import re
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from irlsp.view.assets import asset
-from irlsp.view.layout import CHARACTER, LINE, PADDING, SMALL_CHARACTER, Rectangle, Route, lay_out, row_height
+from irlsp.view.layout import (
+    CHARACTER,
+    LINE,
+    PADDING,
+    SMALL_CHARACTER,
+    Rectangle,
+    Route,
+    handle_width,
+    lay_out,
+    row_height,
+)
 from irlsp.view.picture import Box, Line, Link, Picture, columns, printable
 
 _MARGIN = 16
@@ -40,7 +50,7 @@ _HEAT_KEYS = {
     "cold": "cold",
     "rare": "under 0.5",
     "usual": "about 1",
-    "hot": "2+",
+    "hot": "2 to 100",
     "hottest": "100+ per call",
 }
 
@@ -126,15 +136,15 @@ def _draw_box(parent: Element, box: Box, place: Rectangle) -> None:
             _draw_line(element, line, baseline + number * LINE)
         if row.aside:
             _add(element, "text", "aside", row.aside, x=place.width - PADDING, y=baseline)
+        if row.divided:
             _add(element, "path", "divider", d=f"M0,{top}h{place.width}")
         top += height
     _add(group, "rect", "border", width=place.width, height=place.height, rx=radius)
     if box.more:
-        label = f"+{box.more}"
-        width = len(label) * SMALL_CHARACTER + 8
+        left, middle = place.width - handle_width(box), place.height / 2
         handle = _add(group, "g", "more", data_opens=box.rows[0].node)
-        _add(handle, "rect", x=place.width - 8, y=-7, width=width, height=14, rx=7)
-        _add(handle, "text", "small", label, x=place.width - 4, y=3.5)
+        _add(handle, "rect", x=left - 4, y=middle - 8, width=handle_width(box), height=16, rx=8)
+        _add(handle, "text", "small", f"+{box.more}", x=left, y=middle + 3.5)
 
 
 def _draw_line(parent: Element, line: Line, baseline: int) -> None:

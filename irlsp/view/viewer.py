@@ -64,7 +64,8 @@ def findings_of(workspace: Workspace, summary: Summary, unit: int) -> Sequence[F
 
 
 def rules_by_node(findings: Sequence[Finding]) -> dict[int, str]:
-    return {node: finding.rule for finding in reversed(findings) for node in _nodes(finding)}
+    marked = [finding for finding in findings if finding.severity != "hint" or finding.place.stale]
+    return {node: finding.rule for finding in reversed(marked) for node in _nodes(finding)}
 
 
 def _nodes(finding: Finding) -> list[int]:
@@ -175,7 +176,7 @@ def _compilation(summary: Summary, unit: int) -> Compilation | None:
 def _finding_text(finding: Finding) -> str:
     place = finding.place
     line = "" if place.line is None else f":{place.line}"
-    return printable(f"{finding.message} ({place.name.rpartition('/')[2]}{line})")
+    return printable(f"{place.name.rpartition('/')[2]}{line}: {finding.message}")
 
 
 def _host_frames(details: Details) -> Iterator[tuple[HostFrame, Wanted]]:

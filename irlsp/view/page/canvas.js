@@ -16,14 +16,14 @@ export class Canvas {
   constructor(actions) {
     this.#frame.addEventListener("pointerdown", (down) => {
       if (down.button !== 0 || !(down.target instanceof Element)) return;
-      const part = down.target.closest("[data-id], [data-opens], [data-ref]");
+      const part = down.target.closest("[data-id], [data-opens]");
       this.#drag(down, () => {
         if (!(part instanceof SVGElement)) return;
-        const { id, opens, ref } = part.dataset;
+        const { id, opens } = part.dataset;
         let above = part.previousElementSibling;
         while (above && !above.matches(".node")) above = above.previousElementSibling;
         if (opens) actions.unfold(Number(opens), Number(above?.getAttribute("data-id")));
-        else actions.select(Number(ref ?? id));
+        else actions.select(Number(id));
       });
     });
     this.#frame.addEventListener(

@@ -10,7 +10,7 @@ const LISTED_FRAMES = 5;
  */
 export function showPanel(node, actions) {
   const panel = byId("panel", HTMLElement);
-  if (!node) return panel.replaceChildren(element("h3", "note", "Select a node to see what it is and where it is from."));
+  if (!node) return panel.replaceChildren(element("p", "note hint", "Select a node to see what it is and where it is from."));
   const wasOpen = new Set(Array.from(panel.querySelectorAll("details[open] summary"), (each) => each.textContent));
 
   /** @type {(title: string, content: Node[]) => Node | string} */
@@ -23,7 +23,7 @@ export function showPanel(node, actions) {
   };
   const frames = node.frames.map((frame) => frameLine(frame, actions.reveal));
   panel.replaceChildren(
-    element("div", "", element("h2", "", `${node.id} ${node.label}`), ...table(node.facts)),
+    element("div", "", element("h2", "", `#${node.id} ${node.label}`), ...table(node.facts)),
     part("Source", [...frames.slice(0, LISTED_FRAMES), ...folded("More frames", frames.slice(LISTED_FRAMES))]),
     part("Inputs", neighbourTable(node.inputs, actions.select)),
     part("Usages", neighbourTable(node.usages, actions.select)),
@@ -56,7 +56,7 @@ function neighbourTable(neighbours, select) {
   const listed = neighbours.slice(0, LISTED_NEIGHBOURS);
   const rest = neighbours.length - listed.length;
   return [
-    ...table(listed.map(([id, label, edge]) => [edge, linkButton(`${id} ${label}`, () => select(id))])),
+    ...table(listed.map(([id, label, edge]) => [edge, linkButton(`#${id} ${label}`, () => select(id))])),
     ...(rest ? [element("p", "note", `and ${rest} more`)] : []),
   ];
 }

@@ -21,6 +21,7 @@ export class Pickers {
   listCompilations({ compilations, companions, shown }) {
     this.#choices = [...compilations, ...companions];
     this.#compilations.replaceChildren(...this.#choices.map(({ label }) => new Option(label)));
+    this.#compilations.hidden = this.#choices.length < 2;
     this.#compilations.selectedIndex = compilations.findIndex(
       ({ target }) => target.dump === shown.edition?.path && target.unit === shown.unit,
     );
@@ -74,7 +75,7 @@ export class Pickers {
 
 /** @param {string} name A phase's, which may hold a class with its package. */
 function shortened(name) {
-  return name.replace(/\b(?:[a-z]\w*\.){2,}(?=[A-Z])/g, "");
+  return name.replace(/\b(?:[a-z]\w*\.){2,}(?=[A-Z])|(?<=^\w+ )phase |(?<=\w)Phase$/g, "");
 }
 
 /**

@@ -21,7 +21,7 @@ export function setUpSearch(readIndex, actions) {
     const words = box.value.toLowerCase().split(/\s+/).filter(Boolean);
     const found = words.length ? matches(await readIndex(signal), words) : [];
     const entries = found.slice(0, LISTED_MATCHES).map(([id, className, text]) => {
-      const entry = linkButton(`${id} ${text} `, () => {
+      const entry = linkButton(`#${id} ${text} `, () => {
         byId("picture", HTMLElement).focus();
         actions.select(id);
       });

@@ -207,7 +207,7 @@ export class Session {
    */
   async #draw(signal, steady) {
     if (!this.#opened) return;
-    const { shown, rules, judged, problems } = this.#opened;
+    const { shown, rules, judged, findings, problems } = this.#opened;
     const tree = this.#phase()?.tree;
     const options = tree ? { ...this.options, view: /** @type {const} */ ("blocks") } : this.options;
     document.body.dataset.state = "busy";
@@ -220,7 +220,8 @@ export class Session {
     const held = this.canvas.show(picture.svg, steady);
     const stays = this.selected !== undefined && this.#latest !== this.#centre && this.canvas.has(this.selected);
     const selected = stays ? this.selected : (picture.focus.find((id) => id === this.selected) ?? picture.focus[0]);
-    if (!held) this.canvas.present(selected ?? Number(Object.keys(marked)[0]));
+    const worst = findings.flatMap(({ nodes }) => nodes).find((id) => id in marked && this.canvas.has(id));
+    if (!held) this.canvas.present(selected ?? worst);
     this.#describe(selected, false);
     byId("caption", HTMLElement).textContent = picture.caption;
     showBanner(problems.join("\n"));

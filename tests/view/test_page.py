@@ -1,0 +1,212 @@
+"""The viewer's page in real Chromium."""
+
+import re
+from xml.etree.ElementTree import fromstring
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.paths import EXAMPLES
+from tests.server.workspaces import CASES, java_dump, position, put
+from tests.view.browser import Tab, chromium
+from tests.view.dumps import C2_PHASES, JAVA, hostile_dump, irlsp, java
+
+pytestmark = pytest.mark.live
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def tab(browser):
+    opened = Tab(browser)
+    yield opened
+    opened.page.close()
+    assert opened.complaints == []
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    file = tmp_path_factory.mktemp("saved") / "graph.html"
+    irlsp("graph", java("allocatesInLoop"), "--root", JAVA, "-o", file)
+    return file
+
+
+@pytest.fixture
+def serve(tab, editor, tmp_path):
+    def open_dump(dump, **target):
+        if isinstance(dump, str):
+            dump = editor.root / "graal_dumps" / java(dump).name
+        return tab.open_served(editor, {"dump": str(dump), **target}, tmp_path)
+
+    return open_dump
+
+
+def test_a_saved_page_has_blocks_neighbourhoods_search_and_a_panel(tab, saved):
+    tab.open_saved(saved)
+    expect(tab("#picture .loop")).to_have_count(1)
+    expect(tab("#legend")).to_contain_text("loop back")
+    tab("#findings button").first.click()
+    expect(tab("#picture .single .finding.selected")).to_contain_text("Alloc int")
+    expect(tab("#panel")).to_contain_text(re.compile(r"CommitAllocationNode.*loop depth1.*new int\[4\]"))
+
+    tab.press("b").press("/").page.keyboard.type("returnnode")
+    expect(tab("#matches")).to_contain_text("1 found")
+    tab.press("Enter").press("[")
+    expect(tab("#phase option:checked")).to_contain_text(
+        re.compile(r"After parsing.*allocations?, \d+ calls?")
+    )
+    expect(tab("#picture .selected")).to_contain_text("Return")
+
+
+def test_pan_zoom_fit_and_keys(tab, saved):
+    start = tab.open_saved(saved).node("Start")
+    tab.press("f")
+    fitted = start.bounding_box()
+    tab.page.mouse.move(30, 300)
+    tab.page.mouse.down()
+    tab.page.mouse.move(90, 340, steps=3)
+    tab.page.mouse.up()
+    assert start.bounding_box()["x"] == pytest.approx(fitted["x"] + 60, abs=1)
+    tab.press("+")
+    assert start.bounding_box()["width"] == pytest.approx(fitted["width"] * 1.25, abs=1)
+    tab("#fit").click()
+    assert start.bounding_box() == pytest.approx(fitted, abs=1)
+    start.click()
+    tab.press("ArrowDown")
+    expect(tab("#picture .node").nth(1)).to_contain_class("selected")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark", "high-contrast", "high-contrast-light"])
+def test_text_can_be_read_on_every_fill(tab, saved, theme):
+    tab.open_saved(saved)("#theme").select_option(f"vscode-{theme}")
+
+    def luminance(name):
+        colour = tab.page.evaluate("name => getComputedStyle(document.body).getPropertyValue(name)", name)
+        red, green, blue = (((byte / 255 + 0.055) / 1.055) ** 2.4 for byte in bytes.fromhex(colour[1:]))
+        return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+
+    fills = ["--paper", *set(re.findall(r"--\w+-fill", saved.read_text(encoding="utf-8")))]
+    pairs = [
+        (ink, fill)
+        for ink in ("ink", "faint", "data", "literal", "memory", "call", "guard", "alarm")
+        for fill in fills
+    ]
+    pairs += [("ink", f"--{heat}") for heat in ("cold", "rare", "usual", "hot", "hottest")]
+    shades = {name: luminance(name) for ink, fill in pairs for name in (f"--{ink}", fill)}
+    contrasts = {(ink, fill): shades[f"--{ink}"] / shades[fill] for ink, fill in pairs}
+    assert [pair for pair, contrast in contrasts.items() if 1 / 4.5 < contrast < 4.5] == []
+
+
+def test_save_svg_writes_the_picture_in_the_present_theme(tab, saved):
+    tab.open_saved(saved)("#theme").select_option("vscode-dark")
+    with tab.page.expect_download() as download:
+        tab("#save").click()
+    text = download.value.path().read_text(encoding="utf-8")
+    assert "Start" in "".join(fromstring(text).itertext())
+    assert "fill: #1b1d21" in text
+    assert "var(" not in text
+
+
+def test_hostile_labels_stay_text(tab, tmp_path):
+    irlsp("graph", hostile_dump(tmp_path), "--phase", 0, "-o", tmp_path / "graph.html")
+    tab.open_saved(tmp_path / "graph.html").node("</script><img").click()
+    expect(tab("#panel h2")).to_contain_text("</script><img src=x onerror=a()>")
+    expect(tab("#phase option:checked")).to_contain_text("</script>")
+    tab("#search").fill("<img")
+    expect(tab("#matches")).to_contain_text("</script>")
+    expect(tab("img")).to_have_count(0)
+
+
+def test_the_policy_stops_scripts_that_are_not_the_pages_own(tab, saved):
+    tab.open_saved(saved).page.evaluate(
+        "document.body.insertAdjacentHTML('beforeend', '<b onclick=\"window.ran = 1\">x</b>')"
+    )
+    tab("b").click()
+    assert tab.page.evaluate("window.ran") is None
+    assert "Content Security Policy" in tab.complaints.pop()
+
+
+def test_the_selection_follows_an_allocation_through_the_phases(tab, serve):
+    serve("escapes")("#findings button").click()
+    expect(tab("#picture .selected")).to_contain_text("Alloc Point")
+    tab.press("[")
+    expect(tab("#picture .selected")).to_contain_text("New")
+    tab.press("]")
+    expect(tab("#picture .selected")).to_contain_text("Alloc Point")
+    tab.press("b").press("d")
+    expect(tab("#picture .added").filter(has_text="Alloc Point")).to_have_count(1)
+    tab("#picture .node.removed").filter(has_text="New").click()
+    expect(tab("#panel")).to_contain_text("NewInstanceNode")
+
+
+def test_the_selection_follows_into_another_compilation(tab, serve):
+    serve("allocatesInLoop").node("Alloc int").click()
+    tab("#compilation").select_option(tab("#compilation option").filter(has_text="OSR").text_content())
+    expect(tab.node("OSR")).to_be_attached()
+    expect(tab("#picture .selected")).to_contain_text("Alloc int")
+
+
+def test_a_click_reveals_the_source_and_the_cursor_lights_its_nodes(tab, serve, editor):
+    text = (editor.root / CASES).read_text()
+    serve("escapes").node("Alloc Point").click()
+    assert tab.heard("reveal")["range"]["start"] == position(text, "new Point(i")
+    tab.tell(type="cursor", **editor.document(CASES), position=position(text, "new Point(i"))
+    expect(tab("#picture .lit").filter(has_text="Alloc Point")).to_have_count(1)
+    tab.tell(type="cursor", **editor.document(CASES), position=position(text, "package"))
+    expect(tab("#picture .lit")).to_have_count(0)
+
+
+def test_folds_switches_and_growing(tab, serve):
+    def grows(click):
+        before = tab("#picture .node").count()
+        click.click()
+        expect(tab("#picture .node").nth(before)).to_be_attached()
+
+    serve(next(EXAMPLES.glob("python/graal_dumps/*5423*_].bgv.gz")))
+    grows(tab("#picture .fold").first)
+    tab("#switches summary").click()
+    grows(tab("#switches [value=state]"))
+    tab.node("Start").click()
+    tab.press("n")
+    grows(tab("#picture .more").first)
+
+
+def test_a_dump_that_changes_while_shown_says_so(tab, serve, tmp_path):
+    file = put(tmp_path / "shown.bgv", java_dump("boxes"))
+    serve(file)
+    file.write_bytes(java_dump("locks"))
+    tab.tell(type="dumpsChanged")
+    expect(tab("#banner")).to_contain_text("shown.bgv was rewritten")
+    tab("#reload").click()
+    expect(tab("#title")).to_contain_text("locks")
+    expect(tab("#banner")).to_be_hidden()
+    file.unlink()
+    tab.press("]")
+    expect(tab("#banner")).to_contain_text("shown.bgv was deleted")
+
+
+def test_an_ast_in_a_second_file_opens_as_a_tree(tab, serve):
+    serve(next(EXAMPLES.glob("python/graal_dumps/*5983*_].bgv.gz")))
+    tab("#compilation").select_option(tab("#compilation option").filter(has_text="_1.bgv").text_content())
+    expect(tab("#picture .outline")).to_contain_text("Root")
+    expect(tab("#neighbourhood")).to_be_disabled()
+
+
+def test_stepping_through_c2s_escape_analysis(tab, serve):
+    serve(C2_PHASES)
+    tab("#compilation").select_option(
+        tab("#compilation option").filter(has_text="escapesFromCallee(").first.text_content()
+    )
+    expect(tab("#title")).to_contain_text("escapesFromCallee(")
+    steps = tab.settled()("#phase option").filter(has_text="EA: ")
+    tab("#phase").select_option(steps.first.get_attribute("value"))
+    tab.settled()("#picture .finding").click()
+    seen = []
+    for _ in range(5):
+        seen += re.findall(r"escape-\w+", tab("#picture .selected").get_attribute("class"))
+        tab.press("]")
+    assert list(dict.fromkeys(seen)) == ["escape-no", "escape-global"]
