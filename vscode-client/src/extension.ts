@@ -54,7 +54,7 @@ export async function deactivate(): Promise<void> {
 
 async function showGraph(servers: Servers, target?: unknown, folder?: vscode.Uri): Promise<void> {
   const editor = vscode.window.activeTextEditor;
-  const argument = target ?? (editor && cursor(editor.document.uri, editor.selection));
+  const argument = target ?? (editor && cursor(editor));
   if (argument) {
     const client = await servers.clientFor(folder ?? editor?.document.uri);
     await client.sendRequest(ExecuteCommandRequest.type, { command: SHOW_GRAPH, arguments: [argument] });

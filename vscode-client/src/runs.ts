@@ -6,7 +6,7 @@ import type { Server, Servers } from "./servers";
 
 interface Item {
   label: string;
-  description?: string;
+  description: string;
   target?: unknown;
   children: Item[];
 }
@@ -38,7 +38,7 @@ async function roots(servers: Server[]): Promise<Row[]> {
   const folders = await Promise.all(
     servers.map(async ({ client, folder }) => {
       const children = (await client?.sendRequest<Item[]>("irlsp/runs", {})) ?? [];
-      return { label: folder.name, folder: folder.uri, children, open: true };
+      return { label: folder.name, description: "", folder: folder.uri, children, open: true };
     }),
   );
   const withRuns = folders.filter(({ children }) => children.length > 0);
@@ -54,6 +54,7 @@ function getTreeItem({ label, description, target, children, folder, open }: Row
   return {
     label,
     description,
+    tooltip: `${label}\n${description}`,
     collapsibleState: children.length === 0 ? None : open ? Expanded : Collapsed,
     command: target ? { title: "Show Graph", command: SHOW_GRAPH, arguments: [target, folder] } : undefined,
   };

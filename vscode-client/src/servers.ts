@@ -14,18 +14,18 @@ export interface Server {
   failure?: string;
 }
 
-export interface Opening {
-  /** The folder whose server asks. */
+/** What a viewer shows. */
+export interface Shown {
+  /** Names the server by a file or folder that it serves, as it may be restarted under an open viewer. */
   home: vscode.Uri;
   target: unknown;
-  title: string;
 }
 
 export class Servers {
   all: Server[] = [];
   private queue: Promise<unknown> = Promise.resolve();
   private readonly changed = new vscode.EventEmitter<void>();
-  private readonly opened = new vscode.EventEmitter<Opening>();
+  private readonly opened = new vscode.EventEmitter<Shown>();
   readonly onDidChange = this.changed.event;
   readonly onDidOpenGraph = this.opened.event;
 
@@ -107,8 +107,8 @@ export class Servers {
     const client = new Client({ command, args: ["serve"], options }, server.folder, this.log);
     const stopped = { client: undefined, status: undefined, failure: `The server ${command} stopped.` };
     client.onNotification("irlsp/status", (status: Status) => this.update(server, { status }));
-    client.onNotification("irlsp/openViewer", (opening: Omit<Opening, "home">) =>
-      this.opened.fire({ ...opening, home: server.folder.uri }),
+    client.onNotification("irlsp/openViewer", ({ target }: { target: unknown }) =>
+      this.opened.fire({ target, home: server.folder.uri }),
     );
     client.onDidChangeState(({ newState }) => {
       if (newState !== State.Starting) {

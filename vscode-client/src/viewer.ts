@@ -6,7 +6,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Range } from "vscode-languageclient";
 import type { Client } from "./client";
-import type { Servers } from "./servers";
+import type { Servers, Shown } from "./servers";
 
 type Message =
   | { type: "ready" }
@@ -15,15 +15,13 @@ type Message =
   | { type: "reveal"; uri: string; range: Range }
   | { type: "saveSvg"; name: string; svg: string };
 
-interface Shown {
-  /** Names the server, which outlives any one client: it can be restarted under an open viewer. */
-  home: vscode.Uri;
-  target: unknown;
-}
-
 class Viewer {
   private readonly requests = new Map<number, vscode.CancellationTokenSource>();
   private revealed?: vscode.Range;
+  // The selection of an editor without focus is too faint to catch the eye.
+  private readonly highlight = vscode.window.createTextEditorDecorationType({
+    backgroundColor: new vscode.ThemeColor("editor.findMatchHighlightBackground"),
+  });
 
   constructor(
     readonly panel: vscode.WebviewPanel,
@@ -32,6 +30,7 @@ class Viewer {
   ) {
     panel.webview.options = { enableScripts: true, localResourceRoots: [] };
     const listeners = vscode.Disposable.from(
+      this.highlight,
       panel.webview.onDidReceiveMessage((message: Message) => this.receive(message).catch(complain)),
       vscode.window.onDidChangeTextEditorSelection((event) => this.followCursor(event)),
       servers.onDidChange(() => this.post({ type: "dumpsChanged" })),
@@ -94,29 +93,39 @@ class Viewer {
   private async reveal(uri: string, range: Range): Promise<void> {
     const converter = (await this.client()).protocol2CodeConverter;
     const document = await vscode.workspace.openTextDocument(converter.asUri(uri));
-    const editors = vscode.window.visibleTextEditors;
-    const editor = editors.find((candidate) => candidate.document === document) ?? editors[0];
-    const otherGroup = vscode.window.tabGroups.all.find(
-      (group) => group.viewColumn !== this.panel.viewColumn,
-    );
-    this.revealed = converter.asRange(range);
-    await vscode.window.showTextDocument(document, {
-      viewColumn: editor?.viewColumn ?? otherGroup?.viewColumn ?? vscode.ViewColumn.Beside,
-      selection: this.revealed,
+    const editors = vscode.window.visibleTextEditors.filter((editor) => editor.viewColumn);
+    const place =
+      editors.find((editor) => editor.document === document) ??
+      editors[0] ??
+      vscode.window.tabGroups.all.find((group) => group.viewColumn !== this.panel.viewColumn);
+    const selection = (this.revealed = converter.asRange(range));
+    const viewColumn = place?.viewColumn ?? vscode.ViewColumn.Beside;
+    const editor = await vscode.window.showTextDocument(document, {
+      viewColumn,
+      selection,
       preserveFocus: true,
     });
+    this.clearHighlight();
+    editor.setDecorations(this.highlight, [selection]);
   }
 
-  private followCursor({ textEditor, selections: [selection] }: vscode.TextEditorSelectionChangeEvent): void {
-    const { uri } = textEditor.document;
-    if (this.panel.visible && uri.scheme === "file" && selection && !this.revealed?.isEqual(selection)) {
-      this.post({ type: "cursor", ...cursor(uri, selection) });
+  private clearHighlight(): void {
+    vscode.window.visibleTextEditors.forEach((editor) => editor.setDecorations(this.highlight, []));
+  }
+
+  private followCursor({ textEditor }: vscode.TextEditorSelectionChangeEvent): void {
+    const { document, selection } = textEditor;
+    if (document.uri.scheme === "file" && !this.revealed?.isEqual(selection)) {
+      this.clearHighlight();
+      if (this.panel.visible) {
+        this.post({ type: "cursor", ...cursor(textEditor) });
+      }
     }
   }
 }
 
-export function cursor(uri: vscode.Uri, { start }: vscode.Range): object {
-  return { uri: uri.toString(), position: { line: start.line, character: start.character } };
+export function cursor({ document, selection: { start } }: vscode.TextEditor): object {
+  return { uri: document.uri.toString(), position: { line: start.line, character: start.character } };
 }
 
 async function saveSvg(near: vscode.Uri, name: string, svg: string): Promise<void> {
@@ -137,16 +146,15 @@ export function registerViewer(servers: Servers): vscode.Disposable {
   const webviewOptions = { retainContextWhenHidden: true };
   let beside: Viewer | undefined;
 
-  const panels = servers.onDidOpenGraph(({ home, target, title }) => {
+  const panels = servers.onDidOpenGraph((shown) => {
     if (beside) {
-      beside.panel.title = title;
       beside.panel.reveal(undefined, true);
-      beside.show({ home, target });
+      beside.show(shown);
     } else {
       const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
-      const panel = vscode.window.createWebviewPanel("irlsp.viewer", title, place, webviewOptions);
+      const panel = vscode.window.createWebviewPanel("irlsp.viewer", "irlsp Graph", place, webviewOptions);
       panel.onDidDispose(() => (beside = undefined));
-      beside = new Viewer(panel, servers, { home, target });
+      beside = new Viewer(panel, servers, shown);
       beside.load().catch(complain);
     }
   });

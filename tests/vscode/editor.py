@@ -1,0 +1,161 @@
+"""Drives real VS Code (code-server in Chromium) as a user does."""
+
+import json
+import os
+import re
+import subprocess
+import sysconfig
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import quote, urlencode, urlsplit
+
+import psutil
+from playwright.sync_api import expect, sync_playwright
+
+from tests import tools
+
+INSTALLED = Path(sysconfig.get_path("scripts"), "irlsp")
+PATIENCE_SECONDS = 240
+QUIET = {
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "editor.stickyScroll.enabled": False,
+    "extensions.ignoreRecommendations": True,
+    "git.enabled": False,
+    "security.workspace.trust.startupPrompt": "never",
+    "terminal.integrated.gpuAcceleration": "off",
+    "terminal.integrated.stickyScroll.enabled": False,
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.startupEditor": "none",
+}
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.1)
+    return result
+
+
+class Editor:
+    def __init__(self, page, address):
+        self.page = page
+        self.address = address
+        self._box = page.locator(".quick-input-widget")
+        self.status = page.locator('[id="irlsp.irlsp.status"]')
+        self.notifications = page.locator(".notifications-toasts")
+        self.warnings = page.locator(".squiggly-warning")
+        self.viewer = page.frame_locator("iframe.webview.ready:visible").frame_locator("#active-frame")
+        self.policy_violations = []
+        page.on("console", self._note_violation)
+
+    def _note_violation(self, message):
+        if "Content Security Policy" in message.text and "/webview/" in message.location["url"]:
+            self.policy_violations.append(message.text)
+
+    def open(self, workspace, file=None):
+        """Loads a folder, a `.code-workspace` file or an empty window. `file` may end in `:line:column`."""
+        query = (
+            {"ew": "true"}
+            if workspace is None
+            else {"folder" if workspace.is_dir() else "workspace": workspace}
+        )
+        if file:
+            uri = f"vscode-remote://{urlsplit(self.address).netloc}{quote(str(file), safe='/:')}"
+            query["payload"] = json.dumps([["gotoLineMode", "true"], ["openFile", uri]])
+        self.page.goto(f"{self.address}?{urlencode(query)}")
+        self.page.locator(".monaco-workbench .statusbar").wait_for()
+
+    def command(self, title):
+        self._search(f">{title}")
+        self.pick(title)
+
+    def go_to_file(self, file):
+        self._search(str(file))
+        self.pick(file.name)
+
+    def _search(self, text):
+        self.page.locator(".command-center-center").click()
+        self._box.locator("input:visible").last.fill(text)
+
+    def pick(self, text):
+        self._box.locator(".monaco-list-row", has_text=text).first.click()
+
+    def answer(self, prompt, text):
+        expect(self._box).to_contain_text(prompt)
+        self._box.locator("input:visible").last.fill(text)
+        self.page.keyboard.press("Enter")
+
+    def finish_task(self):
+        terminal = self.page.locator(".terminal-wrapper.active .xterm")
+        expect(terminal).to_contain_text("Terminal will be reused")
+        terminal.click()
+        self.page.keyboard.press("Enter")
+        expect(terminal).to_be_hidden()
+
+    def code(self, text):
+        """The first token that reads `text`, among the lines on the screen."""
+        return self.page.locator(".view-line").get_by_text(text).first
+
+    def selection(self, tab):
+        """The status bar's words for the selection, which it has only for the editor with the focus."""
+        self.page.locator(".selected-text").first.wait_for()
+        self.page.get_by_role("tab", name=tab).click()
+        return self.page.locator('[id="status.editor.selection"]')
+
+    def lens(self, text):
+        return self.page.locator(".codelens-decoration a", has_text=text).first
+
+    def row(self, text):
+        return self.page.locator(".sidebar .monaco-list-row", has_text=text).first
+
+
+@contextmanager
+def vscode(home, vsix, settings, *, trusting=True, env=None, **page_options):
+    """An editor with only this extension, which keeps all its state in `home`."""
+    for scope, chosen in (("User", QUIET), ("Machine", settings)):
+        (home / scope).mkdir(parents=True)
+        (home / scope / "settings.json").write_text(json.dumps(chosen))
+    (home / "config.yaml").write_text("auth: none\n")
+    command = [*tools.code_server(), "--config", home / "config.yaml", "--user-data-dir", home]
+    command += ["--extensions-dir", home / "extensions"]
+    env = os.environ | {"EXTENSIONS_GALLERY": "{}", "XDG_DATA_HOME": str(home)} | (env or {})
+    subprocess.run([*command, "--install-extension", vsix], env=env, check=True, capture_output=True)
+
+    command += [
+        "--bind-addr",
+        "127.0.0.1:0",
+        "--disable-telemetry",
+        "--disable-update-check",
+        "--disable-proxy",
+    ]
+    command += ["--disable-workspace-trust"] if trusting else []
+    log = home / "server.log"
+    with log.open("wb") as output:
+        server = psutil.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    try:
+        address = wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+/", log.read_text()))[0]
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=tools.chromium(), args=OFFLINE)
+            page = browser.new_page(**{"viewport": {"width": 1500, "height": 900}} | page_options)
+            page.set_default_timeout(PATIENCE_SECONDS * 1000)
+            yield Editor(page, address)
+    finally:
+        _end(server)
+
+
+def _end(server):
+    for process in [*server.children(recursive=True), server]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    server.wait()

@@ -1,0 +1,137 @@
+"""The packaged extension in real VS Code, with the server of this checkout."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import programs, tools
+from tests.server.workspaces import CASES, example, put
+from tests.vscode.editor import INSTALLED, vscode
+
+pytestmark = pytest.mark.live
+
+ALLOCATION_SELECTED = f"Ln 12, Col 38 ({len('new Point(i, i + 1)')} selected)"
+
+
+@pytest.fixture(scope="module")
+def editor(vsix, tmp_path_factory):
+    with vscode(tmp_path_factory.mktemp("vscode"), vsix, {"irlsp.serverPath": str(INSTALLED)}) as editor:
+        yield editor
+
+
+@pytest.fixture
+def java(tmp_path):
+    return example("java", tmp_path / "java")
+
+
+def test_a_squiggle_a_hover_a_hint_and_a_lens(editor, java):
+    editor.open(java, f"{java / CASES}:12:24")
+    expect(editor.warnings.first).to_be_visible()
+    expect(editor.lens("1 allocation")).to_be_visible()
+    expect(editor.code("allocation removed")).to_be_visible()
+    expect(editor.status).to_contain_text(re.compile(r"\d+ findings in 13 dumps"))
+
+    editor.command("Show or Focus Hover")
+    hover = editor.page.locator(".monaco-hover:visible")
+    expect(hover).to_contain_text(re.compile("allocates a Point.*sink.*CommitAllocationNode", re.S))
+    hover.get_by_text("Show graph").click()
+    expect(editor.viewer.locator(".node.finding").first).to_be_visible()
+
+
+def test_from_the_lens_to_the_graph_and_back(editor, java):
+    editor.open(java, f"{java / CASES}:11:1")
+    editor.lens("1 allocation").click()
+    viewer = editor.viewer
+    expect(viewer.locator(".node.finding.selected").first).to_contain_text("Point")
+
+    viewer.locator("select#phase").select_option(index=0)
+    allocation = viewer.locator("#picture .node", has_text=re.compile("New.*Point")).first
+    allocation.click()
+    expect(editor.selection("Cases.java")).to_have_text(ALLOCATION_SELECTED)
+
+    editor.code("sink = p").click()
+    expect(viewer.locator(".node.lit", has_text="sink").first).to_be_visible()
+    assert not editor.policy_violations
+
+
+def test_the_tree_opens_a_graph_whose_source_is_missing(editor, java):
+    (java / CASES).unlink()
+    editor.open(java)
+    editor.status.click()
+    editor.row("megamorphic").click()
+    expect(editor.viewer.locator("#picture")).to_contain_text("area")
+
+
+def test_a_dump_opens_in_the_viewer_in_an_empty_window(editor, java):
+    (dump,) = java.glob("graal_dumps/*Cases.boxes(*")
+    editor.open(None)
+    editor.page.get_by_role("tab", name="irlsp").wait_for()
+    editor.go_to_file(dump)
+    expect(editor.viewer.locator("#picture")).to_contain_text("boxing")
+    editor.command("irlsp: Restart Server")
+    dump.unlink()
+    editor.viewer.locator("select#phase").select_option(index=0)
+    expect(editor.viewer.locator("#banner")).to_contain_text("deleted")
+
+
+def test_only_settings_that_are_set_override_the_file(editor, java):
+    put(java / "irlsp.toml", b'[severity]\nallocation = "error"\n[inlayHints]\nallocationRemoved = false\n')
+    editor.open(java, f"{java / CASES}:12:1")
+    errors, hint = editor.page.locator(".squiggly-error"), editor.code("allocation removed")
+    expect(errors.first).to_be_visible()
+    expect(hint).to_have_count(0)
+
+    chosen = {"irlsp.severity": {"allocation": "warning"}, "irlsp.inlayHints.allocationRemoved": True}
+    settings = put(java / ".vscode/settings.json", json.dumps(chosen).encode())
+    expect(errors).to_have_count(0)
+    expect(hint).to_be_visible()
+
+    settings.write_text("{}")
+    expect(errors.first).to_be_visible()
+
+
+def test_each_folder_of_a_workspace_has_its_server(editor, java, tmp_path):
+    python = example("python", tmp_path / "python")
+    folders = {"folders": [{"path": "python"}, {"path": "java"}]}
+    editor.open(put(tmp_path / "both.code-workspace", json.dumps(folders).encode()), f"{java / CASES}:12:1")
+    dumps = len([*java.glob("graal_dumps/*"), *python.glob("graal_dumps/*")])
+    expect(editor.status).to_contain_text(f"in {dumps} dumps")
+    editor.lens("1 allocation").click()
+    editor.viewer.locator(".node.finding").first.click()
+    expect(editor.selection("Cases.java")).to_have_text(ALLOCATION_SELECTED)
+
+
+def test_run_then_run_again_then_a_task(editor, tmp_path):
+    workspace = tmp_path / "a folder"
+    arguments = programs.java_example(workspace)
+    odd = "-Dodd=a b; $(touch shell) * \\"
+    task = {
+        "type": "irlsp",
+        "label": "JIT check",
+        "command": str(tools.jdk(17)),
+        "args": ["-Dtask", *arguments],
+    }
+    put(workspace / ".vscode/tasks.json", json.dumps({"version": "2.0.0", "tasks": [task]}).encode())
+
+    def runs_with(argument):
+        """HotSpot records its arguments in its log."""
+        return sum(argument in log.read_text() for log in workspace.glob(".irlsp/dumps/*/*.log"))
+
+    editor.open(workspace, f"{workspace / CASES}:12:1")
+    expect(editor.status).to_have_text("irlsp: no dumps yet")
+    editor.command("irlsp: Run a Program")
+    editor.answer("Your usual command", f"'{tools.jdk(17)}' \"{odd}\" {' '.join(arguments)}")
+    expect(editor.warnings.first).to_be_visible()
+    editor.finish_task()
+    assert runs_with(odd) == 1
+
+    editor.lens("Run again").click()
+    editor.finish_task()
+    assert runs_with(odd) == 2
+
+    editor.command("Tasks: Run Task")
+    editor.pick("JIT check")
+    editor.finish_task()
+    assert runs_with("-Dtask") == 1

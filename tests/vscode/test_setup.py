@@ -1,0 +1,59 @@
+"""The packaged extension on a machine without irlsp, and in a workspace that is not trusted."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.server.workspaces import CASES, example, put
+from tests.tools import program
+from tests.vscode.editor import INSTALLED, vscode
+
+pytestmark = pytest.mark.live
+
+
+def test_the_extension_sets_its_server_up(vsix, tmp_path):
+    workspace = example("java", tmp_path / "java")
+    programs = tmp_path / "bin"
+    programs.mkdir()
+    (programs / "sh").symlink_to(program("sh"))
+    bare = {"PATH": str(programs), "HOME": str(tmp_path), "SHELL": str(programs / "sh")}
+    with vscode(tmp_path / "vscode", vsix, {}, env=bare) as editor:
+        editor.open(workspace, workspace / CASES)
+        expect(editor.status).to_contain_text("not running")
+        editor.notifications.get_by_role("button", name="Set Up").click()
+        expect(editor.notifications).to_contain_text("needs Python 3.11 or later, and none is on PATH")
+
+        (programs / "python3").symlink_to(os.path.realpath(sys.executable))
+        editor.command("irlsp: Set Up Server")
+        expect(editor.notifications).to_contain_text("Setting up irlsp")
+        expect(editor.warnings.first).to_be_visible()
+    (installed,) = (tmp_path / "vscode").glob("User/globalStorage/irlsp.irlsp/server/*/bin/irlsp")
+    assert "compiled readers" in subprocess.check_output([installed, "--version"], text=True)
+
+
+def test_a_workspace_supplies_no_program_until_it_is_trusted(vsix, tmp_path):
+    workspace = example("java", tmp_path / "java")
+    ran = tmp_path / "ran"
+    for name in (".venv/bin/irlsp", "own-irlsp"):
+        put(workspace / name, f"#!/bin/sh\necho {name} >> '{ran}'\nexit 1\n".encode()).chmod(0o755)
+    put(workspace / "multiprocessing.py", f"open({str(ran)!r}, 'a').write('module')".encode())
+    put(workspace / ".vscode/settings.json", json.dumps({"irlsp.serverPath": "./own-irlsp"}).encode())
+    on_path = {
+        "PATH": os.pathsep.join([str(INSTALLED.parent), os.environ["PATH"]]),
+        "IRLSP_CACHE_DIR": str(tmp_path / "cache"),
+    }
+    with vscode(tmp_path / "vscode", vsix, {}, trusting=False, env=on_path) as editor:
+        editor.open(workspace, workspace / CASES)
+        expect(editor.warnings.first).to_be_visible()
+        expect(editor.lens("Show graph")).to_be_visible()
+        expect(editor.lens("Run again")).to_have_count(0)
+        assert not ran.exists()
+
+        editor.command("Workspaces: Manage Workspace Trust")
+        editor.page.get_by_role("button", name="Trust", exact=True).click()
+        expect(editor.notifications).to_contain_text("own-irlsp stopped")
+        assert set(ran.read_text().split()) == {"own-irlsp"}
