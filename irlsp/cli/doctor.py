@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         "Workspace": list(_workspace(workspace)),
         "Dumps": list(_dumps(workspace, by_default=not (arguments.paths or workspace.settings.dump_paths))),
         "Problems": _some(problems),
-        "Sources": _some(_sources(analysis)),
+        "Sources": _some(list(_sources(analysis))),
         "Classes": list(_classes(workspace)),
         "Next": list(_next_steps(analysis, workspace)),
     }
@@ -96,7 +96,6 @@ def _holdings(summaries: Sequence[Summary]) -> Iterator[str]:
     if positions:
         placed = sum(any(frame.line for frame in chain) for chain in positions)
         yield f"positions: {placed:,} of {counted(len(positions), 'site')} have a source line"
-    yield from dict.fromkeys(advice for compilation in compilations for advice in compilation.advice)
 
 
 def _kind(compilation: Compilation) -> str:
@@ -108,30 +107,21 @@ def _kind(compilation: Compilation) -> str:
     return compiler if compilation.judged else f"{compiler} (nothing to judge)"
 
 
-def _sources(analysis: Analysis) -> list[str]:
+def _sources(analysis: Analysis) -> Iterator[str]:
     """Those that need attention come first."""
     places = [function.place for function in analysis.functions]
-    own = [place for place in places if not place.library]
-    edited = {place.name for place in (*own, *(each.place for each in analysis.findings)) if place.stale}
-    found = {place.name for place in own if place.file}
-    rows = sorted(
-        (
-            "not found"
-            if name not in found
-            else "changed since it was compiled"
-            if name in edited
-            else "found",
-            name or "(no source position)",
-            count,
+    if library := sum(place.library for place in places):
+        yield f"{counted(library, 'compiled function')} in libraries"
+    own = Counter(place.name for place in places if not place.library)
+    if unplaced := own.pop("", 0):
+        yield f"{counted(unplaced, 'compiled function')} with no source position"
+    edited = {place.name for place in (*places, *(each.place for each in analysis.findings)) if place.stale}
+    found = {place.name for place in places if place.file}
+    for name in sorted(own, key=lambda name: (name in found, name not in edited, name)):
+        state = (
+            "changed since it was compiled" if name in edited else "found" if name in found else "not found"
         )
-        for name, count in Counter(place.name for place in own).items()
-    )
-    rows.sort(key=lambda row: row[0] == "found")
-    library = len(places) - len(own)
-    return [
-        *([f"{counted(library, 'compiled function')} in libraries"] if library else []),
-        *(f"{name}: {state}, {counted(count, 'compiled function')}" for state, name, count in rows),
-    ]
+        yield f"{name}: {state}, {counted(own[name], 'compiled function')}"
 
 
 def _classes(workspace: Workspace) -> Iterator[str]:

@@ -15,7 +15,7 @@ from irlsp.ir.sites import Problem
 
 Json = dict[str, Any]
 
-EXPECTATION_RULE = "expectation"
+EXPECTATION_RULE = "expect"
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}

@@ -51,6 +51,8 @@ def test_rules_are_judged_alike_on_every_compiler(java, dumps):
         (GRAAL, "boxes", "1 AllocatingBox node with input Add", "holds", "1 such"),
         (GRAAL, "boxes", "1 AllocatingBox node with input Mul", "fails", "0 such"),
         (GRAAL, "boxes", "1 Add node with output AllocatingBox", "holds", "1 such"),
+        (GRAAL, "boxes", "no Box nodes", "holds", "`*Box*` would also match BoxNode$AllocatingBoxNode"),
+        (GRAAL, "megamorphic", "no Invoke* nodes", "fails", "1 such"),
         (GRAAL, "boxes", 'no Add nodes at "Tea Time"', "unjudged", 'no phase "Tea Time"'),
         (C2, "escapes", "1 Allocate node", "holds", "1 such"),
         (C2, "allocatesInLoop", "no AllocateArray nodes in loops", "fails", "such node"),
@@ -129,6 +131,15 @@ def test_a_guest_function_passes_only_in_its_last_tier(tmp_path):
     (verdict,) = verdicts(root, *(root / "graal_dumps").glob("*-5769*"), file="src/shapes.py")
     assert verdict.status == "unjudged"
     assert "only by the first tier" in verdict.message
+
+
+def test_javascript(tmp_path):
+    root = copy_example("javascript", tmp_path)
+    file = root / "src/particles.js"
+    edit(file, "}\n\nfunction clean", "}\n// irlsp: expect no allocation\nfunction clean")
+    edit(file, "}\n\nfunction dispatch", "}\n// irlsp: expect no indirect-call\nfunction dispatch")
+    found = verdicts(root, file="src/particles.js")
+    assert [(each.function, each.status) for each in found] == [("dispatch", "fails"), ("clean", "holds")]
 
 
 def test_an_editor_that_asks_again_decodes_nothing(java):

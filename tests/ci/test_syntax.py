@@ -27,6 +27,7 @@ CLOSERS = ["", " */", "*/ int f() {", " -->", " *)", " -}", "|#", '"""', ".", " 
         (" at most 0 bytes", MaxBytes(0)),
         (" no Invoke nodes", NodeCount(NodeQuery("Invoke"), 0, 0)),
         (" 1 BoxNode$AllocatingBoxNode node", NodeCount(NodeQuery("BoxNode$AllocatingBoxNode"), 1, 1)),
+        (" no *Box* nodes with input Add", NodeCount(NodeQuery("*Box*", input="Add"), 0, 0)),
         (" at least 2 Add nodes in loops", NodeCount(NodeQuery("Add", in_loops=True), 2, None)),
         (
             ' at most 3 Add nodes at "After PartialEscape" with output Return with input Phi',

@@ -72,7 +72,7 @@ class Judge:
         for rule in expectation.rules:
             if self._settings.severity.get(rule) == "off":
                 return Outcome(Status.UNJUDGED, f"was not judged by `{rule}`, which the settings turn off")
-        return obstacle or Outcome(Status.HOLDS, "has none")
+        return obstacle or Outcome(Status.HOLDS, f"has no finding of {' or '.join(expectation.rules)}")
 
     def _max_bytes(self, expectation: MaxBytes, compiled: Compiled, function: Function) -> Outcome:
         sites = [site for site in compiled.compilation.sites if site.kind in _HEAP_KINDS]
@@ -102,6 +102,8 @@ class Judge:
             return Outcome(Status.UNJUDGED, f"was compiled, but {found.obstacle}")
         count = len(found.nodes)
         reason = f'has {wording.counted(count, "such node")} at "{found.phase}"'
+        if found.similar:
+            reason += f" (`*{expectation.query.name}*` would also match {wording.listed(found.similar)})"
         if expectation.least <= count and (expectation.most is None or count <= expectation.most):
             return Outcome(Status.HOLDS, reason)
         return Outcome(Status.FAILS, reason, tuple(self._node(node, compiled) for node in found.nodes))

@@ -1,7 +1,8 @@
 """Answers questions about a compilation's nodes. Answers are kept, as an editor asks after every edit."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
@@ -26,6 +27,8 @@ class FoundNode(Struct, frozen=True):
 class Found(Struct, frozen=True):
     nodes: tuple[FoundNode, ...] = ()
     phase: str = ""
+    similar: tuple[str, ...] = ()
+    """Classes whose names only contain the one asked for, where that is not in the graph."""
     obstacle: str = ""
     """Why there is no answer."""
 
@@ -39,9 +42,10 @@ class _Source(Struct, frozen=True):
 
 
 def is_of_class(node: Node, name: str) -> bool:
-    """By its whole or its innermost class name, with or without `Node`, in any case."""
+    """By its whole or its innermost class name, with or without `Node`, in any case. `*` is any text."""
     own = node.class_name.lower()
-    return any(name.lower() in (each, each.removesuffix("node")) for each in (own, own.rpartition("$")[2]))
+    names = (each for whole in (own, own.rpartition("$")[2]) for each in (whole, whole.removesuffix("node")))
+    return any(fnmatchcase(each, name.lower()) for each in names)
 
 
 def find_nodes(graphs: Graphs, compiled: Compiled, wanted: NodeQuery | frozenset[int]) -> Found:
@@ -61,10 +65,19 @@ def _find(graphs: Graphs, source: _Source, wanted: NodeQuery | frozenset[int]) -
     except (DumpError, OSError) as error:
         return Found(obstacle=str(error))
     if isinstance(wanted, NodeQuery):
-        nodes = _matching(graph, wanted)
-    else:
-        nodes = [node for node in graph.nodes.values() if node.id in wanted]
-    return Found(tuple(FoundNode(node.id, node.class_name, node.position) for node in nodes), phase.name)
+        return Found(_kept(_matching(graph, wanted)), phase.name, _similar(graph, wanted.name))
+    return Found(_kept(node for node in graph.nodes.values() if node.id in wanted), phase.name)
+
+
+def _kept(nodes: Iterable[Node]) -> tuple[FoundNode, ...]:
+    return tuple(FoundNode(node.id, node.class_name, node.position) for node in nodes)
+
+
+def _similar(graph: Graph, name: str) -> tuple[str, ...]:
+    alike = [node for node in graph.nodes.values() if is_of_class(node, f"*{name}*")]
+    if any(is_of_class(node, name) for node in alike):
+        return ()
+    return tuple(sorted({node.class_name for node in alike}))
 
 
 def _phase(phases: Sequence[Phase], name: str | None, judged: int | None) -> Phase:

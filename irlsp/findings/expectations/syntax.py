@@ -8,7 +8,7 @@ from msgspec import Struct
 MARKER = re.compile(r"irlsp:\s*expect")
 
 _BOUND = r"(?:no|(?:at\s+(?P<side>most|least)\s+)?(?P<number>[0-9]{1,18}))"
-_CLASS = r"[\w$]+"
+_CLASS = r"(?:[\w$]|\*(?![/)]))+"  # a star that closes the comment is no wildcard
 _RULE = r"\w+(?:-\w+)*"
 _BYTES = re.compile(r"\s+at\s+most\s+(?P<number>[0-9]{1,18})\s+bytes?(?:\s+per\s+call)?\b")
 _NODES = re.compile(rf"\s+{_BOUND}\s+(?P<name>{_CLASS})\s+nodes?\b")
