@@ -47,9 +47,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def print_report(workspace: Workspace) -> None:
-    print_text(analysis_of(workspace), workspace)
+    print_text(analysis_of(workspace, place_functions=False), workspace)
 
 
-def analysis_of(workspace: Workspace) -> Analysis:
+def analysis_of(workspace: Workspace, *, place_functions: bool = True) -> Analysis:
     settings = replace(workspace.settings, inlay_hints=_NO_HINTS)
-    return analyse(workspace.summaries, workspace.sources, settings)
+    return analyse(workspace.summaries, workspace.sources, settings, place_functions=place_functions)

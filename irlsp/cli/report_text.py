@@ -1,5 +1,6 @@
 """The report for people."""
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,7 @@ Line = Sequence[tuple[str, str]]
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow", "information": "bold blue", "hint": "dim"}
 _NOUNS = {"information": ("for information",) * 2}
+_PACKAGE_OR_PARAMETERS = re.compile(r"^([a-z]\w*\.)+(?=[A-Z])|(?<=[\w>])\([^)]*\)")
 _MAX_FOLDED_FILES = 8
 _MAX_FOLDERS = 7
 _SOURCE_WIDTH = 120
@@ -75,7 +77,7 @@ def _finding(same: Sequence[Finding], sources: Sources, told: set[str]) -> Itera
         (f" [{finding.rule}]", "dim"),
     )
     yield from source_lines(finding.place, sources, colour)
-    details = [("in", wording.listed([each.function for each in same])), ("why", finding.why)]
+    details = [("in", _functions(same)), ("why", finding.why)]
     if finding.severity != "information":
         details.append(("try", finding.advice))
         details += (("node", f"{each.message} ({location(each.place)})") for each in _own(finding)[:1])
@@ -84,6 +86,12 @@ def _finding(same: Sequence[Finding], sources: Sources, told: set[str]) -> Itera
     for label, text in details:
         if text:
             yield (f"{label:>6}: ", "cyan"), (text, "")
+
+
+def _functions(same: Sequence[Finding]) -> str:
+    if len(same) == 1:
+        return same[0].function
+    return wording.listed(list(dict.fromkeys(_PACKAGE_OR_PARAMETERS.sub("", each.function) for each in same)))
 
 
 def _own(finding: Finding) -> list[Related]:
@@ -142,6 +150,8 @@ def _totals(analysis: Analysis, listed: Sequence[Finding], folded: int) -> str:
         if counts[severity] and severity != "hint"
     ]
     own = [function for function in analysis.functions if not function.place.library]
+    if not own and not found:
+        return f"{wording.counted(folded, 'finding')} in libraries."
     clean = sum(function.summary.startswith("clean") for function in own)
     parts = [
         f"{', '.join(found) or 'No findings'} in {wording.counted(len(own), 'compiled function')}"

@@ -1,7 +1,9 @@
 """From the dumps' summaries and the sources to findings, functions and hints."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import starmap
 
 from msgspec.structs import replace
 
@@ -9,22 +11,26 @@ from irlsp.findings import lens
 from irlsp.findings.describe import cost, describe_function, describe_work
 from irlsp.findings.grouping import grouped
 from irlsp.findings.hints import hints
-from irlsp.findings.history import History, histories, succeeded
+from irlsp.findings.history import History, histories, is_final, succeeded
 from irlsp.findings.ignore import is_ignored
 from irlsp.findings.inlining import Callers
 from irlsp.findings.model import Analysis, Compiled, Finding, Function
 from irlsp.findings.notices import NO_DUMPS, notices
 from irlsp.findings.placing import Placer, Reading
 from irlsp.findings.ranking import rank
-from irlsp.findings.rules import FUNCTION_RULES, RULE_OF_KIND
+from irlsp.findings.rule import FunctionRule, WorkRule
+from irlsp.findings.rules import RULES
 from irlsp.findings.views import with_view
-from irlsp.findings.work import hot_work, is_observed, range_key
-from irlsp.ir.sites import Summary
+from irlsp.findings.work import Work, hot_work, is_observed, range_key
+from irlsp.ir.sites import Run, Site, Summary
 from irlsp.settings import Settings
 from irlsp.sources.workspace import Sources
 
 
-def analyse(summaries: Sequence[Summary], sources: Sources, settings: Settings) -> Analysis:
+def analyse(
+    summaries: Sequence[Summary], sources: Sources, settings: Settings, *, place_functions: bool = True
+) -> Analysis:
+    """Without `place_functions`, no source is read for a function that has no findings."""
     if not summaries:
         return Analysis(notices=(NO_DUMPS,))
     found = histories(summaries, sources)
@@ -33,7 +39,9 @@ def analyse(summaries: Sequence[Summary], sources: Sources, settings: Settings) 
     judge = _Judge(sources, settings, Callers(speaking, settings.hot_threshold))
     judged = [(history, judge.findings(history)) for history in found]
     findings = _one_each(finding for _, own in judged for finding in own)
-    functions = tuple(judge.function(history, own) for history, own in judged if history.speaking)
+    functions = tuple(
+        judge.function(history, own, exact=place_functions) for history, own in judged if history.speaking
+    )
     return Analysis(
         findings=findings,
         functions=functions,
@@ -55,57 +63,70 @@ class _Judge:
         self._settings = settings
         self._callers = callers
         self._reading = Reading.ALL if settings.show_library else Reading.USERS
-        off = {name for name, severity in settings.severity.items() if severity == "off"}
-        self._kinds = {kind for kind, rule in RULE_OF_KIND.items() if rule.name not in off}
-        self._function_rules = [rule for rule in FUNCTION_RULES if rule.name not in off]
+        rules = [rule for rule in RULES.values() if settings.severity.get(rule.name) != "off"]
+        self._function_rules = [rule for rule in rules if isinstance(rule, FunctionRule)]
+        self._work_rules = [rule for rule in rules if isinstance(rule, WorkRule)]
+        self._kinds = {kind for rule in self._work_rules for kind in rule.costs}
 
     def findings(self, history: History) -> tuple[Finding, ...]:
         placer = Placer(self._sources, history.representative, self._reading)
         whole = (describe_function(rule, history, placer, self._settings) for rule in self._function_rules)
-        found = _one_each([*filter(None, whole), *self._of_work(history)])
+        of_work = starmap(self._callers.judge, self._of_work(_with_traps(history), self._reading))
+        found = _one_each([*filter(None, whole), *of_work])
         return tuple(each for each in found if not is_ignored(each, self._sources))
 
-    def function(self, history: History, findings: tuple[Finding, ...]) -> Function:
-        placer = Placer(self._sources, history.representative, self._reading)
+    def function(self, history: History, findings: tuple[Finding, ...], *, exact: bool) -> Function:
+        placer = Placer(self._sources, history.representative, self._reading if exact else Reading.NONE)
         place = placer.place(None)
-        shown = placer.reads(library=place.library)
-        change = lens.change(history, self._sources, self._settings) if shown else []
         inliners = self._callers.inlining(history.representative)
-        summary = lens.summary(history, findings, inliners, edited=place.stale)
+        parts = lens.summary(history, findings, inliners, edited=place.stale)
+        if placer.reads(library=place.library):
+            parts += self._change(history)
         return Function(
             name=history.name,
             place=place,
             speaking=history.speaking,
             history=history.compilations,
             findings=findings,
-            summary=lens.SEPARATOR.join([summary, *change]),
+            summary=" · ".join(parts),
         )
 
-    def _of_work(self, history: History) -> Iterator[Finding]:
-        judged = (each for each in history.speaking if succeeded(each.compilation))
+    def _change(self, history: History) -> list[str]:
+        """The text of the run before may be gone, so both runs are counted by the dumps' own lines."""
+        runs = history.previous, history.speaking
+        if not history.previous or not all(is_final(each.compilation) for run in runs for each in run):
+            return []
+        before, now = ([finding for finding, _ in self._of_work(run, Reading.NONE)] for run in runs)
+        return lens.change(before, now)
+
+    def _of_work(self, speaking: Sequence[Compiled], reading: Reading) -> Iterator[tuple[Finding, Work]]:
+        judged = (each for each in speaking if succeeded(each.compilation))
         for splits in grouped(judged, lambda each: each.compilation.run.label):
-            work = [
+            work = (
                 each
-                for compiled in [_with_traps(splits[0], history), *splits[1:]]
-                for each in hot_work(compiled, self._kinds, self._sources, self._settings, self._reading)
-            ]
+                for compiled in splits
+                for each in hot_work(compiled, self._kinds, self._sources, self._settings, reading)
+            )
             for copies in grouped(work, lambda each: (each.site.kind, range_key(each.place))):
-                rule = RULE_OF_KIND[copies[0].site.kind]
-                if len(copies) > 1:
-                    copies.sort(key=partial(cost, rule), reverse=True)
-                yield self._callers.judge(describe_work(rule, copies, len(splits), self._settings), copies[0])
+                for rule in self._work_rules:
+                    if copies[0].site.kind in rule.costs:
+                        worst_first = sorted(copies, key=partial(cost, rule), reverse=True)
+                        if finding := describe_work(rule, worst_first, len(splits), self._settings):
+                            yield finding, worst_first[0]
 
 
-def _with_traps(compiled: Compiled, history: History) -> Compiled:
+def _with_traps(history: History) -> list[Compiled]:
     """A trap is hit in the code that it then discards, so the VM's earlier compilations have their say."""
-    compilation = compiled.compilation
-    traps = tuple(
-        replace(site, nodes=())
-        for earlier in history.current
-        if earlier not in history.speaking and earlier.compilation.run == compilation.run
-        for site in earlier.compilation.sites
-        if is_observed(site)
-    )
-    if not traps:
-        return compiled
-    return replace(compiled, compilation=replace(compilation, sites=compilation.sites + traps))
+    traps: dict[Run, list[Site]] = defaultdict(list)
+    for earlier in history.current:
+        if earlier not in history.speaking:
+            hit = filter(is_observed, earlier.compilation.sites)
+            traps[earlier.compilation.run] += (replace(site, nodes=()) for site in hit)
+    speaking = []
+    for compiled in history.speaking:
+        own = compiled.compilation
+        added = traps.pop(own.run, None)
+        speaking.append(
+            Compiled(compiled.dump, replace(own, sites=(*own.sites, *added))) if added else compiled
+        )
+    return speaking

@@ -14,6 +14,8 @@ from irlsp.settings import Settings, Severity
 from irlsp.sources.place import Place, Precision
 
 _NANOSECONDS_PER_BYTE = 0.25
+_OSR_CALLS = 1e-3
+"""A function is compiled whole after thousands of calls; one that has only OSR has had few."""
 _FUNCTION_COST = 1e15
 _FIRST_TIER = (
     "This is a first-tier compilation, which inlines little: the last tier may remove this work. "
@@ -24,16 +26,19 @@ _STALE = "The source has changed since this was compiled: run the program again.
 
 def cost(rule: WorkRule, work: Work) -> float:
     executions = sum((site.frequency or 1) * site.count for site in work.sites)
-    return executions * rule.costs[work.site.kind] + (work.bytes_per_call or 0) * _NANOSECONDS_PER_BYTE
+    per_call = executions * rule.costs[work.site.kind] + (work.bytes_per_call or 0) * _NANOSECONDS_PER_BYTE
+    return per_call * (_OSR_CALLS if work.compiled.compilation.osr else 1)
 
 
-def describe_work(rule: WorkRule, copies: Sequence[Work], splits: int, settings: Settings) -> Finding:
+def describe_work(rule: WorkRule, copies: Sequence[Work], splits: int, settings: Settings) -> Finding | None:
     """`copies` is one piece of work as each split has it, the costliest first."""
     work = copies[0]
     compilation, site, place, placer = work.compiled.compilation, work.site, work.place, work.placer
     detailed = placer.reads(library=place.library)
     scene, cause = _scene(work, settings, detailed=detailed)
     explanation = rule.explain(scene)
+    if explanation is None:
+        return None
     caveat = _caveat(work)
     on_guest = compilation.compiler is Compiler.TRUFFLE and not work.on_interpreter
     return Finding(

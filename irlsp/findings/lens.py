@@ -1,29 +1,23 @@
-"""One line that sums a function up."""
+"""The phrases that sum a function up."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from irlsp.findings import wording
 from irlsp.findings.grouping import grouped
-from irlsp.findings.history import History, is_final, succeeded
-from irlsp.findings.model import SEVERITIES, Compiled, Finding
-from irlsp.findings.placing import Reading
+from irlsp.findings.history import History, succeeded
+from irlsp.findings.model import SEVERITIES, Finding
 from irlsp.findings.rule import FunctionRule
-from irlsp.findings.rules import RULE_OF_KIND, RULES
-from irlsp.findings.work import hot_work
-from irlsp.ir.sites import Compilation, Compiler, Kind, Tier
-from irlsp.settings import Settings
-from irlsp.sources.workspace import Sources
-
-SEPARATOR = " · "
+from irlsp.findings.rules import RULES
+from irlsp.findings.work import range_key
+from irlsp.ir.sites import Compilation, Compiler, Tier
 
 _FAILED = RULES["compilation-failed"].noun[0]
-_COMPARED = {kind for kind, rule in RULE_OF_KIND.items() if rule.severity == "warning"} - {Kind.UNBOX}
 
 
 def summary(
     history: History, findings: Sequence[Finding], inliners: Sequence[Compilation], *, edited: bool
-) -> str:
+) -> list[str]:
     compilation = history.representative
     counts = _counts(findings)
     failed = history.current[0].compilation.failure is not None
@@ -39,7 +33,7 @@ def summary(
         parts = counts or ["clean where inlined"]
     else:
         parts = counts or ["not fully judged" if compilation.incomplete else "clean"]
-    return SEPARATOR.join(parts)
+    return parts
 
 
 def _first_tier(compilation: Compilation, inliners: Sequence[Compilation]) -> str:
@@ -68,26 +62,16 @@ def _count(same: Sequence[Finding]) -> str:
     return rule.noun[0] if isinstance(rule, FunctionRule) else wording.counted(len(same), *rule.noun)
 
 
-def change(history: History, sources: Sources, settings: Settings) -> list[str]:
-    """Against the run before. Its text may be gone, so both are counted by the dumps' own lines."""
-    if not history.previous or not all(
-        is_final(each.compilation) for each in history.speaking + history.previous
-    ):
-        return []
-    now, before = (_tally(each, sources, settings) for each in (history.speaking, history.previous))
+def change(before: Sequence[Finding], now: Sequence[Finding]) -> list[str]:
+    growth = _warnings(now)
+    growth.subtract(_warnings(before))
     return [
-        f"{wording.counted(abs(now[name] - before[name]), *RULES[name].noun)} "
-        + ("more" if now[name] > before[name] else "fewer")
-        for name in RULES
-        if now[name] != before[name] and settings.severity.get(name) != "off"
+        f"{wording.counted(abs(count), *RULES[name].noun)} {'more' if count > 0 else 'fewer'}"
+        for name, count in sorted(growth.items())
+        if count
     ]
 
 
-def _tally(speaking: Sequence[Compiled], sources: Sources, settings: Settings) -> Counter[str]:
-    tally: Counter[str] = Counter()
-    for compiled in speaking:
-        work = hot_work(compiled, _COMPARED, sources, settings, Reading.NONE)
-        tally |= Counter(
-            RULE_OF_KIND[each.site.kind].name for each in work if not (each.mirror or each.doubtful)
-        )
-    return tally
+def _warnings(findings: Sequence[Finding]) -> Counter[str]:
+    serious = (each for each in findings if each.severity in ("error", "warning") and not each.mirror)
+    return Counter(rule for rule, _ in {(each.rule, range_key(each.place)) for each in serious})

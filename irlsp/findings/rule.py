@@ -93,7 +93,7 @@ class WorkRule(Rule, frozen=True, kw_only=True):
 
     costs: Mapping[Kind, float]
     """The kinds, each with the rough nanoseconds of one execution. They only rank findings."""
-    explain: Callable[[Scene], Explanation]
+    explain: Callable[[Scene], Explanation | None]
 
 
 class FunctionRule(Rule, frozen=True, kw_only=True):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from irlsp.findings.rule import Explanation, WorkRule
 from irlsp.findings.rules import RULES
 from irlsp.ir.sites import Cause, Compiler, Event, EventKind, Kind, Run, Tier, Why
 from tests.findings.check import (
@@ -236,3 +237,21 @@ def test_a_store_is_named_by_its_target_or_its_call(tmp_path, text, why):
 def test_work_inside_the_jdk_gets_advice_that_its_caller_can_follow(tmp_path, holder, name, advice):
     inside = site(Kind.ALLOCATION, "java.lang.Object", foreign(holder, name), java("total", 13))
     assert advice in finding_of(tmp_path, TOTAL, inside).advice
+
+
+def test_a_new_rule_can_share_a_kind_and_pass_over_some_work(tmp_path, monkeypatch):
+    def explain(scene):
+        return Explanation("is huge") if scene.work.site.size > 1000 else None
+
+    huge = WorkRule(
+        name="huge",
+        severity="error",
+        meaning="",
+        noun=("giant", "giants"),
+        costs={Kind.ALLOCATION: 1},
+        explain=explain,
+    )
+    monkeypatch.setitem(RULES, "huge", huge)
+    analysis = analysis_of(tmp_path, compiled(ADD, new_item(size=2000)), compiled(STEP, new_vec()))
+    assert [each.rule for each in analysis.findings] == ["huge", "allocation", "allocation"]
+    assert analysis.functions[1].summary.startswith("1 giant · 1 allocation")

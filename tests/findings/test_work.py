@@ -293,3 +293,9 @@ def test_doubtful_work_is_no_warning_and_adds_nothing_to_sure_work(tmp_path):
     expected = EVERY.replace("warning", "information") + ", if that path is taken here"
     check(tmp_path, [compiled(ADD, doubtful, new_item(frequency=0.001))], [expected])
     check(tmp_path, [compiled(ADD, doubtful, new_item())], [EVERY])
+
+
+def test_a_loop_that_is_seldom_entered_does_not_outrank_a_function_that_is_often_called(tmp_path):
+    loop = compiled(STEP, new_vec(frequency=100), osr=True)
+    findings = analysis_of(tmp_path, loop, compiled(ADD, new_item())).findings
+    assert [each.subject for each in findings] == ["app.Item", "lang.Instance"]

@@ -31,7 +31,7 @@ def _explain(scene: Scene) -> Explanation:
     values = wording.listed([wording.with_article(each) for each in scene.work.subjects]) or "a primitive"
     why = scene.cause.why if scene.cause else None
     forced = f"Truffle's calling convention {_FORCED[why]} as objects." if why in _FORCED else ""
-    advice = _advice(scene.reader, why)
+    advice = _advice(scene, why)
     if scene.work.site.kind is Kind.UNBOX:
         return Explanation(
             what=f"unboxes {values}{scene.amount()}",
@@ -52,7 +52,14 @@ def _explain(scene: Scene) -> Explanation:
     )
 
 
-def _advice(reader: Reader, why: Why | None) -> str:
+def _advice(scene: Scene, why: Why | None) -> str:
+    reader = scene.reader
+    if (
+        why is Why.GUEST_ARGUMENT
+        and scene.cause
+        and scene.cause.detail == scene.work.compiled.compilation.name
+    ):
+        return "Only inlining removes the box, and recursion can't be inlined to the end: use a loop."
     if reader is Reader.JAVA:
         return _JAVA_ADVICE.get(why, _ADVICE[reader])
     return _INLINE[reader] if why in _FORCED else _ADVICE[reader]
