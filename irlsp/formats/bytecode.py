@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from irlsp.formats.classfile import ClassFormatError
 
-ACONST_NULL, ICONST_0, BIPUSH, SIPUSH, LDC, LDC_W = 1, 3, 16, 17, 18, 19
+ACONST_NULL, ICONST_0, BIPUSH, SIPUSH, LDC, LDC_W, LDC2_W = 1, 3, 16, 17, 18, 19, 20
 ILOAD, ISTORE, AASTORE, IINC = 21, 54, 83, 132
 IFEQ, IF_ICMPEQ, IF_ACMPEQ, GOTO, JSR, RET, TABLESWITCH, LOOKUPSWITCH = 153, 159, 165, 167, 168, 169, 170, 171
 ARETURN, GETSTATIC, PUTSTATIC, GETFIELD, PUTFIELD = 176, 178, 179, 180, 181
@@ -31,7 +31,7 @@ _LAYOUTS = {
         ">b": (BIPUSH,),
         ">B": (LDC, *LOADS, *STORES, RET, NEWARRAY),
         ">h": (SIPUSH, GOTO, JSR, *CONDITIONALS),
-        ">H": (LDC_W, 20, *range(178, 185), NEW, ANEWARRAY, CHECKCAST, 193),
+        ">H": (LDC_W, LDC2_W, *range(178, 185), NEW, ANEWARRAY, CHECKCAST, 193),
         ">Hxx": (185, INVOKEDYNAMIC),
         ">Bx": (IINC,),
         ">HB": (MULTIANEWARRAY,),

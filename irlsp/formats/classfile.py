@@ -2,6 +2,7 @@
 
 import struct
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,11 +10,11 @@ MAGIC = b"\xca\xfe\xba\xbe"
 STATIC = 0x08
 SYNCHRONIZED = 0x20
 
-_UTF8, _INTEGER, _LONG, _DOUBLE, _CLASS = 1, 3, 5, 6, 7
+_UTF8, _INTEGER, _LONG, _DOUBLE, _CLASS, _METHOD_HANDLE = 1, 3, 5, 6, 7, 15
 _CONSTANT_BYTES = {
     **dict.fromkeys((7, 8, 16, 19, 20), 2),
     **dict.fromkeys((3, 4, 9, 10, 11, 12, 17, 18), 4),
-    **{15: 3, _LONG: 8, _DOUBLE: 8},
+    **{_METHOD_HANDLE: 3, _LONG: 8, _DOUBLE: 8},
 }
 
 
@@ -58,6 +59,7 @@ class ClassFile:
         ]
         self._methods, at = self._members(at)
         attributes, _ = self._attribute_offsets(at)
+        self._bootstraps = attributes.get("BootstrapMethods", len(data))
         source = attributes.get("SourceFile")
         self.source_file = self._text(self._u2(source)) if source else None
 
@@ -74,8 +76,10 @@ class ClassFile:
         entries = self._read(f">{2 * self._u2(table)}H", table + 2) if table else ()
         return Code(flags, self._data[start:end], sorted(zip(entries[::2], entries[1::2], strict=True)))
 
-    def descriptors(self, name: str) -> list[str]:
-        return [descriptor for own, descriptor in self._methods if own == name]
+    @property
+    def methods(self) -> Iterable[tuple[str, str]]:
+        """Names and descriptors."""
+        return self._methods.keys()
 
     def class_name(self, index: int) -> str:
         """With dots; an array class is a descriptor."""
@@ -83,7 +87,8 @@ class ClassFile:
 
     def integer(self, index: int) -> int | None:
         at = self._entry(index)
-        return self._read(">i", at)[0] if self._data[at - 1] == _INTEGER else None
+        layout = {_INTEGER: ">i", _LONG: ">q"}.get(self._data[at - 1])
+        return self._read(layout, at)[0] if layout else None
 
     def member(self, index: int) -> Member:
         holder, signature = self._read(">2H", self._entry(index))
@@ -91,6 +96,17 @@ class ClassFile:
 
     def call_site(self, index: int) -> Member:
         return Member("", *self._signature(self._u2(self._entry(index) + 2)))
+
+    def implementation(self, index: int) -> Member | None:
+        """The first method that a dynamic call site is given: a lambda's body, or what `::` names."""
+        at = self._bootstraps + 2
+        for _ in range(self._u2(self._entry(index))):
+            at += 4 + 2 * self._u2(at + 2)
+        for argument in self._read(f">{self._u2(at + 2)}H", at + 4):
+            entry = self._entry(argument)
+            if self._data[entry - 1] == _METHOD_HANDLE:
+                return self.member(self._u2(entry + 1))
+        return None
 
     def _signature(self, index: int) -> tuple[str, str]:
         name, descriptor = self._read(">2H", self._entry(index))

@@ -17,28 +17,27 @@ MAX_RECORD_BYTES = 2**27
 """One task of a log, or one graph. C2 gives up at 80,000 nodes, which take about a third of this."""
 
 _HEAD_BYTES = 1024
-_FIRST_TAG = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+(<[^\s>\[]*(?:\s+\w+)?)", re.DOTALL
-)
+_PROLOG = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""\s(\w+)=(?:'([^']*)'|"([^"]*)")""")
 
 
 def opens_with(path: Path, root: str) -> bool:
     """Whether the file is an XML document with this root. Raises `DumpError` where it nearly is one."""
-    head = b""
+    head, opening = b"", f"<{root}".encode()
     for chunk in read_chunks(path):
         head += chunk[:_HEAD_BYTES]
-        if len(head) >= _HEAD_BYTES or f"<{root}".encode() in head:
+        if len(head) >= _HEAD_BYTES or opening in head:
             break
-    found = _FIRST_TAG.match(head)
-    words = found[1].decode(errors="replace").split() if found else [""]
-    if words == ["<!DOCTYPE", root]:
+    first = _PROLOG.sub(b"", head, count=1)
+    if first.startswith(opening):
+        return True
+    if re.match(rb"<!DOCTYPE\s+%s" % root.encode(), first):
         raise DumpError("has a DOCTYPE, which HotSpot never writes: no entity is expanded or fetched")
-    if head.startswith((b"\xff\xfe", b"\xfe\xff")) and root.encode() in head.replace(b"\0", b""):
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")) and opening in head.replace(b"\0", b""):
         raise DumpError("was saved as UTF-16: use the file as the VM wrote it, or save it as UTF-8")
-    if not head or (found and found.end() == len(head) and f"<{root}".startswith(words[0])):
+    if len(head) < _HEAD_BYTES and (opening.startswith(first) or first.startswith(b"<?")):
         raise CutError("is too short to be a dump")
-    return words[0] == f"<{root}"
+    return False
 
 
 class Records:
@@ -51,11 +50,10 @@ class Records:
         self.offset = offset
         """Where to go on from when the file has grown."""
         self.unclosed = 0
-        self.rest = bytearray()
-        """What follows `offset`: the start of a record that has not ended."""
+        self._rest = bytearray()
 
     def __iter__(self) -> Iterator[tuple[bytes, int, bytes]]:
-        data = self.rest
+        data = self._rest
         longest = max(map(len, (*self._closings, *self._closings.values())))
         for chunk in read_chunks(self._path, self.offset):
             searched = len(data) - longest
@@ -70,7 +68,7 @@ class Records:
                 # A record that never closed ends where the next of its kind opens.
                 reopened = data.rfind(opening, len(opening), end)
                 if reopened >= 0:
-                    self.unclosed += data.find(b"]]>", 0, reopened) < 0  # a log's <fragment> is no damage
+                    self.unclosed += 1
                     self._drop(reopened)
                     end -= reopened
                 start, record = self.offset, bytes(data[:end])
@@ -84,7 +82,7 @@ class Records:
                 )
 
     def _drop(self, count: int) -> None:
-        del self.rest[:count]
+        del self._rest[:count]
         self.offset += count
 
 

@@ -15,7 +15,7 @@ _STORED_VALUE, _STORE_ADDRESS, _ADDRESS_BASE = 3, 2, 2
 
 def escape_facts(node: Properties) -> dict[str, str]:
     """The connection graph's view of a node, during the analysis or, for an allocation, after it."""
-    if "escape_state" in node:
+    if "escape_state" in node and not _is_plain_parameter(node):
         return {
             "escape state": node["escape_state"],
             "scalar replaceable": "yes" if "scalar_replaceable" in node else "no",
@@ -31,10 +31,10 @@ def escape_note(steps: Iterable[tuple[str, Properties]], flags_printed: bool) ->
     """`steps` are an allocation in each phase of the analysis, and in the graph after it."""
     changes: list[tuple[str, str]] = []
     for phase, node in steps:
-        if "escape_state" in node:
+        if "escape_state" in node and escape_facts(node):
             # The analysis runs again after removing objects, and starts each time by assuming the best.
             state = "" if changes and phase.startswith("EA: 1.") else _state(node)
-        elif "is_non_escaping" in node:
+        elif escape_facts(node):
             state = _state(node)
         else:
             known = changes and not changes[-1][0].startswith("NoEscape")
@@ -43,6 +43,11 @@ def escape_note(steps: Iterable[tuple[str, Properties]], flags_printed: bool) ->
             changes.append((state, phase))
     told = "; then ".join(f"{state}, from “{phase}”" for state, phase in changes)
     return told and f"Escape analysis: {told}."
+
+
+def _is_plain_parameter(node: Properties) -> bool:
+    """C2 maps every parameter to its unknown object, numbers and the frame pointer too."""
+    return node.get("name") == "Parm" and not node.get("type", "").startswith(("inst", "ary"))
 
 
 def _state(node: Properties) -> str:

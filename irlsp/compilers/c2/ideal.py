@@ -12,7 +12,7 @@ _PROBABILITY = re.compile(r"P=(-?\d+[.,]\d+), C=(-?)")
 _PROJECTION = re.compile(r"#(\d{1,9})")
 _FREQUENCY = re.compile(r"\d+\.\d+")
 _STARTS = ("Start", "StartOSR")
-OUTER_LOOP = "OuterStripMinedLoop"
+_OUTER_LOOP = "OuterStripMinedLoop"
 
 
 class Ideal:
@@ -84,22 +84,16 @@ class Ideal:
         shares = {node: known for node, (known, _) in splits.items()}
         # Strip mining wraps a loop in another with the same odds, which would square its trips.
         for node in self.successors:
-            if self.name(node) == OUTER_LOOP and (way_back := self._branch_before(self.inputs[node].get(2))):
+            if self.name(node) == _OUTER_LOOP and (way_back := self._branch_before(self.inputs[node].get(2))):
                 shares[way_back[0]] = [
                     float(target != way_back[1]) for target in self.successors[way_back[0]]
                 ]
         blocks = build_blocks(
             start, self.successors, shares, {node for node in splits if not splits[node][1]}
         )
-        wrappers = {
-            block.nodes[0]
-            for block in blocks
-            if block.loop == block.id and self.name(block.nodes[0]) == OUTER_LOOP
-        }
-        for block in blocks:
-            header = None if block.loop is None else blocks[block.loop].nodes[0]
-            if header is not None and wrappers & {header, self._entry_of(header)}:
-                block.loop_depth -= 1
+        for header in blocks:
+            if header.loop == header.id and self.name(header.nodes[0]) == _OUTER_LOOP:
+                _unwrap(blocks, header)
         return blocks
 
     @cached_property
@@ -123,12 +117,16 @@ class Ideal:
             return [float(self.projection(target) == 0) for target in targets], True
         if name == "ParsePredicate":
             return [float(self.name(target) == "IfTrue") for target in targets], True
-        if (found := _PROBABILITY.search(self.spec(node))) and len(targets) == 2:
-            taken = float(found[1].replace(",", "."))
-            return [taken if self.name(target) == "IfTrue" else 1 - taken for target in targets], not found[2]
+        found = _PROBABILITY.search(self.spec(node))
+        profiled = not (found and found[2])
+        # Block ordering swaps a branch's sides but not its odds, so from code motion on the blocks tell.
         frequencies = [self._own_frequency(target) for target in targets]
-        total = sum(frequencies)
-        return [frequency / total for frequency in frequencies] if total else [], bool(total)
+        if total := sum(frequencies):
+            return [frequency / total for frequency in frequencies], profiled
+        if found and len(targets) == 2:
+            taken = float(found[1].replace(",", "."))
+            return [taken if self.name(target) == "IfTrue" else 1 - taken for target in targets], profiled
+        return [], False
 
     def _own_frequency(self, projection: int) -> float:
         following = next(iter(self.successors[projection]), None)
@@ -146,7 +144,15 @@ class Ideal:
             node = before
         return None
 
-    def _entry_of(self, header: int) -> int | None:
-        entry = self.inputs[header].get(1)
-        is_goto = self.properties(entry).get("idealOpcode") == "Goto"
-        return self.inputs[entry].get(0) if entry is not None and is_goto else entry
+
+def _unwrap(blocks: list[Block], header: Block) -> None:
+    """A strip-mining loop is none of the program's: its blocks go to the loop around it."""
+    around = next((block.loop for block in blocks[: header.id] if header.id in block.successors), None)
+    own = [block for block in blocks if block.loop == header.id]
+    inner = {
+        target for block in own for target in block.successors if blocks[target].loop_depth > block.loop_depth
+    }
+    for block in (*own, *(block for block in blocks if block.loop in inner)):
+        block.loop_depth -= 1
+    for block in own:
+        block.loop = around

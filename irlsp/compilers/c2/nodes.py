@@ -20,7 +20,7 @@ _CALLEE = re.compile(r"(?:# )?(?:Static|Dynamic) +([^\s:]+)::(\S+)")
 _TRAP = re.compile(r"uncommon_trap\(reason='(\w+)'")
 _RUNTIME_ALLOCATION = re.compile(r"Static\b[^(]*?(new_instance|new_array|multianewarray)")
 _ALLOCATED_CLASS = re.compile(r"allocationKlass:(\S+)")
-_CONSTANT_CLASS = re.compile(r"(?:klassptr:|precise (?:klass )?)([^\s:]+)")
+_CONSTANT_CLASS = re.compile(r"(?:klassptr:|instptr:|precise (?:klass )?)([^\s:]+)")
 _INTEGER = re.compile(r"#(?:int|long):(-?\d{1,12})\b")
 _ROLES = {
     **dict.fromkeys(("IfTrue", "IfFalse", "CatchProj", "JumpProj", "Root"), Role.MARKER),
@@ -68,6 +68,8 @@ def role_of(graph: Ideal, node: int, work: Work | None) -> Role:
         return Role.CALL if calls else Role.GUARD if work.kind is Kind.DEOPT else Role.EFFECT
     if name in _ROLES:
         return _ROLES[name]
+    if name == "Parm" and graph.spec(node).startswith(("FramePtr", "ReturnAdr")):
+        return Role.STATE
     if name.endswith("Proj") or (name == "Parm" and category != "data"):
         return Role.MARKER if category == "control" else Role.PI
     if name == "Phi":

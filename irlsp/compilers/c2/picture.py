@@ -11,6 +11,7 @@ from irlsp.ir.schedule import schedule
 from irlsp.ir.sites import Kind
 
 _MEMORY_INPUT = 2
+_FILLERS = ("#top", "FramePtr", "ReturnAdr", "I_O")
 _ESCAPE_BADGES = {"escape state": "escape", "connection graph": "connection"}
 
 
@@ -51,7 +52,7 @@ def _edges(graph: Ideal) -> Iterator[Edge]:
             continue
         for index, source in inputs.items():
             # A phi's inputs must stay in step with its merge's, so it keeps even those that are dead.
-            is_filler = graph.spec(source) == "#top" and graph.name(node) != "Phi"
+            is_filler = graph.spec(source).startswith(_FILLERS) and graph.name(node) != "Phi"
             if source != node and graph.name(source) != "Root" and not is_filler:
                 kind = _kind(graph, source, node, index)
                 yield Edge(

@@ -76,7 +76,9 @@ class Inlined:
             yield from callee.descendants()
 
     def _only_overload(self, file: ClassFile, erased: Method) -> str | None:
-        overloads = [each for each in file.descriptors(erased.name) if _erase(each) == erased.descriptor]
+        overloads = [
+            each for name, each in file.methods if (name, _erase(each)) == (erased.name, erased.descriptor)
+        ]
         if len(overloads) > 1 and (last := self.listed.last_bci()) is not None:
             overloads = [
                 each

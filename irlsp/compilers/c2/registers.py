@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from irlsp.compilers.c2.ideal import OUTER_LOOP, Ideal
+from irlsp.compilers.c2.ideal import Ideal
 from irlsp.ir.frames import NOWHERE, Position
 from irlsp.ir.graph import Block
 from irlsp.ir.sites import Kind, Site
@@ -57,7 +57,7 @@ def _spilling_loops(graph: Ideal, judged: Ideal) -> Iterator[Site]:
     for loop, counts in loops.items():
         header = graph.blocks[loop]
         moves = counts["store"] + counts["reload"] + counts["stack move"]
-        if not moves or graph.name(header.nodes[0]) == OUTER_LOOP:
+        if not moves:
             continue
         notes = [f"Stores to the stack: {counts['store']}. Reloads: {counts['reload']}."]
         if counts["operand"]:

@@ -23,6 +23,7 @@ _REMOVED = {
 }
 _OBJECTS = (Kind.ALLOCATION, Kind.BOX)
 _UNCONDITIONAL_TRAPS = ("unloaded", "uninitialized", "unhandled")
+_SHARED_BRANCH = "It is on a branch in the JDK, whose counts are shared by all callers."
 _LINKERS = ("linkToTargetMethod", "linkToCallSite")
 
 
@@ -38,6 +39,8 @@ def surviving(graph: Ideal, note: EscapeNote) -> list[Site]:
             site = replace(site, frequency=(site.frequency or 0) / copies[_copy(graph, site)])
         if site.kind in _OBJECTS:
             site = replace(site, cause=cause_of(graph, node), notes=tuple(filter(None, [note(node)])))
+        if site.kind is Kind.ALLOCATION and _is_on_a_shared_branch(graph, site):
+            site = replace(site, doubtful=True, notes=(*site.notes, _SHARED_BRANCH))
         sites.append(site)
     return sites
 
@@ -112,6 +115,20 @@ def _receivers(graph: Ideal, node: int) -> tuple[tuple[str, float], ...]:
     others, types = method.listed.receivers(position.host[0].bci) if method else (0, [])
     total = max(others + sum(count for _, count in types), 1)
     return tuple((lasting_name(name), count / total) for name, count in types)
+
+
+def _is_on_a_shared_branch(graph: Ideal, site: Site) -> bool:
+    """`ArrayList.add` has one profile for all lists, those that grow and those that never do."""
+    frames = site.position.host
+    depth = next((depth for depth, frame in enumerate(frames) if not in_jdk(frame.method.holder)), 0)
+    if not depth:
+        return False
+    inside = (
+        block.frequency
+        for node, block in graph.block_of.items()
+        if graph.positions.of(graph.nodes[node]).host[depth - len(frames) :] == frames[depth:]
+    )
+    return (site.frequency or 0) < next(inside, 0) / 2
 
 
 def _copy(graph: Ideal, site: Site) -> tuple[Kind, Position, int | None]:

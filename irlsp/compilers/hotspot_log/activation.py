@@ -27,6 +27,7 @@ class Activation:
         self.scope = scope
         self.method = scope.logged.method
         self.caller = caller
+        self.root: Activation = caller.root if caller else self
         self.bci = bci
         self._share = share
         self.callers: tuple[HostFrame, ...] = caller.frames(bci) if caller else ()
@@ -41,6 +42,12 @@ class Activation:
                 if target.scope:
                     callee = Activation(target.scope, classes, self, call.bci, part)
                     self.callees.setdefault(call.bci, []).append(callee)
+
+    def inlined(self) -> Iterator["Activation"]:
+        for callees in self.callees.values():
+            for callee in callees:
+                yield callee
+                yield from callee.inlined()
 
     def frames(self, bci: int) -> tuple[HostFrame, ...]:
         return (self.body.frame(bci) if self.body else bare_frame(self.method, bci), *self.callers)

@@ -7,7 +7,7 @@ from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.body import java_type
 from irlsp.compilers.hotspot_log.causes import infer_cause
 from irlsp.compilers.hotspot_log.classes import Classes, lasting_name
-from irlsp.compilers.hotspot_log.weights import NEVER
+from irlsp.compilers.hotspot_log.ranges import exact, is_cached
 from irlsp.compilers.hotspot_log.work import Work
 from irlsp.formats import bytecode as op
 from irlsp.formats.hotspot_log.task import Call
@@ -28,6 +28,7 @@ ALLOCATING_INTRINSICS = {
 }
 _BUILDERS = ("java.lang.StringBuilder", "java.lang.StringBuffer")
 _ALWAYS_CACHED = ("boolean", "byte")
+_NEVER_CACHED = ("float", "double")
 _LONGEST_REPLACEABLE = 64
 """The default of -XX:EliminateAllocationArraySizeLimit."""
 
@@ -41,7 +42,10 @@ def allocations(activation: Activation, classes: Classes) -> Iterator[Work]:
     made = _instructions(activation, classes) if activation.body else _constructed(activation, classes)
     primitive = boxed_primitive(activation.method)
     for work in made:
-        yield _as_box(work, primitive) if primitive else work
+        if primitive is None:
+            yield work
+        elif not (activation.caller and _never_allocates(primitive, activation.caller, activation.bci)):
+            yield _as_box(work, primitive)
     for call in activation.scope.calls.values():
         if call.intrinsic in ALLOCATING_INTRINSICS:
             yield _judged(_intrinsic(activation, call, classes))
@@ -76,7 +80,7 @@ def _judged(work: Work) -> Work:
 def _array(work: Work) -> Work:
     activation = work.activation
     assert activation.weights
-    lengths = [activation.constant(value) for value in activation.operands(work.bci)]
+    lengths = [exact(activation, value) for value in activation.operands(work.bci)]
     known = [length for length in lengths if length is not None and length >= 0]
     if len(known) < len(lengths):
         work.cause = Cause(Why.NOT_REPLACEABLE, "its length is not a constant", inferred=True)
@@ -87,8 +91,7 @@ def _array(work: Work) -> Work:
                 Why.NOT_REPLACEABLE, f"it has over {_LONGEST_REPLACEABLE} elements", inferred=True
             )
     if activation.weights.is_blind(work.bci):
-        work.weight = NEVER._replace(estimated=True)
-        work.notes = ("The log has no counts for this arm of the switch, so it is taken as cold.",)
+        work.doubt = "The log has no counts for this arm of the switch: it may seldom run."
     return _judged(work)
 
 
@@ -148,6 +151,9 @@ def _intrinsic(activation: Activation, call: Call, classes: Classes) -> Work:
         own = activation.method.holder if call.opcode == op.INVOKESPECIAL else holder
         work.subject = java_type(own)
         work.size = None if own.startswith("[") else classes.size(own)
+    elif call.intrinsic == "_copyOf" and (operands := activation.operands(call.bci))[1:]:
+        length = exact(activation, operands[1])
+        work.size = None if length is None else _nested_size(type_, [length])
     elif call.intrinsic == "_allocateInstance" and activation.caller:
         # A method handle's constructor call follows in the caller. A lambda's fields are its parameters.
         for later in activation.caller.scope.calls.values():
@@ -176,7 +182,7 @@ def _as_box(work: Work, primitive: str) -> Work:
 
 def _box_call(activation: Activation, call: Call, primitive: str) -> Iterator[Work]:
     """A `valueOf` that was not inlined: either it was removed first, or it stayed a call."""
-    if primitive in _ALWAYS_CACHED:
+    if _never_allocates(primitive, activation, call.bci):
         return
     work = Work(
         Kind.BOX, activation, call.bci, primitive, activation.weight(call.bci), object_size([primitive])
@@ -184,10 +190,14 @@ def _box_call(activation: Activation, call: Call, primitive: str) -> Iterator[Wo
     if _is_gone(call) or activation.removal("eliminate_boxing", call.bci):
         yield replace(work, kind=Kind.REMOVED_BOX)
     else:
-        cached = primitive not in ("float", "double")
+        cached = primitive not in _NEVER_CACHED
         notes = ("Small values come from a cache, and the log doesn't say how many these are.",) * cached
         weight = work.weight._replace(estimated=work.weight.estimated or cached)
         yield replace(work, weight=weight, cause=infer_cause(activation, call.bci), notes=notes)
+
+
+def _never_allocates(primitive: str, caller: Activation, bci: int) -> bool:
+    return primitive in _ALWAYS_CACHED or (primitive not in _NEVER_CACHED and is_cached(caller, bci))
 
 
 def _is_gone(call: Call) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from irlsp.compilers.hotspot_log.activation import Activation, chosen
 from irlsp.compilers.hotspot_log.values import Origin, Source, Value
 from irlsp.formats import bytecode as op
+from irlsp.formats.classfile import Member
 from irlsp.ir.frames import Position
 from irlsp.ir.sites import Cause, Why
 
@@ -21,29 +22,68 @@ _STRONGEST_FIRST = (
 _MAX_VISITS = 100
 
 
+Place = tuple[Activation, Origin]
+
+
 def infer_cause(activation: Activation, bci: int) -> Cause | None:
     """For the result of the instruction at `bci`."""
-    return strongest_cause(_follow(activation, (Source.RESULT, bci), set()))
+    return strongest_cause(_causes(_result(activation, bci)))
 
 
 def strongest_cause(causes: Iterable[Cause]) -> Cause | None:
     return min(causes, key=lambda cause: _STRONGEST_FIRST.index(cause.why), default=None)
 
 
-def _follow(activation: Activation, origin: Origin, seen: set[tuple[Activation, Origin]]) -> Iterator[Cause]:
-    if activation.body is None or (activation, origin) in seen or len(seen) > _MAX_VISITS:
+def only_in_removed_objects(activation: Activation, bci: int) -> bool:
+    """Whether the result is stored in an object that was removed, and shows no other way out."""
+    held = False
+    for user, at, slot in _uses(_result(activation, bci), set()):
+        assert user.body
+        if (use := _use(user, at, slot)) and use[0] is not Why.MERGED:
+            return False
+        opcode = user.body.instructions[at].opcode
+        if (opcode, slot) == (op.PUTFIELD, 1) and any(_escapes_when_read(user.root, user.body.members[at])):
+            return False
+        held |= (opcode, slot) in ((op.PUTFIELD, 1), (op.AASTORE, 2))
+    return held
+
+
+def _escapes_when_read(root: Activation, field: Member) -> Iterator[Cause]:
+    for each in (root, *root.inlined()):
+        for bci, member in each.body.members.items() if each.body else ():
+            if member == field and each.body and each.body.instructions[bci].opcode == op.GETFIELD:
+                ways = _causes((each, (Source.RESULT, bci)))
+                yield from (cause for cause in ways if cause.why is not Why.MERGED)
+
+
+def _result(activation: Activation, bci: int) -> Place:
+    """A lambda's class has no bytecode to read, but returns what it is given or makes."""
+    while activation.caller and "$$Lambda" in activation.method.holder:
+        activation, bci = activation.caller, activation.bci
+    return activation, (Source.RESULT, bci)
+
+
+def _causes(place: Place) -> Iterator[Cause]:
+    for activation, bci, slot in _uses(place, set()):
+        if use := _use(activation, bci, slot):
+            yield Cause(*use, Position(activation.frames(bci)), inferred=True)
+
+
+def _uses(place: Place, seen: set[Place]) -> Iterator[tuple[Activation, int, int]]:
+    """The instructions that take the value, and in which slot, through all that was inlined."""
+    activation, origin = place
+    if activation.body is None or place in seen or len(seen) > _MAX_VISITS:
         return
-    seen.add((activation, origin))
+    seen.add(place)
     for bci, slot in activation.body.values.uses.get(origin, ()):
         if not activation.weight(bci).frequency:
             continue
         if activation.body.instructions[bci].opcode == op.ARETURN and activation.caller:
-            yield from _follow(activation.caller, (Source.RESULT, activation.bci), seen)
+            yield from _uses(_result(activation.caller, activation.bci), seen)
         for callee in activation.callees.get(bci, ()):
             if callee.takes_operands:
-                yield from _follow(callee, (Source.PARAMETER, slot), seen)
-        if use := _use(activation, bci, slot):
-            yield Cause(*use, Position(activation.frames(bci)), inferred=True)
+                yield from _uses((callee, (Source.PARAMETER, slot)), seen)
+        yield activation, bci, slot
 
 
 def _use(activation: Activation, bci: int, slot: int) -> tuple[Why, str] | None:
@@ -54,7 +94,7 @@ def _use(activation: Activation, bci: int, slot: int) -> tuple[Why, str] | None:
     call = activation.scope.calls.get(bci)
     if opcode == op.PUTSTATIC:
         return Why.STORED_IN_FIELD, name
-    if opcode == op.PUTFIELD and slot == 1:
+    if opcode == op.PUTFIELD and slot == 1 and operands[0] != operands[1]:
         return _stored(activation, operands[0], (Why.STORED_IN_FIELD, name))
     if opcode == op.AASTORE and slot == 2:
         return _stored(activation, operands[0], (Why.STORED_IN_ARRAY, ""))

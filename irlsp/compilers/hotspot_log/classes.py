@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from irlsp.compilers.hotspot_log.body import Body
 from irlsp.compilers.hotspot_log.search import ClassSearch
-from irlsp.formats.classfile import ClassFile, ClassFormatError
+from irlsp.formats.bytecode import INVOKEDYNAMIC
+from irlsp.formats.classfile import ClassFile, ClassFormatError, Member
 from irlsp.ir.frames import HostFrame, Method, in_jdk, type_name
 from irlsp.ir.layout import object_size
 from irlsp.ir.limits import MAX_NESTING
@@ -31,6 +32,7 @@ class Classes:
         self.missing: set[str] = set()
         self.mismatched: set[str] = set()
         self._files: dict[str, list[ClassFile]] = {}
+        self._lambdas: dict[str, list[tuple[Member, HostFrame]]] = {}
         self._bodies: dict[tuple[Method, int], Body | None] = {}
 
     def body(self, method: Method, length: int) -> Body | None:
@@ -47,6 +49,14 @@ class Classes:
     def frame(self, method: Method, length: int, bci: int) -> HostFrame:
         body = self.body(method, length)
         return body.frame(bci) if body else bare_frame(method, bci)
+
+    def lambdas(self, host: str) -> list[tuple[Member, HostFrame]]:
+        """Each lambda and method reference of a class: the method that it calls, and where it is written."""
+        if host not in self._lambdas:
+            with suppress(ClassFormatError):
+                self._lambdas[host] = []
+                self._lambdas[host] = [each for file in self.files(host)[:1] for each in _lambdas(file)]
+        return self._lambdas[host]
 
     def size(self, name: str) -> int | None:
         """Of an instance. None where a class of its ancestry is missing."""
@@ -105,6 +115,16 @@ class Classes:
 
 def bare_frame(method: Method, bci: int) -> HostFrame:
     return HostFrame(Method(lasting_name(method.holder), method.name, method.descriptor), bci)
+
+
+def _lambdas(file: ClassFile) -> Iterator[tuple[Member, HostFrame]]:
+    for name, descriptor in file.methods:
+        code = file.code(name, descriptor)
+        if code and INVOKEDYNAMIC in code.bytecode:
+            body = Body(Method(file.name, name, descriptor), file, code)
+            for bci, opcode, operand, _, _ in body.instructions.values():
+                if opcode == INVOKEDYNAMIC and (target := file.implementation(operand)):
+                    yield target, body.frame(bci)
 
 
 def _listed(names: Collection[str]) -> str:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.classes import Classes, bare_frame, is_hidden
-from irlsp.compilers.hotspot_log.sites import inlined, sites
+from irlsp.compilers.hotspot_log.sites import sites
 from irlsp.formats.hotspot_log.scan import Task, Trap
 from irlsp.ir.frames import HostFrame, Method, Position, in_jdk
 from irlsp.ir.sites import Cause, Compilation, Compiler, Kind, Run, Site, Tier, Why
@@ -50,26 +50,30 @@ def outline(task: Task, index: int, run: Run, started: float, classes: Classes) 
 
 
 def judge(compilation: Compilation, root: Activation, classes: Classes) -> Compilation | None:
-    """None for generated code that inlines nothing with a source."""
-    callees = list(inlined(root))
-    written = [each for each in (root, *callees) if not is_hidden(each.method.holder)]
+    """None for generated code in which nothing has a source."""
+    parsed = [root, *root.inlined()]
+    own = [each for each in parsed if not each.in_jdk and not is_hidden(each.method.holder)]
     lacking = any(
-        each.body is None and classes.lacks(each.method.holder) for each in written if not _is_trivial(each)
+        not each.body and classes.lacks(each.method.holder) and not _is_trivial(each) for each in parsed
     )
+    named = (each for each in parsed[1:] if not (each.in_jdk and is_hidden(each.method.holder)))
     judged = replace(
         compilation,
         judged=True,
         sites=sites(root, classes),
-        inlined=tuple(dict.fromkeys(each.frames(0)[0] for each in written if each is not root)),
+        inlined=tuple(dict.fromkeys(each.frames(0)[0] for each in named)),
         advice=(_NO_BYTECODE,) * lacking,
         incomplete=lacking,
     )
     if not is_hidden(root.method.holder):
         return judged
-    bodies = [each for each in written if each.caller is root and not each.in_jdk]
-    if "$$Lambda" in root.method.holder and len(bodies) == 1:
-        return _as_its_body(judged, root, bodies[0].frames(0)[0])
-    return replace(judged, target=root.method.holder) if any(not each.in_jdk for each in written) else None
+    judged = replace(judged, target=root.method.holder)
+    makers = (site.position.host[0] for site in judged.sites if site.kind in (Kind.BOX, Kind.ALLOCATION))
+    adapts = any("$$Lambda" in frame.method.holder for frame in makers)
+    bodies = [each.frames(0)[0] for each in own if each.caller is root]
+    if "$$Lambda" in root.method.holder and len(bodies) == 1 and not adapts:
+        return _as_its_body(judged, bodies[0])
+    return judged if own or (adapts and not root.in_jdk) else None
 
 
 def _is_trivial(activation: Activation) -> bool:
@@ -77,25 +81,16 @@ def _is_trivial(activation: Activation) -> bool:
     return activation.in_jdk and activation.scope.logged.length <= _TRIVIAL_BYTES
 
 
-def _as_its_body(compilation: Compilation, proxy: Activation, body: HostFrame) -> Compilation:
+def _as_its_body(compilation: Compilation, body: HostFrame) -> Compilation:
     """A lambda's class only forwards to a method with a source, so this is one more copy of that method."""
     own = []
     for site in compilation.sites:
         frames = site.position.host[:-1]
-        if not frames or frames[-1].method != body.method:
-            if site.kind not in (Kind.BOX, Kind.ALLOCATION):
-                continue
-            frames = (replace(body, bci=-1),)  # the class boxes or constructs on the method's behalf
-        cause = site.cause and replace(site.cause, position=Position(site.cause.position.host[:-1]))
-        own.append(replace(site, position=Position(frames), cause=cause, part_of=None))
-    return replace(
-        compilation,
-        name=str(body.method),
-        function=body,
-        target=proxy.method.holder,
-        sites=tuple(own),
-        inlined=tuple(frame for frame in compilation.inlined if frame != body),
-    )
+        if frames and frames[-1].method == body.method:
+            cause = site.cause and replace(site.cause, position=Position(site.cause.position.host[:-1]))
+            own.append(replace(site, position=Position(frames), cause=cause, part_of=None))
+    others = tuple(frame for frame in compilation.inlined if frame != body)
+    return replace(compilation, name=str(body.method), function=body, sites=tuple(own), inlined=others)
 
 
 def trap_site(trap: Trap, count: int, classes: Classes) -> Site:

@@ -26,6 +26,8 @@ class ClassSearch:
         """`properties` are the VM's, which name its class path and its JDK."""
         self.consulted: set[str] = set()
         """Every file that a result depends on. A missing folder stands for all that it might hold."""
+        release = properties.get("java.vm.specification.version", "")[:3]
+        self.release = int(release) if release.isdecimal() else 0
         self._entries = [Path(entry) for entry in entries]
         self._properties = properties
         self._log = log.absolute()
@@ -124,8 +126,7 @@ class ClassSearch:
 
     @cached_property
     def _jar_folders(self) -> list[str]:
-        release = self._properties.get("java.vm.specification.version", "")[:3]
-        versions = range(int(release) if release.isdecimal() else 0, _FIRST_MULTI_RELEASE - 1, -1)
+        versions = range(self.release, _FIRST_MULTI_RELEASE - 1, -1)
         return [*(f"META-INF/versions/{version}/" for version in versions), *_JAR_FOLDERS]
 
 

@@ -12,13 +12,14 @@ from irlsp.compilers.hotspot_log.allocations import (
 )
 from irlsp.compilers.hotspot_log.causes import infer_cause
 from irlsp.compilers.hotspot_log.classes import Classes, is_hidden, lasting_name
+from irlsp.compilers.hotspot_log.doubts import doubt_about
 from irlsp.compilers.hotspot_log.values import Source
 from irlsp.compilers.hotspot_log.weights import Weight
 from irlsp.compilers.hotspot_log.work import Work
 from irlsp.formats import bytecode as op
 from irlsp.formats.classfile import SYNCHRONIZED
 from irlsp.formats.hotspot_log.task import Call
-from irlsp.ir.frames import Method, Position
+from irlsp.ir.frames import HostFrame, Method, Position, type_name
 from irlsp.ir.sites import Cause, Kind, Site, Why
 
 _METHOD_ENTRY = -1
@@ -57,15 +58,24 @@ def sites(root: Activation, classes: Classes) -> tuple[Site, ...]:
         if work.kind is Kind.ALLOCATION and work.subject == STRING
     }
     return tuple(
-        _site(work, node, strings.get((work.activation, work.bci)) if work.subject == "byte[]" else None)
+        _site(
+            work,
+            node,
+            strings.get((work.activation, work.bci)) if work.subject == "byte[]" else None,
+            classes,
+        )
         for node, work in found
     )
 
 
-def _site(work: Work, node: int, part_of: int | None) -> Site:
+def _site(work: Work, node: int, part_of: int | None, classes: Classes) -> Site:
+    frame, *callers = work.activation.frames(work.bci)
+    if work.kind in _OBJECTS and "$$Lambda" in frame.method.holder:
+        callers[:0] = _method_reference(work.activation, classes)
+    doubt = doubt_about(work, classes.search.release)
     return Site(
         work.kind,
-        Position(work.activation.frames(work.bci)),
+        Position((frame, *callers)),
         work.subject,
         *work.weight,
         size=work.size,
@@ -73,8 +83,23 @@ def _site(work: Work, node: int, part_of: int | None) -> Site:
         nodes=(node,),
         receivers=work.receivers,
         part_of=part_of,
-        notes=work.notes,
+        notes=(*work.notes, doubt) if doubt else work.notes,
+        doubtful=bool(doubt),
     )
+
+
+def _method_reference(proxy: Activation, classes: Classes) -> list[HostFrame]:
+    """Where the `::` is whose generated class boxes or constructs, if only one can be meant."""
+    called = {call.targets[0].callee.method for call in proxy.scope.calls.values()}
+    signatures = {(method.name, method.descriptor) for method in called}
+    written = [
+        frame
+        for target, frame in classes.lambdas(proxy.method.holder.partition("$$Lambda")[0])
+        if Method(*target) in called or (target.name != "<init>" and target[1:] in signatures)
+    ]
+    callers = {frame.method for frame in proxy.callers}
+    candidates = [frame for frame in written if frame.method in callers] or written
+    return candidates if len(candidates) == 1 else []
 
 
 def _dynamic_call(activation: Activation, bci: int) -> tuple[Activation, int] | None:
@@ -140,16 +165,11 @@ def _locked_type(activation: Activation, bci: int) -> str:
     for value in activation.operands(bci):
         match activation.resolve(value):
             case maker, (Source.RESULT, made) if maker.body:
-                return maker.body.allocations.get(made, "")
+                member = maker.body.members.get(made)
+                declared = type_name(member.descriptor.rpartition(")")[2]) if member else ""
+                return maker.body.allocations.get(made, declared)
     return ""
 
 
 def _name(method: Method) -> str:
     return f"{lasting_name(method.holder)}.{method.name}"
-
-
-def inlined(activation: Activation) -> Iterator[Activation]:
-    for callees in activation.callees.values():
-        for callee in callees:
-            yield callee
-            yield from inlined(callee)

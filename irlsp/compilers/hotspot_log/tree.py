@@ -41,7 +41,8 @@ def _node(id_: int, work: Work) -> Node:
     class_name, role, label, state = _LOOKS[work.kind]
     is_call = role in (Role.CONTROL, Role.CALL)
     holder, _, member = work.subject.rpartition(".")
-    facts = {"per call": f"{work.weight.frequency:.3g}" + " (estimated)" * work.weight.estimated}
+    times = f"{work.weight.frequency:.3g}"
+    facts = {"per call": times + " (estimated)" * work.weight.estimated}
     properties: dict[str, Value] = {"subject": work.subject, "bci": work.bci, **work.weight._asdict()}
     if work.size is not None:
         properties["size"], facts["size"] = work.size, f"{work.size} B"
@@ -62,5 +63,5 @@ def _node(id_: int, work: Work) -> Node:
         position=Position(work.activation.frames(work.bci)),
         work=work.kind if role in (Role.CALL, Role.EFFECT) else None,
         facts=facts,
-        badges={"state": state, "frequency": f"{work.weight.frequency:.3g} per call"},
+        badges={"state": state} | ({} if times == "1" else {"frequency": f"{times} per call"}),
     )

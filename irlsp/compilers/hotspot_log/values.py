@@ -28,7 +28,7 @@ _State = tuple[dict[int, Value], list[Value]]
 _EFFECTS = {
     first + place: (int(effect[0]), int(effect[1]))
     for first, row in {
-        9: "02 02 01 01 01 02 02 01 01 01 01 02",
+        9: "02 02 01 01 01 02 02",
         46: "21 22 21 22 21 21 21 21",
         79: "30 40 30 40 30 30 30 30 10 20",
         96: "21 42 " * 10 + "11 22 11 22 " + "21 32 " * 3 + "21 42 " * 3,
@@ -48,7 +48,7 @@ _SHUFFLES = {
     94: (4, (2, 3, 0, 1, 2, 3)),
     95: (2, (1, 0)),
 }
-_TWO_SLOTS = (op.ILOAD + 1, op.ILOAD + 3, op.ISTORE + 1, op.ISTORE + 3)
+_TWO_SLOTS = (op.LDC2_W, op.ILOAD + 1, op.ILOAD + 3, op.ISTORE + 1, op.ISTORE + 3)
 _MAX_STEPS = 200_000
 
 
@@ -123,9 +123,9 @@ def _effect(
         return 0, []
     if opcode == op.ACONST_NULL:
         return 0, [frozenset([(Source.NULL, 0)])]
-    if opcode in (op.BIPUSH, op.SIPUSH, op.LDC, op.LDC_W):
+    if opcode in (op.BIPUSH, op.SIPUSH, op.LDC, op.LDC_W, op.LDC2_W):
         constant = operand if opcode < op.LDC else integer(operand)
-        return 0, [result if constant is None else frozenset([(Source.CONSTANT, constant)])]
+        return 0, [result if constant is None else frozenset([(Source.CONSTANT, constant)])] * width
     if bci in members:
         popped, pushed = _member_effect(opcode, members[bci].descriptor)
     else:

@@ -65,14 +65,16 @@ class Weights:
         shares = {
             start: self._shares(start) for start, targets in body.successors.items() if len(targets) > 1
         }
-        # A loop that was never left has run no more often than it was counted.
-        most = max(max(self._counts.values(), default=1) / max(scope.logged.invocations, 1), 1)
-        weights = {}
-        for block in build_blocks(entry, body.successors, shares, self._guessed):
-            endless = block.frequency >= MAX_TRIPS / 2 and block.frequency > most
-            weight = Weight(
-                most if endless else block.frequency, block.estimated or endless, block.loop_depth
-            )
+        blocks = build_blocks(entry, body.successors, shares, self._guessed)
+        # A loop that was never left has no finite odds. Its blocks ran as often as they were counted.
+        endless = any(block.frequency >= MAX_TRIPS / 2 for block in blocks)
+        weights, scale = {}, 1 / MAX_TRIPS
+        for block in blocks:
+            weight = Weight(block.frequency, block.estimated, block.loop_depth)
+            if endless and block.loop_depth and block.frequency:
+                if runs := max(self._counts.get(start, 0) for start in block.nodes):
+                    scale = min(runs / max(scope.logged.invocations, 1) / block.frequency, 1)
+                weight = Weight(block.frequency * scale, True, block.loop_depth)
             weights.update(dict.fromkeys(block.nodes, weight))
         return weights
 

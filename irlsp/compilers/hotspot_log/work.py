@@ -18,5 +18,7 @@ class Work:
     cause: Cause | None = None
     receivers: tuple[tuple[str, float], ...] = ()
     notes: tuple[str, ...] = ()
+    doubt: str = ""
+    """Why it may not happen after all, as a sentence."""
     callee: Activation | None = None
     """What an inlined call became."""

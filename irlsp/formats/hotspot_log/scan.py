@@ -13,6 +13,7 @@ from irlsp.formats.records import Records, attributes, whole
 _CLOSINGS = {
     b"<task ": b"</task>",
     b"<uncommon_trap thread=": b"</uncommon_trap>",
+    b"<fragment>": b"</fragment>",  # the task that was under way at exit
     b"<thread_logfile ": b">",
     b"<start_compile_thread ": b">",
     b"<hotspot_log ": b">",
@@ -84,8 +85,6 @@ def scan(log: Log, path: Path, file: str = "") -> None:
     finally:
         cursor.offset = records.offset
         log.damaged += records.unclosed
-    # The last thread's <fragment> holds a task that never closes.
-    log.finished |= b"</hotspot_log>" in records.rest
 
 
 def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None:
@@ -108,7 +107,7 @@ def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None
         case b"<vm_arguments>":
             lines = java_text(record).partition("<properties>")[2].splitlines()
             log.properties = dict(html.unescape(line).split("=", 1) for line in lines if "=" in line)
-        case _:
+        case b"</hotspot_log":
             log.finished = True
 
 

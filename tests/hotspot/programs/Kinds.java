@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntSupplier;
 import java.util.function.IntUnaryOperator;
+import java.util.function.LongFunction;
 
 /** What a compilation log makes easy to misread. Prints the bytes that each case allocates per call. */
 public class Kinds {
@@ -12,6 +13,7 @@ public class Kinds {
     static final Object LOCK = new Object();
     static final int[] FOUR = new int[4];
     static final List<Integer> LIST = new ArrayList<>(List.of(1, 2, 3));
+    static final List<Object> REUSED = new ArrayList<>();
     static final Op[] OPS = {new Inc(), new Dec(), new Neg(), new Dbl()};
 
     record Pair(int a, int b) {}
@@ -27,10 +29,13 @@ public class Kinds {
     static int caseLambdaLocal(int i) { IntSupplier s = () -> i + 1; return s.getAsInt(); }
     static int caseLambdaConstant(int i) { IntSupplier s = () -> 7; sink = s; return i; }
     static int caseLambdaBody(int i) { IntUnaryOperator f = k -> { sink = new Pair(k, k); return k; }; return f.applyAsInt(i); }
+    static int caseReference(int i) { LongFunction<Long> f = Math::negateExact; sink = f.apply(i + 1000); return i; }
+    static int caseReusedList(int i) { REUSED.clear(); REUSED.add(LOCK); return i; }
     static int caseConcat(int i) { sink = "n=" + i; return i; }
     static int caseBuilder(int i) { sink = new StringBuilder().append("n=").append(i).toString(); return i; }
     static int caseBoxCached(int i) { sink = i & 63; return i; }
     static int caseBoxHalf(int i) { sink = i & 255; return i; }
+    static int caseBoxRemainder(int i) { sink = i % 100; return i; }
     static int caseBoxBoolean(int i) { sink = (i & 1) == 0; return i; }
     static int caseBoxDouble(int i) { sink = i * 0.5; return i; }
     static int caseBoxRemoved(int i) { Double d = i * 0.5; return (int) (d + 1); }
@@ -79,8 +84,13 @@ public class Kinds {
     static synchronized int caseLockedMethod(int i) { return i + 1; }
     static int caseTrap(int i) { if (i < 0) return -i * 3; return i; }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
         for (int i = 0; i < CALLS; i++) { keep(i % 2 == 0, i); keepArray(i % 2 == 0); }
+        for (int i = 0; i < CALLS / 4; i++) {
+            List<Object> grown = new ArrayList<>();
+            for (int k = 0; k < 3; k++) grown.add(LOCK);
+            sink = grown;
+        }
         measure("caseBoxCached", Kinds::caseBoxCached);
         measure("caseLambdaEscapes", Kinds::caseLambdaEscapes);
         measure("caseLambdaLocal", Kinds::caseLambdaLocal);
@@ -89,6 +99,9 @@ public class Kinds {
         measure("caseConcat", Kinds::caseConcat);
         measure("caseBuilder", Kinds::caseBuilder);
         measure("caseBoxHalf", Kinds::caseBoxHalf);
+        measure("caseBoxRemainder", Kinds::caseBoxRemainder);
+        measure("caseReference", Kinds::caseReference);
+        measure("caseReusedList", Kinds::caseReusedList);
         measure("caseBoxBoolean", Kinds::caseBoxBoolean);
         measure("caseBoxDouble", Kinds::caseBoxDouble);
         measure("caseBoxRemoved", Kinds::caseBoxRemoved);
@@ -116,6 +129,7 @@ public class Kinds {
         measure("caseLockedMethod", Kinds::caseLockedMethod);
         measure("caseTrap", Kinds::caseTrap);
         caseTrap(-1);
+        if (args.length > 0) System.in.read();
     }
 
     static void measure(String name, IntUnaryOperator call) {

@@ -1,0 +1,38 @@
+"""Work that is in the compiled code as far as the log shows, and still may never happen."""
+
+from irlsp.compilers.hotspot_log.causes import only_in_removed_objects
+from irlsp.compilers.hotspot_log.work import Work
+from irlsp.ir.sites import Kind
+
+_NESTED_ESCAPE_ANALYSIS = 19
+"""The first release that removes, and logs, an object that only a removed one held."""
+_NEARLY_ALWAYS = 0.9
+_MOSTLY_OWN = 0.5
+
+
+def doubt_about(work: Work, release: int) -> str:
+    """The reason, as a sentence, or nothing."""
+    if work.doubt or not work.weight.frequency:
+        return work.doubt
+    is_object = work.kind in (Kind.ALLOCATION, Kind.BOX)
+    if is_object and release < _NESTED_ESCAPE_ANALYSIS and only_in_removed_objects(work.activation, work.bci):
+        return f"Only a removed object holds it. JDK {release} may drop it without a word in the log."
+    if is_object or work.kind is Kind.INDIRECT_CALL:
+        return _borrowed_profile(work)
+    return ""
+
+
+def _borrowed_profile(work: Work) -> str:
+    """`ArrayList.add` has one profile for all lists, those that grow and those that never do."""
+    entry = work.activation
+    while entry.caller and entry.caller.in_jdk:
+        entry = entry.caller
+    if not work.activation.in_jdk or entry.caller is None:
+        return ""
+    conditional = work.weight.frequency < _NEARLY_ALWAYS * entry.entered.frequency
+    if (
+        conditional
+        and entry.caller.scope.calls[entry.bci].count < _MOSTLY_OWN * entry.scope.logged.invocations
+    ):
+        return f"It is on a branch of {entry.method.short_name}, whose counts are mostly other callers'."
+    return ""

@@ -1,0 +1,227 @@
+import os
+import re
+import shutil
+import zipfile
+
+import pytest
+
+from irlsp.compilers import ClassPath, open_dump
+from irlsp.formats import records
+from irlsp.ir.sites import Kind, Why
+from tests.hotspot.support import (
+    CLASSES,
+    JAVA,
+    content,
+    dump_path,
+    findings,
+    messages,
+    newest,
+    read,
+    sites,
+    summary,
+)
+
+LOG = content("log-25")
+THREADS = re.findall(rb"<compilation_log thread='(\d+)'>\n(.*?)</compilation_log>", LOG, re.DOTALL)
+NO_JDK = LOG.replace(b"java.vm.version=", b"java.vm.version=0.")
+ESCAPES = re.search(rb"<task compile_id='100'.*?</task>\n", LOG, re.DOTALL)[0]
+
+
+@pytest.fixture
+def log(tmp_path):
+    return tmp_path / "hotspot.log"
+
+
+def running_vm(log, share):
+    """The files as they are when the compiler threads have written this share of their output."""
+    head = LOG[: LOG.index(b"<tty_done") - 20]
+    log.write_bytes(
+        head.replace(b"/tmp/", os.fsencode(log.parent) + b"/").replace(b"time_ms='1", b"time_ms='")
+    )
+    for thread, text in THREADS:
+        log.with_name(f"hs_c{thread.decode()}_pid18772.log").write_bytes(text[: int(len(text) * share)])
+
+
+def work(summary):
+    return [(each.id, each.name, each.judged, each.sites) for each in summary.compilations]
+
+
+def test_a_running_vm_is_read_from_its_threads_files(log):
+    running_vm(log, 1)
+    live = open_dump(log, CLASSES).summarize()
+    assert work(live) == work(summary("log-25"))
+    assert not [problem for problem in live.problems if problem.cut]
+    assert {str(path) for path in log.parent.glob("hs_c*")} <= set(live.companions)
+
+
+def test_growing_files_are_read_only_where_they_grew(log, monkeypatch):
+    running_vm(log, 0.5)
+    earlier = open_dump(log, CLASSES).summarize()
+    running_vm(log, 1)
+    fresh = open_dump(log, CLASSES).summarize()
+    starts, read_chunks = [], records.read_chunks
+    dump = open_dump(log, CLASSES)
+    monkeypatch.setattr(records, "read_chunks", lambda path, at: starts.append(at) or read_chunks(path, at))
+    assert findings(dump.summarize(earlier)) == findings(fresh) != findings(earlier)
+    assert len(starts) == 3
+    assert min(starts) > 50_000
+
+
+def test_a_live_summary_goes_on_into_the_finished_log(log):
+    running_vm(log, 0.5)
+    earlier = open_dump(log, CLASSES).summarize()
+    with log.open("ab") as growing:
+        growing.write(LOG[LOG.index(b"<tty_done") - 20 :])
+    for thread_file in log.parent.glob("hs_c*"):
+        thread_file.unlink()
+    assert open_dump(log, CLASSES).summarize(earlier) == open_dump(log, CLASSES).summarize()
+
+
+def test_a_killed_vm_whose_files_are_gone_says_so(log):
+    running_vm(log, 1)
+    for thread_file in log.parent.glob("hs_c*"):
+        thread_file.unlink()
+    empty = open_dump(log, CLASSES).summarize()
+    assert empty.compilations == ()
+    assert any("did not exit normally" in message for message in messages(empty))
+
+
+def test_a_log_cannot_have_any_other_file_read(log):
+    running_vm(log, 1)
+    for thread_file in list(log.parent.glob("hs_c*")):
+        thread_file.rename(thread_file.with_suffix(".txt"))
+    named = read(log, log.read_bytes().replace(b"_pid18772.log", b"_pid18772.txt"))
+    assert named.compilations == ()
+
+
+def test_an_older_process_of_the_same_id_is_not_this_one(log):
+    running_vm(log, 1)
+    for thread_file in log.parent.glob("hs_c*"):
+        os.utime(thread_file, (1, 1))
+    assert open_dump(log, CLASSES).summarize().compilations == ()
+
+
+@pytest.mark.parametrize("thread", [0, 1])
+def test_a_fragment_loses_only_its_own_task(log, thread):
+    fragment = b"<fragment>\n<![CDATA[\n" + ESCAPES[:400].replace(b"'100'", b"'999'") + b"]]>\n</fragment>\n"
+    end = THREADS[thread][1][-300:] + b"</compilation_log>"
+    cut = read(log, LOG.replace(end, end.replace(b"</compilation_log>", fragment + b"</compilation_log>")))
+    assert work(cut) == work(summary("log-25"))
+    assert messages(cut) == messages(summary("log-25"))
+
+
+def test_a_failure_has_its_reason_but_a_withdrawn_task_is_none(log):
+    def failing(reason):
+        task = ESCAPES.replace(
+            b"<task_done success='1'", b"<failure reason='%s'/><task_done success='0'" % reason
+        )
+        return [each for each in read(log, LOG.replace(ESCAPES, task)).compilations if each.id == 100]
+
+    assert [(each.failure, each.judged) for each in failing(b"out of nodes")] == [("out of nodes", False)]
+    assert failing(b"stale task") == []
+
+
+def test_a_retry_forgets_what_the_first_try_removed(log):
+    parse = ESCAPES[ESCAPES.index(b"<parse ") : ESCAPES.rindex(b"</parse>") + 8]
+    first_try = b"<eliminate_allocation type='1389'><jvms bci='0' method='1387'/></eliminate_allocation>"
+    assert sites(read(log, LOG.replace(parse, parse + first_try)), "escapes") == []
+    retried = parse + first_try + b"<failure reason='retry without escape analysis'/>" + parse
+    assert len(sites(read(log, LOG.replace(parse, retried)), "escapes")) == 1
+
+
+def test_only_the_newest_of_repeated_compilations_is_judged(log):
+    again = ESCAPES.replace(b"'100'", b"'900'").replace(b"stamp='0.", b"stamp='9.")
+    both = read(log, LOG.replace(ESCAPES, ESCAPES + again)).compilations
+    assert [(each.id, each.judged) for each in both if each.id in (100, 900)] == [(100, False), (900, True)]
+
+
+def test_traps_are_counted_on_the_compilation_that_hit_them():
+    hit = [site for each in summary("log-25").compilations if each.id == 103 for site in each.sites]
+    (trap,) = [site for site in hit if site.kind is Kind.DEOPT]
+    assert (trap.subject, trap.cause.why, trap.position.host[0].line) == ("unloaded", Why.TRAP_HIT, 42)
+
+
+def test_without_class_files_what_the_log_shows_remains_with_one_message(log):
+    bare = read(log, NO_JDK, ClassPath())
+    (message,) = messages(bare)
+    assert "classPath" in message
+    for method in ("escapes", "staysLocal", "escapesFromCallee", "boxes", "boxRemoved", "megamorphic"):
+        found, full = sites(bare, method), sites(summary("log-25"), method)
+        assert [(site.kind, site.subject) for site in found] == [(site.kind, site.subject) for site in full]
+        assert all(site.position.host[0].line is None and site.frequency > 0.9 for site in found)
+    assert newest(bare, "allocatesInLoop").incomplete
+    assert not newest(read(log, NO_JDK), "escapes").incomplete
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"name='escapes' return='1210' arguments='1210' flags='8' bytes='21'", None),
+        (b"<bc code='183' bci='8'/>", b"<bc code='183' bci='7'/>"),
+        (b"name='x'", b"name='y'"),
+    ],
+    ids=["length", "index", "callee"],
+)
+def test_class_files_that_differ_are_reported_and_not_used(log, old, new):
+    changed = read(log, LOG.replace(ESCAPES, ESCAPES.replace(old, new or old.replace(b"'21'", b"'22'"))))
+    assert any(
+        "demo.Cases" in message and "not the ones that ran" in message for message in messages(changed)
+    )
+    assert [site.position.host[0].line for site in sites(changed, "escapes")] == [None]
+    assert sites(changed, "boxes")[0].position.host[0].line == 50
+
+
+def test_the_log_names_its_class_path_relative_to_a_folder_above_it(tmp_path):
+    shutil.copytree(JAVA / "classes", tmp_path / "classes")
+    (tmp_path / "logs").mkdir()
+    found = read(tmp_path / "logs" / "hotspot.log", LOG, ClassPath())
+    assert sites(found, "escapes")[0].position.host[0].line == 12
+
+
+@pytest.mark.parametrize("folder", ["", "BOOT-INF/classes/", "META-INF/versions/17/"])
+def test_classes_come_from_the_jars_that_a_manifest_names(log, folder):
+    with zipfile.ZipFile(log.with_name("app.jar"), "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Class-Path: gone.jar my%20\r\n lib.jar\r\n")
+    with zipfile.ZipFile(log.with_name("my lib.jar"), "w") as jar:
+        for file in (JAVA / "classes").rglob("*.class"):
+            jar.write(file, folder + file.relative_to(JAVA / "classes").as_posix())
+    found = read(log, LOG.replace(b"java.class.path=classes", b"java.class.path=app.jar"), ClassPath())
+    assert sites(found, "escapes")[0].position.host[0].line == 12
+    assert {str(log.with_name(name)) for name in ("my lib.jar", "gone.jar")} <= set(found.companions)
+
+
+def test_a_missing_package_is_one_companion(log):
+    empty = log.with_name("empty")
+    empty.mkdir()
+    companions = read(log, LOG, ClassPath((str(empty), *CLASSES.entries))).companions
+    assert [name for name in companions if name.startswith(str(empty / "demo"))] == [str(empty / "demo")]
+    assert str(JAVA / "classes" / "demo" / "Cases.class") in companions
+
+
+def test_classes_that_appear_are_used_although_the_log_only_grew(log):
+    running_vm(log, 1)
+    classes = ClassPath((str(log.with_name("built")),))
+    earlier = open_dump(log, classes).summarize()
+    shutil.copytree(JAVA / "classes", classes.entries[0])
+    assert sites(open_dump(log, classes).summarize(earlier), "escapes")[0].position.host[0].line == 12
+
+
+def test_the_inlining_tree_holds_the_sites_under_their_methods():
+    compilation = newest(summary("log-25"), "escapesFromCallee")
+    dump = open_dump(dump_path("log-25"), CLASSES)
+    assert dump.units[compilation.unit].judged == compilation.phase
+    tree = dump.graph(compilation.phase)
+    parent = {edge.target: tree.nodes[edge.source].label for edge in tree.edges}
+    objects = [site.nodes[0] for site in compilation.sites if site.subject == "demo.geo.Point"]
+    assert [(parent[node], tree.nodes[node].label, tree.nodes[node].badges["state"]) for node in objects] == [
+        ("Cases.escapesFromCallee", "new Point", "removed"),
+        ("Point.plus", "new Point", "allocated"),
+    ]
+    assert dump.counts(compilation.phase).allocations == 1
+
+
+def test_every_tree_can_be_read_in_any_order():
+    dump = open_dump(dump_path("log-17"), CLASSES)
+    trees = [dump.graph(unit.judged) for unit in reversed(dump.units)]
+    assert all(len(tree.edges) == len(tree.nodes) - 1 for tree in trees)
+    assert len(trees) > 200
