@@ -49,8 +49,9 @@ def measure(irlsp: Path, dumps: Path, root: Path, cache: Path, rounds: int) -> d
     shutil.rmtree(cache)
     md5sum, cold, warm = map(statistics.median, zip(*samples, strict=True))
     figures = {"md5sum": md5sum, "cold": cold, "warm": warm, "memory": peak_megabytes(report, env)}
+    size = sum(file.stat().st_size for file in files) / 1e6
     print(
-        f"{len(files)} files, {sum(file.stat().st_size for file in files) / 1e6:.0f} MB: md5sum {md5sum:.2f} s, "
+        f"{len(files)} files, {size:.0f} MB: md5sum {md5sum:.2f} s, "
         f"empty cache {cold:.2f} s, warm cache {warm:.2f} s; "
         f"{figures['memory']:.0f} MB of memory, {verdict(figures['memory'], MEMORY_TARGET)}"
     )
