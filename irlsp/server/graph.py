@@ -76,6 +76,7 @@ Request = Open | Check | Draw | Describe | Index | Count | Locate
 
 def register(server: Server) -> None:
     graphs = _Graphs(server)
+    server.on_snapshot.append(graphs.prepare)
     server.on_stop.append(graphs.close)
 
     @server.command(SHOW_GRAPH)
@@ -107,6 +108,15 @@ class _Graphs:
         self._worker = Background()
         self._viewer = Viewer(server, self._worker.run, lambda place: server.positions.location(place))
         self._pages: tempfile.TemporaryDirectory[str] | None = None
+        self._prepared = False
+
+    async def prepare(self) -> None:
+        """Starts the worker once an open file has something to click on."""
+        server = self._server
+        clickable = any(map(server.snapshot.knows, server.analyser.buffers))
+        if clickable and server.client_offers("irlspViewer") and not self._prepared:
+            self._prepared = True
+            server.spawn(self._worker.run(jobs.warm_up))
 
     def close(self) -> None:
         self._worker.close()

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 
 from msgspec import Struct
 
@@ -48,6 +49,12 @@ class Details(Struct, frozen=True):
     panel: Json
     position: Position
     work: Kind | None
+
+
+def warm_up() -> None:
+    """Loads Graphviz and networkx, which takes as long as a click may."""
+    import_module("irlsp.view.draw")
+    import_module("irlsp.view.svg")
 
 
 def contents(edition: Edition) -> tuple[Sequence[Unit], list[str]]:

@@ -32,6 +32,7 @@ _SCRIPTS = (
     "main.js",
 )
 _MAIN_PHASES = 8
+_CARRIED_NODES = 8000
 _FINDINGS = 30
 _ALL_PANELS_UP_TO = 3000
 
@@ -64,7 +65,6 @@ async def saved_page(viewer: Viewer, target: Target) -> str:
         shown = replace(first, phase=phase["index"])
         own = [centre for centre in centres if centre.shown == shown]
         graphs[shown.phase] = await _carried_graph(viewer, shown, own, {} if phase["tree"] else rules)
-    # The file is for passing on, so it names no path of this machine.
     opened.update(
         shown={"edition": None, "unit": first.unit, "phase": first.phase},
         phases=phases,
@@ -78,13 +78,19 @@ async def saved_page(viewer: Viewer, target: Target) -> str:
 
 
 def _main_phases(phases: Sequence[Json], needed: set[int]) -> list[Json]:
-    """Evenly spread from the first to the last, with the last tree of each name."""
-    graphs = [phase["index"] for phase in phases if not phase["tree"]]
-    spread = {
+    """The last tree of each name, and graphs evenly spread from first to last, as far as there is room."""
+    graphs = [phase for phase in phases if not phase["tree"]]
+    trees = list({phase["name"]: phase for phase in phases if phase["tree"]}.values())[-_MAIN_PHASES:]
+    spread = [
         graphs[step * (len(graphs) - 1) // (_MAIN_PHASES - 1)] for step in range(_MAIN_PHASES) if graphs
-    }
-    trees = list({phase["name"]: phase["index"] for phase in phases if phase["tree"]}.values())
-    return [phase for phase in phases if phase["index"] in {*needed, *spread, *trees[-_MAIN_PHASES:]}]
+    ]
+    carried = set(needed)
+    room = _CARRIED_NODES
+    for phase in [*trees, *spread]:
+        if phase["index"] not in carried and phase["nodes"] <= room:
+            carried.add(phase["index"])
+            room -= phase["nodes"]
+    return [phase for phase in phases if phase["index"] in carried]
 
 
 async def _carried_graph(viewer: Viewer, shown: Shown, centres: list[Chosen], rules: dict[int, str]) -> Json:

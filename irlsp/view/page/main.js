@@ -23,7 +23,7 @@ const buttons = {
   fit: () => canvas.fit(),
   save: () => session.save(),
   cancel: () => session.cancel(),
-  reload: () => session.reload(),
+  reload: () => void session.reload(),
 };
 
 /** @type {Record<string, () => void>} */

@@ -47,8 +47,15 @@ export class Session {
     });
   }
 
-  reload() {
-    if (this.#target) void this.show({ dump: this.#target.dump });
+  /** Tries the same picture again. A dump that has changed is opened afresh: its ids mean nothing now. */
+  async reload() {
+    const [target, shown] = [this.#target, this.#opened?.shown];
+    if (!target) return;
+    if (!shown) return this.show(target);
+    await this.#host.ask("check", { shown }, new AbortController().signal).then(
+      () => this.redraw(),
+      () => this.show({ dump: target.dump }),
+    );
   }
 
   /** @param {Target} target */
@@ -175,6 +182,7 @@ export class Session {
    */
   #open(target, adjust) {
     this.#target = target;
+    this.#opened = undefined;
     document.body.dataset.state = "busy";
     return this.#picturing.run(async (signal) => {
       const opened = (this.#opened = await this.#host.ask("open", { target }, signal));
