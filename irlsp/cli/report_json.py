@@ -40,6 +40,7 @@ def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:
         "estimated": finding.estimated,
         "loop_depth": finding.loop_depth,
         "bytes_per_call": _rounded(finding.bytes_per_call),
+        "size_unknown": finding.size_unknown,
         "why": finding.why or None,
         "advice": finding.advice or None,
         "notes": finding.notes,

@@ -53,6 +53,7 @@ def describe_work(rule: WorkRule, copies: Sequence[Work], splits: int, settings:
         estimated=work.estimated,
         loop_depth=work.loop_depth,
         bytes_per_call=work.bytes_per_call,
+        size_unknown=work.has_unknown_size,
         cost=cost(rule, work),
         why=explanation.why,
         advice=explanation.advice,

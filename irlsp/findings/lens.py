@@ -29,11 +29,17 @@ def summary(
         parts = [*counts, "edited since it was compiled"]
     elif compilation.tier is Tier.FIRST:
         parts = [_first_tier(compilation, inliners), *counts]
-    elif any(each.bytes_per_call for each in findings):
-        parts = counts or ["clean where inlined"]
     else:
-        parts = counts or ["not fully judged" if compilation.incomplete else "clean"]
+        parts = counts or [_uncounted(compilation, findings, inliners)]
     return parts
+
+
+def _uncounted(compilation: Compilation, findings: Sequence[Finding], inliners: Sequence[Compilation]) -> str:
+    if compilation.incomplete:
+        return "not fully judged"
+    if any(RULES[each.rule].severity == "warning" and not each.minor for each in findings):
+        return "clean where inlined" if inliners else "only hints"
+    return "clean"
 
 
 def _first_tier(compilation: Compilation, inliners: Sequence[Compilation]) -> str:
@@ -49,12 +55,16 @@ def _counts(findings: Sequence[Finding]) -> list[str]:
     worst = max(forks, key=lambda fork: sum(each.cost for each in fork), default=[])
     worst.sort(key=lambda each: SEVERITIES.index(each.severity))
     parts = [_count(same) for same in grouped(worst, lambda each: each.rule)]
-    if total := sum(each.bytes_per_call or 0 for each in worst):
-        unit = (
-            "op" if any(each.evidence and each.evidence[0].compiled.benchmark for each in worst) else "call"
-        )
-        parts.append(f"~{wording.size(total, 'B')}/{unit}")
-    return parts
+    return [*parts, *_bytes(worst)]
+
+
+def _bytes(findings: Sequence[Finding]) -> list[str]:
+    total = sum(each.bytes_per_call or 0 for each in findings)
+    partial = any(each.size_unknown for each in findings)
+    if not total:
+        return ["size not known"] if partial else []
+    benchmark = any(evidence.compiled.benchmark for each in findings for evidence in each.evidence)
+    return [f"{'at least ' if partial else '~'}{wording.size(total, 'B')}/{'op' if benchmark else 'call'}"]
 
 
 def _count(same: Sequence[Finding]) -> str:

@@ -53,6 +53,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     estimated: bool = False
     loop_depth: int = 0
     bytes_per_call: float | None = None
+    size_unknown: bool = False
+    """It allocates something that `bytes_per_call` leaves out."""
     cost: float = 0.0
     """Frequency times cost, for ranking only."""
     why: str = ""

@@ -38,6 +38,16 @@ def test_a_later_run_replaces_an_earlier_one_whatever_the_ids(tmp_path):
     assert summaries(tmp_path, later, earlier) == ["clean · 1 allocation fewer"]
 
 
+def test_the_lens_says_when_sizes_are_not_known(tmp_path):
+    unknown = new_item(size=None)
+    assert summaries(tmp_path, compiled(ADD, unknown)) == ["1 allocation · size not known"]
+    assert summaries(tmp_path, compiled(ADD, unknown, new_item())) == ["1 allocation · at least 16 B/call"]
+
+
+def test_a_warning_that_was_turned_down_is_not_clean(tmp_path):
+    assert summaries(tmp_path, compiled(ADD, new_item()), severity={"allocation": "hint"}) == ["only hints"]
+
+
 def test_the_lens_tells_of_a_regression(tmp_path):
     runs = compiled(ADD, run="earlier"), compiled(ADD, new_item(), run="later")
     assert summaries(tmp_path, *runs) == ["1 allocation · ~16 B/call · 1 allocation more"]

@@ -121,6 +121,12 @@ def test_a_call_that_stayed_gives_the_reason(tmp_path, cause, why, advice):
     assert why in finding.why and advice in finding.advice
 
 
+def test_an_exceptions_baggage_gets_the_exceptions_advice(tmp_path):
+    trace = new_vec(cause=Cause(Why.STORED_IN_FIELD))
+    raised = site(Kind.ALLOCATION, "lang.RaiseException", guest("new Vec(p)"))
+    assert "instead of an exception" in finding_of(tmp_path, STEP, trace, raised).advice
+
+
 def test_a_frame(tmp_path):
     frame = site(Kind.FRAME, "", guest("next(v.x)"), size=96, cause=Cause(Why.RETURNED))
     message = "`next(v.x)` materializes a frame on every call (96 bytes per call)"

@@ -69,6 +69,8 @@ def _advice(scene: Scene) -> str:
     if scene.reader is Reader.JAVA and "java.lang.String" in subjects:
         return TEXT
     why = scene.cause.why if scene.cause else None
+    if any(subject.endswith("Exception") for subject in subjects):
+        why = Why.THROWN  # whatever becomes of its stack trace
     advice = _BY_READER[scene.reader]
     return advice.get(why) or advice.get(_ALIKE.get(why)) or advice[None]
 
