@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from irlsp.launch import hotspot, truffle
 from tests import programs, tools
 from tests.paths import DATA, EXAMPLES
 
@@ -22,11 +23,7 @@ BY_HAND = [
 # Waits for each compilation, so that every run makes the same ones.
 IN_STEP = ["-Dpolyglot.engine.AllowExperimentalOptions=true", "-Dpolyglot.engine.BackgroundCompilation=false"]
 POSITIONS = ["-Dpolyglot.compiler.NodeSourcePositions=true"]
-TRACES = [
-    "-Dpolyglot.engine.TraceCompilation=true",
-    "-Dpolyglot.engine.TraceAssumptions=true",
-    "-Dpolyglot.log.file=compiler_graphs/truffle.trace",
-]
+TRACES = truffle.as_properties([*truffle.TRACES, "log.file=compiler_graphs/truffle.trace"])
 
 
 def dump(command, folder, destination):
@@ -53,7 +50,8 @@ def java(folder):
 
 
 def java_25(folder):
-    command = [*tools.graal25_java(), *java_flags("jdk.graal"), *programs.java_example(folder)]
+    flags = [*hotspot.wait_flags_for_jar_graal(), *java_flags("jdk.graal")]
+    command = [*tools.graal25_java(), *flags, *programs.java_example(folder)]
     dump(command, folder, DATA / "java" / "graal-25")
 
 
@@ -75,19 +73,24 @@ def javascript(folder):
 
 def tiny(folder):
     arguments = programs.tiny_language(folder)
-    for name, program, flags in [
-        ("positions", "program.tiny", POSITIONS),
-        ("no-sections", "program.tiny", [*POSITIONS, "-Dtiny.sections=false"]),
-        ("by-hand", "program.tiny", []),
-        ("by-hand-filtered", "program.tiny", ["-Djdk.graal.MethodFilter=boxes,uncached,captures"]),
-        ("unstable", "unstable.tiny", [*POSITIONS, *TRACES]),
+    for name, flags in [
+        ("positions", POSITIONS),
+        ("no-sections", [*POSITIONS, "-Dtiny.sections=false"]),
+        ("by-hand", []),
+        ("by-hand-filtered", ["-Djdk.graal.MethodFilter=boxes,uncached,captures"]),
     ]:
-        command = [*tools.graal25_java(jit=False), *BY_HAND, *IN_STEP, *flags, *arguments, program]
+        command = [*tools.graal25_java(jit=False), *BY_HAND, *IN_STEP, *flags, *arguments, "program.tiny"]
         dump(command, folder, DATA / "tiny" / "dumps" / name)
 
 
+def unstable(folder):
+    flags = [*BY_HAND, *IN_STEP, *POSITIONS, *TRACES]
+    command = [*tools.graal25_java(jit=False), *flags, *programs.tiny_language(folder), "unstable.tiny"]
+    dump(command, folder, DATA / "tiny" / "dumps" / "unstable")
+
+
 def main():
-    makers = {maker.__name__: maker for maker in (java, java_25, python, javascript, tiny)}
+    makers = {maker.__name__: maker for maker in (java, java_25, python, javascript, tiny, unstable)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(makers)} (default: all)")
     names = parser.parse_args().names or list(makers)

@@ -1,5 +1,6 @@
 """The programs that real compilers are given: each is copied to a folder and built there."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -46,3 +47,8 @@ def tiny_language(folder):
     jars = tools.maven_jars(*tools.TRUFFLE)
     _build(DATA / "tiny", folder, tools.jdk(25), jars)
     return [*_truffle([*jars, "classes", "resources"]), "tiny.Main"]
+
+
+def maven(folder, *goals):
+    environment = {**os.environ, "JAVA_HOME": str(tools.jdk(17).parent.parent)}
+    subprocess.run([tools.program("mvn"), "-B", "-q", *goals], cwd=folder, env=environment, check=True)

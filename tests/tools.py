@@ -93,17 +93,17 @@ def maven_jars(*coordinates):
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            pom, jars = Path(scratch, "pom.xml"), Path(scratch, "jars")
-            pom.write_text(_pom(coordinates))
+            project, jars = Path(scratch, "pom.xml"), Path(scratch, "jars")
+            project.write_text(pom(coordinates))
             goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
-            copy = [program("mvn"), "-B", "-q", "-f", pom, goal, f"-DoutputDirectory={jars}"]
+            copy = [program("mvn"), "-B", "-q", "-f", project, goal, f"-DoutputDirectory={jars}"]
             _install(", ".join(coordinates), copy)
             if not folder.is_dir():
                 jars.rename(folder)
     return sorted(folder.glob("*.jar"))
 
 
-def _pom(coordinates):
+def pom(coordinates):
     entry = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
     dependencies = "".join(entry.format(*coordinate.split(":")) for coordinate in coordinates)
     return (

@@ -1,7 +1,7 @@
 """Truffle's log of compilations, assumptions and transfers to the interpreter: why code was thrown away."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from irlsp.compilers import ClassPath, NotADumpError
 from irlsp.compilers.graal.names import plain_name
 from irlsp.formats.stream import CutError, read_chunks, read_whole
 from irlsp.ir.dump import Dump, DumpError, Unit
-from irlsp.ir.frames import GuestFrame, HostFrame, Method, Position, in_jdk
+from irlsp.ir.frames import NOWHERE, HostFrame, Method, Position, in_jdk
 from irlsp.ir.graph import Graph
 from irlsp.ir.sites import Event, EventKind, Problem, Run, Summary
 
@@ -21,15 +21,15 @@ _OURS = re.compile(
 _OPT = re.compile(
     r"\[engine\] opt (done|inval\.|failed) +(?:engine=\d+ +)?id=\d+ +(.*?) *\|(Tier \d|UTC |Timestamp )"
 )
-_SOURCE = re.compile(r"\|Src ([^|]+):(\d{1,9})(?: 0x[0-9a-f]+)?(?:\||$)")
 _REASON = re.compile(r"\|Reason:? (.*?)(?:\|(?:UTC|Timestamp) |\Z)", re.DOTALL)
 _ASSUMPTION = re.compile(
     r"\[engine\] assumption '(.*?)' invalidated installed code '.*?\bname=(.*?)(?:#\d)?, inOops.*?'"
     r"(?: with message '(.*)')?$"
 )
-_FRAME = re.compile(r"^(?:\[engine\])? +(.*)\(([^()]*):(\d{1,9})\)(?: <.*>)?$", re.MULTILINE)
+_FRAME = re.compile(r"^(?:\[engine\])?[ \t]+(?:at )?(\S*)\(([^()]*):(\d{1,9})\)$", re.MULTILINE)
 _FRAMEWORK = re.compile(r"org\.graalvm\.|com\.oracle\.truffle\.(api|runtime|polyglot|object)\.")
 _EXCEPTION = re.compile(r"^[\w.$]+(Exception|Error|Bailout\w*): ")
+_DUMP_WRITER = "GraphPrinterDumpHandler.dump("
 _MAX_REASON = 300
 _HOST_FRAMES = 3
 
@@ -64,8 +64,10 @@ class Trace(Dump):
         raise DumpError("a trace has no graphs")
 
     def summarize(self, earlier: Summary | None = None) -> Summary:
-        events = _events(_entries(self._content), Run(str(self._path.parent)))
-        return Summary(str(self._path), events=tuple(events), problems=tuple(self.problems))
+        events = _Events(Run(str(self._path.parent)))
+        for entry in _entries(self._content):
+            events.read(entry)
+        return Summary(str(self._path), events=tuple(events.found), problems=tuple(self.problems))
 
 
 def _entries(content: bytes) -> list[str]:
@@ -74,75 +76,78 @@ def _entries(content: bytes) -> list[str]:
     return _NEXT_ENTRY.split(text.rpartition("\n")[0])
 
 
-def _events(entries: list[str], run: Run) -> list[Event]:
-    """One for each failure, and for the first reason that each compiled code was thrown away."""
-    events: list[Event] = []
-    live: set[str] = set()
-    # An assumption is named right after the invalidation that it caused, and its stack trace follows.
-    unexplained: dict[str, int] = {}
-    awaiting_stack: list[int] = []
+class _Events:
+    """One for each failure, and one for the first reason that each compiled code was thrown away."""
 
-    def invalidated(name: str, reason: str, position: Position) -> None:
-        if name in live:
-            live.remove(name)
-            events.append(Event(EventKind.INVALIDATED, run, name, _short(reason), position=position))
+    def __init__(self, run: Run) -> None:
+        self.found: list[Event] = []
+        self._run = run
+        self._live: set[str] = set()
+        # An invalidation is followed by the assumption that caused it, and that by its stack trace.
+        self._awaiting_assumption: dict[str, int] = {}
+        self._awaiting_stack: list[int] = []
 
-    for entry in entries:
+    def read(self, entry: str) -> None:
         if opt := _OPT.match(entry):
-            name = plain_name(opt[2])
-            reason = found[1] if (found := _REASON.search(entry)) else ""
-            if opt[1] == "done":
-                live.add(name)
-            elif opt[1] == "failed":
-                events.append(Event(EventKind.FAILED, run, name, _short(reason), position=_failed_at(entry)))
-            elif name in live:
-                unexplained[name] = len(events)
-                invalidated(name, "" if reason == "null" else reason, Position())
+            reason = _REASON.search(entry)
+            self._opt(opt[1], plain_name(opt[2]), reason[1] if reason else "")
         elif assumption := _ASSUMPTION.match(entry):
-            name = plain_name(assumption[2])
-            reason = f"the assumption '{assumption[1]}' broke" + (
-                f" ({assumption[3]})" if assumption[3] else ""
+            message = f" ({assumption[3]})" if assumption[3] else ""
+            self._assumption(plain_name(assumption[2]), f"broken assumption '{assumption[1]}'{message}")
+        elif entry.startswith("[engine] transferToInterpreter at\n"):
+            self._transfer(entry)
+        elif entry.startswith("[engine] opt fail ") and _DUMP_WRITER in entry:
+            # It would have compiled, had it not been dumped.
+            self.found = [each for at, each in enumerate(self.found) if at not in self._awaiting_stack]
+            self._awaiting_stack.clear()
+            self._awaiting_assumption.clear()
+        elif entry.startswith(("[engine]   ", "[engine] opt fail ")):
+            for at in self._awaiting_stack:
+                self.found[at] = replace(self.found[at], position=_position(entry))
+            self._awaiting_stack.clear()
+
+    def _opt(self, what: str, name: str, reason: str) -> None:
+        if what == "done":
+            self._live.add(name)
+            self._awaiting_assumption.pop(name, None)
+        elif what == "failed":
+            self._awaiting_stack = [len(self.found)]
+            self.found.append(Event(EventKind.FAILED, self._run, name, _short(reason)))
+        else:
+            self._invalidate(name, "" if reason == "null" else reason)
+
+    def _assumption(self, name: str, reason: str) -> None:
+        self._invalidate(name, reason)
+        at = self._awaiting_assumption.pop(name, None)
+        if at is not None:
+            self.found[at] = replace(self.found[at], reason=_short(reason))
+            self._awaiting_stack.append(at)
+
+    def _transfer(self, entry: str) -> None:
+        """The guest's stack comes first, and then the interpreter's."""
+        position = _position(entry)
+        if position.host and "transferToInterpreterAndInvalidate" in entry:
+            name = plain_name(entry.split("\n")[1].strip().rpartition("(")[0])
+            self._invalidate(name, f"a case that was new to {position.host[0].method.short_name}", position)
+            self._awaiting_assumption.pop(name, None)
+
+    def _invalidate(self, name: str, reason: str, position: Position = NOWHERE) -> None:
+        if name in self._live:
+            self._live.remove(name)
+            self._awaiting_assumption[name] = len(self.found)
+            self.found.append(
+                Event(EventKind.INVALIDATED, self._run, name, _short(reason), position=position)
             )
-            at = unexplained.pop(name, len(events))
-            invalidated(name, reason, Position())
-            if at < len(events):
-                events[at] = replace(events[at], reason=_short(reason))
-                awaiting_stack.append(at)
-        elif entry.startswith("[engine] transferToInterpreter at"):
-            if transfer := _transfer(entry):
-                invalidated(*transfer)
-        elif entry.startswith("[engine]   "):
-            for at in awaiting_stack:
-                events[at] = replace(events[at], position=Position(_host_frames(entry)))
-            awaiting_stack.clear()
-    return events
 
 
-def _transfer(entry: str) -> tuple[str, str, Position] | None:
-    """The guest's stack comes first, and then the interpreter's."""
-    host = _host_frames(entry)
-    if "transferToInterpreterAndInvalidate" not in entry or not host:
-        return None
-    name = entry.split("\n")[1].strip().rpartition("(")[0]
-    return plain_name(name), f"a case that {host[0].method.short_name} had not met", Position(host)
-
-
-def _failed_at(entry: str) -> Position:
-    source = _SOURCE.search(entry)
-    guest = (GuestFrame(source[1], "", int(source[2]), 0, 0),) if source else ()
-    return Position(_host_frames(entry), guest)
-
-
-def _host_frames(entry: str) -> tuple[HostFrame, ...]:
-    frames: Iterator[HostFrame] = (
-        HostFrame(Method(*name.rpartition("/")[2].rpartition(".")[::2]), file=file, line=int(line))
-        for name, file, line in _FRAME.findall(entry)
-        if file.endswith(".java")
-    )
-    own = [
-        each for each in frames if not in_jdk(each.method.holder) and not _FRAMEWORK.match(each.method.holder)
-    ]
-    return tuple(own[:_HOST_FRAMES])
+def _position(stack_trace: str) -> Position:
+    """The innermost frames of the interpreter."""
+    frames = []
+    for name, file, line in _FRAME.findall(stack_trace):
+        holder, _, method = name.rpartition("/")[2].rpartition(".")
+        if file.endswith(".java") and not in_jdk(holder) and not _FRAMEWORK.match(holder):
+            frames.append(HostFrame(Method(holder, method), file=file, line=int(line)))
+    return Position(tuple(frames[:_HOST_FRAMES]))
 
 
 def _short(reason: str) -> str:

@@ -1,7 +1,8 @@
 """Makes a JMH fork speak of its benchmark, per operation, and not of the harness around it."""
 
+import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,8 +12,8 @@ from irlsp.ir.sites import Compilation, Run, Site
 
 FORK_MAIN = "org.openjdk.jmh.runner.ForkedMain"
 
-_HARNESS = re.compile(r"org\.openjdk\.jmh\.|(.*\.)?jmh_generated\.")
-_STUB = re.compile(r"(\w+)_(\w+)_jmhTest\.\2_[a-z]+_jmhStub\(")
+_JMH = "org.openjdk.jmh."
+_STUB = re.compile(r"\.(\w+)_(\w+)_jmhTest\.\2_[a-z]+_jmhStub\(")
 
 
 class Fork(Struct, frozen=True):
@@ -24,51 +25,60 @@ class Fork(Struct, frozen=True):
     operations: float = 1.0
     """In one call of the benchmark method."""
 
+    def runs(self, compilation: Compilation) -> bool:
+        function = compilation.function
+        method = self.label.partition(" ")[0].rpartition(".")[2]
+        return isinstance(function, HostFrame) and function.method.name == method
+
 
 def identify(vms: Mapping[Run, Sequence[Compilation]], announced: Sequence[Fork]) -> dict[Run, Fork]:
-    """The VMs that are forks. Forks run one after the other, so the time tells which is which."""
-    ends = {
-        run: max(each.time for each in vm) for run, vm in vms.items() if run.command.startswith(FORK_MAIN)
-    }
+    """The VMs that ran benchmarks."""
     forks: dict[Run, Fork] = {}
     variants: dict[str, list[str]] = {}
-    for run in sorted(ends, key=ends.__getitem__):
-        earlier = [fork for fork in announced if fork.time <= ends[run]]
-        stub = next(filter(None, (_STUB.search(each.name) for each in vms[run])), None)
-        if earlier:
-            forks[run] = earlier[-1]
-            continue
-        # The forks of one benchmark and parameters share a port, which is in their command.
-        name = f"{stub[1]}.{stub[2]}" if stub else "JMH"
-        commands = variants.setdefault(name, [])
-        if run.command not in commands:
-            commands.append(run.command)
-        number = commands.index(run.command) + 1
-        forks[run] = Fork(ends[run], name if number == 1 else f"{name} (variant {number})")
+    for run, vm in sorted(vms.items(), key=lambda item: item[1][0].time):
+        stub = next(filter(None, (_STUB.search(each.name) for each in vm if "_jmhStub" in each.name)), None)
+        if not run.command.startswith(FORK_MAIN):
+            if stub:
+                forks[run] = Fork(0, "")  # with `-f 0` one VM runs them all
+        elif announced:
+            forks[run] = _announcement(vm, announced)
+        else:
+            # The forks of one benchmark and parameters share a port, which is in their command.
+            name = f"{stub[1]}.{stub[2]}" if stub else "JMH"
+            commands = variants.setdefault(name, [])
+            if run.command not in commands:
+                commands.append(run.command)
+            number = commands.index(run.command) + 1
+            forks[run] = Fork(0, name if number == 1 else f"{name} (variant {number})")
     return forks
 
 
+def _announcement(vm: Sequence[Compilation], announced: Sequence[Fork]) -> Fork:
+    """Forks run one after the other, so the time tells which is which. Graal gives only whole seconds."""
+    start, end = min(each.time for each in vm), max(each.time for each in vm)
+    end += end % 1 == 0
+
+    def fit(at: int) -> tuple[bool, float]:
+        fork = announced[at]
+        until = announced[at + 1].time if at + 1 < len(announced) else math.inf
+        overlap = min(end, until) - max(start, fork.time)
+        return overlap >= 0 and any(map(fork.runs, vm)), overlap
+
+    return announced[max(range(len(announced)), key=fit)]
+
+
 def as_benchmark(compilation: Compilation, fork: Fork) -> Compilation | None:
-    """None for the harness. Its loop only repeats the benchmark method, which is compiled by itself first."""
-    if _HARNESS.match(compilation.name):
+    """None for the harness. It only repeats the benchmark method, which is compiled by itself first."""
+    if compilation.name.startswith(_JMH) or "jmh_generated." in compilation.name:
         return None
-    function = compilation.function
-    method = fork.label.partition(" ")[0].rpartition(".")[2]
-    is_benchmark = isinstance(function, HostFrame) and function.method.name == method
-    scale = _per_operation(fork.operations if is_benchmark else 1.0)
-    return replace(
-        compilation,
-        run=replace(compilation.run, label=fork.label),
-        sites=tuple(map(scale, compilation.sites)),
-    )
+    operations = fork.operations if fork.runs(compilation) else 1.0
+    sites = tuple(_per_operation(site, operations) for site in compilation.sites)
+    return replace(compilation, run=replace(compilation.run, label=fork.label), sites=sites)
 
 
-def _per_operation(operations: float) -> Callable[[Site], Site]:
-    def scale(site: Site) -> Site:
-        names = [site.subject, *(frame.method.holder for frame in site.position.host[:1])]
-        # A Blackhole's work is not the benchmark's. Its site stays, as others refer to sites by index.
-        if any(name.startswith("org.openjdk.jmh.") for name in names):
-            return replace(site, frequency=0.0)
-        return replace(site, frequency=site.frequency / operations) if site.frequency else site
-
-    return scale
+def _per_operation(site: Site, operations: float) -> Site:
+    names = [site.subject, *(frame.method.holder for frame in site.position.host[:1])]
+    # A Blackhole's work is not the benchmark's. Its site stays, as others refer to sites by index.
+    if any(name.startswith(_JMH) for name in names):
+        return replace(site, frequency=0.0)
+    return replace(site, frequency=site.frequency / operations) if site.frequency and operations else site

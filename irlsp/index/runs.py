@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from irlsp.index import jmh
-from irlsp.ir.sites import Compilation, Run, Summary
+from irlsp.ir.sites import Compilation, Compiler, Event, Run, Summary
 
 RUN_FILE = "run.json"
 
@@ -56,23 +56,38 @@ def _regroup_folder(folder: str, summaries: list[Summary]) -> list[Summary]:
         for compilation in summary.compilations:
             vms[compilation.run].append(compilation)
     forks = jmh.identify(vms, record.forks if record else ())
-    if record is None and not forks:
-        return summaries
     # Beside forks, all other VMs of a command only serve them.
-    left_out = {
-        run for run in vms if record and run not in forks and (forks or _BUILD_TOOL.match(run.command))
-    }
+    left_out = {run for run in vms if record and run not in forks and (forks or _is_build_tool(run))}
+    guests = [vm[-1] for vm in vms.values() if any(each.compiler is Compiler.TRUFFLE for each in vm)]
+    newest_guest = max(guests, key=lambda each: each.time, default=None)
 
     def joined(run: Run) -> Run:
         return replace(run, id=folder) if record else run
 
-    regrouped = []
-    for summary in summaries:
-        kept = (each for each in summary.compilations if each.run not in left_out)
-        told = (jmh.as_benchmark(each, forks[each.run]) if each.run in forks else each for each in kept)
-        compilations = tuple(replace(each, run=joined(each.run)) for each in told if each)
-        events = tuple(
-            replace(each, run=joined(each.run)) for each in summary.events if each.run not in left_out
+    def told(compilation: Compilation) -> Compilation | None:
+        fork = forks.get(compilation.run)
+        kept = jmh.as_benchmark(compilation, fork) if fork else compilation
+        return kept and replace(kept, run=joined(kept.run))
+
+    def attributed(event: Event) -> Event:
+        """A trace does not name its VM."""
+        return replace(
+            event, run=joined(newest_guest.run if newest_guest and not event.run.process else event.run)
         )
-        regrouped.append(replace(summary, compilations=compilations, events=events))
-    return regrouped
+
+    return [
+        replace(
+            summary,
+            compilations=tuple(
+                filter(None, (told(each) for each in summary.compilations if each.run not in left_out))
+            ),
+            events=tuple(attributed(each) for each in summary.events if each.run not in left_out),
+        )
+        if record or forks or summary.events
+        else summary
+        for summary in summaries
+    ]
+
+
+def _is_build_tool(run: Run) -> bool:
+    return _BUILD_TOOL.match(run.command) is not None

@@ -28,6 +28,6 @@ def options(request: Request, *, java: bool, guest: bool) -> list[str]:
         "PrintGraph=File",
         f"DumpPath={request.folder}",
         "TrackNodeSourcePosition=true",
-        "LogFile=%e",  # by default Graal talks on the program's standard output
+        f"LogFile={request.folder / 'graal-%p.txt'}",  # and not the program's standard output
         *([f"MethodFilter={','.join(filters)}"] if filters else []),
     ]

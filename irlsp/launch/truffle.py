@@ -12,7 +12,12 @@ INTERPRETER_ONLY = (
     "--upgrade-module-path, and a truffle-runtime jar of the same release."
 )
 
-_TRACES = ("TraceCompilation", "TraceAssumptions", "TraceTransferToInterpreter")
+TRACES = (
+    "engine.TraceCompilation=true",
+    "engine.TraceAssumptions=true",
+    "engine.TraceTransferToInterpreter=true",
+    "engine.CompilationFailureAction=Print",
+)
 
 
 def options(request: Request, release: Release | None, theirs: Sequence[str], plan: Plan) -> list[str]:
@@ -22,10 +27,15 @@ def options(request: Request, release: Release | None, theirs: Sequence[str], pl
         chosen.append(f"{'compiler' if release >= (23, 1) else 'engine'}.NodeSourcePositions=true")
     if plan.benchmarks is None:
         chosen.append("engine.BackgroundCompilation=false")
-    if any(name.startswith(("log.", "engine.Trace")) for name in flags.settings(theirs)):
+    if any(
+        name.startswith(
+            ("log.", "engine.Trace", "engine.CompilationFailureAction", "engine.CompilationStatistic")
+        )
+        for name in flags.settings(theirs)
+    ):
         plan.notes.append("your own Truffle log options are kept, so no trace says why code was recompiled")
         return chosen
-    return [*chosen, *(f"engine.{name}=true" for name in _TRACES), f"log.file={request.folder / TRACE_FILE}"]
+    return [*chosen, *TRACES, f"log.file={request.folder / TRACE_FILE}"]
 
 
 def as_properties(chosen: Iterable[str]) -> list[str]:

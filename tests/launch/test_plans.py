@@ -1,0 +1,199 @@
+"""The flags that each command gets. A runtime is only asked for its version here, so that is all we fake."""
+
+import os
+import zipfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from irlsp.launch import flags, patterns, runtimes, versions
+from irlsp.launch.model import Request
+
+TEMURIN = (
+    'openjdk version "25.0.3" 2026-04-21 LTS\nOpenJDK 64-Bit Server VM Temurin-25.0.3+9 (build 25.0.3+9-LTS)'
+)
+DEBUG_17 = (
+    'openjdk version "17-internal"\nOpenJDK 64-Bit Server VM (fastdebug build 17-internal+0, mixed mode)'
+)
+DEBUG_26 = DEBUG_17.replace("17", "26")
+GRAALVM_23 = (
+    'openjdk version "17.0.7"\nOpenJDK 64-Bit Server VM GraalVM CE 17.0.7+4.1 (build 17.0.7+4-jvmci-23.0-b10)'
+)
+GRAALVM_23_1 = (
+    'java version "21.0.2"\nJava HotSpot(TM) VM Oracle GraalVM 21.0.2+13.1 (build 21.0.2+13-jvmci-23.1-b30)'
+)
+GRAALVM_25 = (
+    'openjdk version "25"\nOpenJDK 64-Bit Server VM GraalVM CE 25+37.1 (build 25+37-jvmci-b01, mixed mode)'
+)
+POLYGLOT = "org/graalvm/polyglot/Engine.class"
+RUNTIME = "com/oracle/truffle/runtime/OptimizedCallTarget.class"
+FOLDER = Path("run")
+
+
+@pytest.fixture
+def plan(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def plan(version, command, environment=None, **wishes):
+        monkeypatch.setattr(versions, "ask", lambda *_: version)
+        words = tuple(command.split())
+        return runtimes.plan(Request(words, Path(words[0]), environment or {}, FOLDER, **wishes))
+
+    return plan
+
+
+def jar(name, *members, manifest=""):
+    Path(name).parent.mkdir(exist_ok=True)
+    with zipfile.ZipFile(name, "w") as archive:
+        archive.writestr("META-INF/MANIFEST.MF", manifest)
+        for member in members:
+            archive.writestr(member, "")
+
+
+def tool_options(planned):
+    return flags.split_options(planned.variables["JAVA_TOOL_OPTIONS"])
+
+
+def test_a_stock_jdk_logs_and_the_users_words_come_last(plan):
+    planned = plan(TEMURIN, "java -cp classes Main -XX:LogFile=an-argument")
+    assert planned.command[-4:] == ["-cp", "classes", "Main", "-XX:LogFile=an-argument"]
+    assert {"-XX:+LogCompilation", f"-XX:LogFile={FOLDER / 'hotspot-%p.log'}"} <= set(planned.command)
+    assert (planned.variables, planned.notes) == ({}, [])
+
+
+@pytest.mark.parametrize(
+    ("version", "phases", "level"),
+    [(DEBUG_26, None, 2), (DEBUG_26, "regalloc", 4), (DEBUG_26, "escape", 5), (DEBUG_17, "all", 4)],
+)
+def test_a_debug_jdk_writes_graphs(plan, version, phases, level):
+    assert f"-XX:PrintIdealGraphLevel={level}" in plan(version, "java Main", phases=phases).command
+    command = plan(version, "java Main", phases=phases, only=("Cases.spills",)).command
+    assert f"-XX:CompileCommand=IGVPrintLevel,*Cases::spills,{level}" in command
+    assert not any("PrintIdealGraphLevel" in word or "LogCompilation" in word for word in command)
+
+
+def test_phases_on_a_stock_jdk_are_explained(plan):
+    assert "debug builds" in plan(TEMURIN, "java Main", phases="escape").notes[0]
+
+
+@pytest.mark.parametrize(
+    ("version", "options", "flag"),
+    [
+        (GRAALVM_23, "", "-Dgraal.Dump=:1"),
+        (GRAALVM_23_1, "", "-Dgraal.Dump=:1"),
+        (GRAALVM_25, "", "-Djdk.graal.Dump=:1"),
+        (GRAALVM_25, "-XX:-UseJVMCICompiler", "-XX:+LogCompilation"),
+        (
+            TEMURIN,
+            "-XX:+UseJVMCICompiler --upgrade-module-path lib/compiler-25.0.3.jar",
+            "-Djdk.graal.Dump=:1",
+        ),
+        (TEMURIN, "-XX:+UseJVMCICompiler --upgrade-module-path=compiler-23.1.2.jar", "-Dgraal.Dump=:1"),
+        (TEMURIN, "-XX:+EnableJVMCI --upgrade-module-path=compiler-25.0.3.jar", "-XX:+LogCompilation"),
+    ],
+)
+def test_java_is_dumped_by_whichever_compiles_it(plan, version, options, flag):
+    assert flag in plan(version, f"java {options} Main").command
+
+
+@pytest.mark.parametrize(
+    "way",
+    ["-cp lib/* Main", "-p lib -m app/Main", "-jar app.jar", "@options Main", "--class-path=lib/* Main"],
+)
+def test_an_embedded_language_is_found(plan, way):
+    jar("lib/a b.jar", POLYGLOT)
+    jar("lib/b.jar", RUNTIME)
+    jar("app.jar", manifest="Class-Path: lib/a%20b.jar li\r\n b/b.jar\r\n")
+    Path("options").write_text(f'# the jars\n-cp "lib/a b.jar{os.pathsep}lib/b.jar"\n')
+    command = plan(GRAALVM_25, f"java {way}").command
+    assert {"-Djdk.graal.Dump=Truffle:1", "-Dpolyglot.compiler.NodeSourcePositions=true"} <= set(command)
+
+
+def test_truffle_is_built_into_older_graalvms(plan):
+    Path("Embed.java").write_text("import org.graalvm.polyglot.Context;")
+    assert "-Dpolyglot.engine.NodeSourcePositions=true" in plan(GRAALVM_23, "java Embed.java").command
+
+
+@pytest.mark.parametrize(("version", "members"), [(TEMURIN, (POLYGLOT, RUNTIME)), (GRAALVM_25, (POLYGLOT,))])
+def test_an_engine_with_no_compiler_gets_no_option_that_would_stop_it(plan, version, members):
+    jar("app.jar", *members)
+    planned = plan(version, "java -jar app.jar")
+    assert not any("polyglot" in word for word in planned.command)
+    assert "can't compile Truffle" in planned.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "version", "prefix", "group"),
+    [
+        ("graalpy", "GraalPy 3.10.8 (GraalVM CE JVM 23.0.0)", "graal", "engine"),
+        ("python3", "GraalPy 3.12.8 (Oracle GraalVM Native 25.0.1)", "jdk.graal", "compiler"),
+        ("js", "GraalVM JavaScript (GraalVM CE Native 22.0.0.2)", "graal", "engine"),
+        (
+            "truffleruby",
+            "truffleruby 23.1.2, like ruby 3.2.2, GraalVM CE Native [x86_64-linux]",
+            "graal",
+            "compiler",
+        ),
+        (
+            "ruby",
+            "truffleruby 24.0.0, like ruby 3.2.2, Oracle GraalVM JVM [aarch64-darwin]",
+            "jdk.graal",
+            "compiler",
+        ),
+    ],
+)
+def test_launchers_get_their_releases_spelling(plan, name, version, prefix, group):
+    command = plan(version, f"{name} program", phases="escape").command
+    assert {f"--vm.D{prefix}.Dump=Truffle:2", f"--{group}.NodeSourcePositions=true"} <= set(command)
+    assert command[-1] == "program"
+
+
+def test_another_python_is_just_a_command(plan):
+    planned = plan("Python 3.11.7", "python build.py", {"JAVA_TOOL_OPTIONS": "-Xmx1g"})
+    assert planned.command == ["python", "build.py"]
+    assert {"-XX:+LogCompilation", "-Dgraal.Dump=:1", "-Djdk.graal.Dump=:1"} <= set(tool_options(planned))
+    assert tool_options(planned)[-1] == "-Xmx1g"
+
+
+@pytest.mark.parametrize(("options", "traced"), [("-XX:+EnableJVMCI", True), ("", False)])
+def test_a_languages_script_is_traced_only_where_it_can_compile(plan, options, traced):
+    Path("sl").write_text(f"exec java {options} -p truffle-api.jar Main")
+    assert ("-Dpolyglot.engine.TraceAssumptions=true" in tool_options(plan(TEMURIN, "sl a.sl"))) == traced
+
+
+def test_the_users_flags_are_kept_and_conflicts_named(plan):
+    planned = plan(GRAALVM_25, "java -Dgraal.Dump=:3 Main", {"JDK_JAVA_OPTIONS": "-Djdk.graal.DumpPath=mine"})
+    assert [word for word in planned.command if "graal.Dump" in word] == ["-Dgraal.Dump=:3"]
+    assert planned.elsewhere == ["mine"]
+    assert planned.notes[0] == "your -Dgraal.Dump=:3 is kept in place of -Djdk.graal.Dump=:1"
+
+
+def test_a_trace_that_the_user_asked_for_stays_on_the_console(plan):
+    planned = plan("GraalPy 3.10.8 (GraalVM CE JVM 23.0.0)", "graalpy --engine.TraceCompilation a.py")
+    assert not any(word.startswith("--log.file") for word in planned.command)
+    assert "log options are kept" in planned.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "graal", "hotspot"),
+    [
+        ("escapes", "*.escapes", "*::escapes"),
+        ("Cases", "Cases.*", "*Cases::*"),
+        ("demo.Cases", "demo.Cases.*", "demo.Cases::*"),
+        ("demo.Cases::box*", "demo.Cases.box*", "demo.Cases::box*"),
+        ("demo.*", "demo.*.*", "demo.*::*"),
+        ("demo.*.area", "demo.*.area", "demo.*::area"),
+        ("Cases.a*b", "Cases.a*b", "*Cases::a*"),
+    ],
+)
+def test_only_is_said_in_each_compilers_words(pattern, graal, hotspot):
+    (parsed,) = patterns.parse(pattern)
+    assert (patterns.graal_method(parsed), patterns.hotspot_method(parsed)) == (graal, hotspot)
+
+
+@settings(derandomize=True)
+@given(st.lists(st.text(min_size=1)))
+def test_any_flags_survive_the_environment(words):
+    assert flags.split_options(flags.join_options(words)) == words

@@ -1,0 +1,105 @@
+"""Which VMs of a run are reported, and under which name."""
+
+import pytest
+
+from irlsp.index.jmh import FORK_MAIN, Fork
+from irlsp.index.runs import regroup
+from irlsp.ir.frames import HostFrame, Method, Position
+from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Summary
+from irlsp.launch import jmh
+from irlsp.launch.folders import RunFolder
+
+
+@pytest.fixture
+def folder(tmp_path):
+    made = RunFolder(tmp_path)
+    made.create()
+    return made
+
+
+def vm(path, process, command, *methods, time=0.5):
+    run = Run(f"vm {process}", process=str(process), command=command)
+    compilations = []
+    for name in methods:
+        function = HostFrame(Method(*name.rsplit(".", 1), "()V"))
+        sites = (Site(Kind.ALLOCATION, Position((function,)), "int[]", 8.0),)
+        compilations.append(Compilation(0, Compiler.C2, 1, run, time, f"{name}()", function, sites=sites))
+    return Summary(str(path / f"{process}.log"), tuple(compilations))
+
+
+def stub(name):
+    return f"a.jmh_generated.Bench_{name}_jmhTest.{name}_avgt_jmhStub"
+
+
+def kept(summaries):
+    return [each for summary in regroup(summaries) for each in summary.compilations]
+
+
+@pytest.mark.parametrize(
+    ("command", "stays"),
+    [
+        ("org.codehaus.plexus.classworlds.launcher.Launcher test", False),
+        ("org.gradle.launcher.daemon.bootstrap.GradleDaemon 8.5", False),
+        ("/my apps/gradle/wrapper/gradle-wrapper.jar run", False),
+        ("jdk.compiler/com.sun.tools.javac.Main A.java", False),
+        ("jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher A.java", True),
+        ("worker.org.gradle.process.internal.worker.GradleWorkerMain 'Gradle Test Executor 1'", True),
+        ("/app/target/surefire/surefirebooter.jar /app/target", True),
+        ("unzip.jar gradle-wrapper.jar", True),
+    ],
+)
+def test_build_tools_are_left_out(folder, command, stays):
+    found = kept([vm(folder.path, 1, command, "a.A.f"), vm(folder.path, 2, "a.Main", "a.A.g")])
+    assert [each.run.process for each in found] == ["1", "2"][not stays :]
+    assert {each.run.id for each in found} == {str(folder.path)}
+
+
+@pytest.mark.parametrize("record", [None, "{", '{"started": 1}'])
+def test_other_folders_stay_as_they_are(tmp_path, record):
+    if record:
+        (tmp_path / "run.json").write_text(record)
+    summaries = [vm(tmp_path, 1, "org.gradle.Main", "a.A.f")]
+    assert regroup(summaries) == summaries
+
+
+def test_forks_are_labelled_and_per_operation(folder):
+    folder.record([Fork(10.7, "Bench.f (n = 1)"), Fork(12.8, "Bench.f (n = 2)"), Fork(15.6, "Bench.g", 4)])
+    found = kept(
+        [
+            vm(folder.path, 1, "benchmarks.jar", "a.Lib.h"),
+            vm(folder.path, 2, FORK_MAIN, "a.Bench.f", stub("f"), "org.openjdk.jmh.Runner.run", time=11.0),
+            vm(folder.path, 3, FORK_MAIN, "a.Bench.f", time=13.25),
+            vm(folder.path, 4, FORK_MAIN, "a.Bench.g", "a.Lib.h", time=15.0),  # a second that two forks share
+        ]
+    )
+    assert [(each.name, each.run.label, each.sites[0].frequency) for each in found] == [
+        ("a.Bench.f()", "Bench.f (n = 1)", 8),
+        ("a.Bench.f()", "Bench.f (n = 2)", 8),
+        ("a.Bench.g()", "Bench.g", 2),
+        ("a.Lib.h()", "Bench.g", 8),
+    ]
+
+
+def test_forks_that_were_not_announced_are_named_after_their_stubs(tmp_path):
+    forks = [vm(tmp_path, n, f"{FORK_MAIN} host {n // 2}", "a.Bench.f", stub("f"), time=n) for n in range(3)]
+    assert [each.run.label for each in kept(forks)] == ["Bench.f", "Bench.f", "Bench.f (variant 2)"]
+
+
+def test_jmhs_output_names_its_forks():
+    listed = "JMH S 7 a.Bench S 9 a.Bench_g S 1 g S 11 AverageTime E I 1 1 E E U 11 NANOSECONDS I 1 4 E \n"
+    announcements = jmh.Announcements(jmh.operations(listed), ["java"])
+    output = """\
+        # Measurement: 2 iterations, 200 ms each, 10 calls per op
+        # Benchmark: a.Bench.f
+        # Parameters: (n = 1, s = x y)
+        # Warmup Fork: 1 of 1
+        # Fork: 1 of 1\r
+        [info] # Measurement: 2 iterations, 200 ms each
+        [info] # Benchmark: a.Bench.g\x1b[0m
+        [info] # Fork: 1 of 1"""
+    for line in output.split("\n"):
+        announcements.read(line)
+    assert [(fork.label, fork.operations) for fork in announcements.forks] == [
+        *[("Bench.f (n = 1, s = x y)", 0.1)] * 2,
+        ("Bench.g", 4),
+    ]
