@@ -1,7 +1,7 @@
 """The workspace and the source folders: the only places whose files are ever shown."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from unicodedata import normalize
@@ -45,30 +45,43 @@ class Folders:
         """The path below its own folder."""
         return next(file.relative_to(folder).parts for folder in self.roots if file.is_relative_to(folder))
 
-    def named(self, name: str) -> list[Path]:
-        found = (self.existing(Path(path)) for path in self._by_name.get(fold(name), ()))
-        return sorted({file for file in found if file})
+    def named(self, name: str, inside: Sequence[str] = ()) -> list[Path]:
+        """`inside` gives the names of the folders right above it."""
+        ending = "".join(os.sep + folder for folder in inside)
+        paths = (
+            path for path in self._by_name.get(fold(name), ()) if path.rpartition(os.sep)[0].endswith(ending)
+        )
+        return sorted(filter(None, {self.admit(path) for path in _still_there(paths)}))
 
     def with_suffixes(self, suffixes: tuple[str, ...]) -> list[Path]:
-        return sorted(
-            {file for name in self._by_name if name.endswith(suffixes) for file in self.named(name)}
+        return _still_there(
+            {path for name, paths in self._by_name.items() if name.endswith(suffixes) for path in paths}
         )
 
     def note(self, path: Path) -> None:
-        """Takes in a file or folder that may be new. Those that are gone drop out when they are asked for."""
+        """Takes in a change. The files of a deleted folder drop out when they are asked for."""
         if "_by_name" not in self.__dict__ or any(map(_passed_over, self.inner_parts(path)[:-1])):
             return
-        if not path.is_dir():
-            self._by_name.setdefault(fold(path.name), set()).add(str(path))
-        elif not _passed_over(path.name):
-            _add(self._by_name, _walk(path))
+        name = fold(path.name)
+        if path.is_dir():
+            if path in self.roots or not _passed_over(name):
+                self._add(self._by_name, path)
+        elif path.exists():
+            self._by_name.setdefault(name, set()).add(str(path))
+        elif self._by_name.get(name) == {str(path)}:
+            del self._by_name[name]
 
     @cached_property
     def _by_name(self) -> dict[str, set[str]]:
         index: dict[str, set[str]] = {}
         for folder in self.roots:
-            _add(index, _walk(folder))
+            self._add(index, folder)
         return index
+
+    def _add(self, index: dict[str, set[str]], folder: Path) -> None:
+        for entry in _walk(folder):
+            if path := self.admit(Path(entry.path)) if entry.is_symlink() else entry.path:
+                index.setdefault(fold(entry.name), set()).add(str(path))
 
 
 def absolute(path: Path) -> Path:
@@ -85,9 +98,8 @@ def _passed_over(folder_name: str) -> bool:
     return folder_name.startswith(".") or folder_name in _INSTALLED
 
 
-def _add(index: dict[str, set[str]], entries: Iterator[os.DirEntry[str]]) -> None:
-    for entry in entries:
-        index.setdefault(fold(entry.name), set()).add(entry.path)
+def _still_there(paths: Iterable[str]) -> list[Path]:
+    return [Path(path) for path in sorted(filter(os.path.isfile, paths))]
 
 
 def _walk(top: Path) -> Iterator[os.DirEntry[str]]:

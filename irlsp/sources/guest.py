@@ -1,18 +1,18 @@
 """A Truffle source section in a text that may not be the one that ran."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
 
 from irlsp.ir.frames import GuestFrame, SourceText, Span
 from irlsp.ir.sites import Compilation
 from irlsp.sources.place import Located, Outline, Precision
 from irlsp.sources.text import BOM, Text, count_characters, count_units
 
-_PRINTED_LINE_END = re.compile(r"\r\\n|\\n|\r")
+_PRINTED_LINE_END = re.compile(r"(\r\\n|\\n|\r)")
+_LINE_END_OR_ESCAPE = re.compile(r"[ \t]*(?:\r\n|\r|\n|(\\n))")
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
+_BLOCK = re.compile(r"\{.*;\s*\}", re.DOTALL)
 _MAX_LINES = 5
 """A longer section is a loop or a block, and is shown by its first line."""
 
@@ -58,10 +58,13 @@ class GuestLocator:
         self._found: dict[SourceText, tuple[Span, _Reading] | None] = {}
         self._fitting: list[_Reading] | None = None
 
-    def resembles(self) -> bool:
-        """Whether this may be some version of the file: the first line of a compiled function is in it."""
+    def resembles(self, frame: GuestFrame) -> bool:
+        """Whether this may be some version of the frame's file, and not just a file of its name."""
         headers = [_PRINTED_LINE_END.split(compiled.text)[0].strip(BOM + " \t") for compiled in self._texts]
-        return not headers or any(header in self._text.content for header in headers)
+        if headers:
+            return any(header in self._text.content for header in headers)
+        is_root = isinstance(self._function, GuestFrame) and self._function.uri == frame.uri
+        return is_root or self._fitting_reading(frame) is not None
 
     def locate_function(self, frame: GuestFrame) -> Located | None:
         span, function = self._section(frame)
@@ -81,6 +84,8 @@ class GuestLocator:
             return self._in_function(frame, span, function)
         if function and self._is_body(trimmed, function.extent):
             return Located.on(function)
+        if _BLOCK.fullmatch(self._text.slice(trimmed)):
+            return self._on_line(trimmed.line, 1, function)
         # TruffleRuby's older parser gives whole lines, with their indentation.
         if trimmed.column != span.column or trimmed.end_line - trimmed.line >= _MAX_LINES:
             return self._on_line(trimmed.line, trimmed.column, function)
@@ -144,17 +149,17 @@ class GuestLocator:
     def _find(self, compiled: SourceText) -> tuple[Span, _Reading] | None:
         """Where the function's text is now, and that text as the runtime saw it."""
         printed = compiled.text.removeprefix(BOM)
-        spans = list(_occurrences(self._text, _PRINTED_LINE_END.sub(r"\\n", printed)))
-        if len(spans) > 1:
-            spans = [span for span in spans if self._starts_as_it_did(compiled.section, span)]
-        if len(spans) != 1:
-            return None
-        original = _with_line_ends(Text(self._text.slice(spans[0])).lines, printed)
         section = compiled.section
+        found = list(_occurrences(self._text, printed))
+        if len(found) > 1:
+            found = [each for each in found if self._starts_as_it_did(section, each[0])]
+        if len(found) != 1:
+            return None
+        [(span, original)] = found
         readings = [
             _Reading(original, each, printed != compiled.text) for each in _encodings(section.language)
         ]
-        return spans[0], min(readings, key=lambda reading: reading.length != section.end - section.start)
+        return span, min(readings, key=lambda reading: reading.length != section.end - section.start)
 
     def _starts_as_it_did(self, section: GuestFrame, span: Span) -> bool:
         starts = (
@@ -184,35 +189,29 @@ def _readings(text: Text, language: str) -> list[_Reading]:
     ]
 
 
-@lru_cache(maxsize=16)
-def _printed(text: Text) -> tuple[str, list[int]]:
-    """The text as a dump would print it, and where its lines start in that."""
-    return "\\n".join(text.lines), [0, *accumulate(len(line) + 2 for line in text.lines)]
+def _occurrences(text: Text, printed: str) -> Iterator[tuple[Span, str]]:
+    """Where a printed text is, whatever its line ends and trailing spaces, and that text as it ran.
 
-
-def _occurrences(text: Text, wanted: str) -> Iterator[Span]:
-    printed, starts = _printed(text)
-
-    def position(offset: int) -> tuple[int, int]:
-        line = bisect_right(starts, offset)
-        return line, offset - starts[line - 1] + 1
-
-    at = printed.find(wanted) if wanted else -1
-    while at >= 0:
-        span = Span(*position(at), *position(at + len(wanted)))
-        if not _INSIDE_WORD.match(text.line(span.line), span.column - 1):
-            yield span
-        at = printed.find(wanted, at + 1)
-
-
-def _with_line_ends(lines: list[str], printed: str) -> str:
-    """Undoes the printing. Only the lines tell a line feed from a backslash and `n` in a string."""
-    parts, at = [], 0
-    for line in lines:
-        end = _PRINTED_LINE_END.match(printed, at + len(line))
-        parts.append(line + (end[0].replace("\\n", "\n") if end else ""))
-        at = end.end() if end else at
-    return "".join(parts)
+    Only the file can tell a printed line feed from a backslash and `n` in a string.
+    """
+    *pieces, last = _PRINTED_LINE_END.split(printed)
+    lines = list(zip(pieces[::2], pieces[1::2], strict=True))
+    content = text.content
+    first = (lines[0][0] if lines else last).rstrip(" \t")
+    start = content.find(first) if printed else -1
+    while start >= 0:
+        at, original = start, []
+        for line, end in lines:
+            code = line.rstrip(" \t")
+            gap = _LINE_END_OR_ESCAPE.match(content, at + len(code)) if content.startswith(code, at) else None
+            if gap is None:
+                break
+            original.append(line + (end if gap[1] else end.replace("\\n", "\n")))
+            at = gap.end()
+        else:
+            if content.startswith(last, at) and not _INSIDE_WORD.match(content, start):
+                yield text.span(start, at + len(last)), "".join(original) + last
+        start = content.find(first, start + 1)
 
 
 def _within(whole: Span, inner: Span) -> Span:

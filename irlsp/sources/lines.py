@@ -12,11 +12,12 @@ _NO_CODE = ("//", "/*", "* ", "*/", "import ", "package ")
 class LineLocator:
     def __init__(self, text: Text) -> None:
         self._text = text
+        self._last_line = len(text.lines) - (not text.lines[-1])
 
     def locate(self, frame: HostFrame, wanted: Wanted) -> Located | None:
         line = frame.line
         # Kotlin numbers the lines of inlined functions past the end of the file.
-        if line is None or line > len(self._text.lines):
+        if line is None or line > self._last_line:
             return self.locate_function(frame)
         span = self._text.line_span(line)
         if span is None or self._text.slice(span).startswith(_NO_CODE):
@@ -29,7 +30,7 @@ class LineLocator:
 
     def locate_function(self, frame: HostFrame) -> Located | None:
         declared = self._declared(frame)
-        if frame.line is None or frame.line > len(self._text.lines):
+        if frame.line is None or frame.line > self._last_line:
             return Located.on(declared[0]) if len(declared) == 1 else None
         line = self.locate(frame, Wanted())
         return line and Located.on(line.function or Outline(line.span, line.span))

@@ -48,15 +48,23 @@ def host_path(frame: HostFrame) -> str:
     return "/".join([*package, frame.file or class_name.partition("$")[0] + ".java"])
 
 
-def host_candidates(path: str, folders: Folders, read: Callable[[Path], Text | None]) -> Candidates:
+def host_candidates(
+    path: str, folders: Folders, mappings: Mapping[str, str], read: Callable[[Path], Text | None]
+) -> Candidates:
     """A file's own package clause decides, since its folder need not follow it."""
     dotted = path.replace("/", ".")
     # With no source folders, a program that runs only the JDK's code needs no search.
     if path.endswith(_HIDDEN_CLASS) or (dotted.startswith("java.") and len(folders.roots) == 1):
         return Candidates(path, library=True)
     *package, name = parts = path.split("/")
-    files = [file for file in folders.named(name) if _declares(read(file), ".".join(package))]
-    files = _best(files, lambda file: _shared_ending(parts, file.parts) == len(parts))
+
+    def declaring(files: list[Path]) -> list[Path]:
+        return [file for file in files if _declares(read(file), ".".join(package))]
+
+    if mapped := _mapped(path, mappings):
+        files = declaring([file] if (file := folders.existing(mapped)) else [])
+    else:
+        files = declaring(folders.named(name, inside=package)) or declaring(folders.named(name))
     files = _best(files, lambda file: _is_original(folders.inner_parts(file)[: -len(parts)]))
     return Candidates(
         path, tuple(files), in_jdk(dotted) or (not files and dotted.startswith(_RUNTIME_PACKAGES))
@@ -91,8 +99,8 @@ def guest_candidates(uri: str, folders: Folders, mappings: Mapping[str, str]) ->
 
 def _mapped(path: str, mappings: Mapping[str, str]) -> Path | None:
     prefixes = {uris.dump_path(prefix).rstrip("/") + "/": local for prefix, local in mappings.items()}
-    prefix = max((prefix for prefix in prefixes if path.startswith(prefix)), key=len, default=None)
-    return None if prefix is None else Path(prefixes[prefix], path.removeprefix(prefix))
+    prefix = max((prefix for prefix in prefixes if f"{path}/".startswith(prefix)), key=len, default=None)
+    return None if prefix is None else Path(prefixes[prefix], path[len(prefix) :])
 
 
 def _installed_copy(parts: list[str], folders: Folders) -> tuple[Path, ...]:

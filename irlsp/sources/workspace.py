@@ -3,24 +3,18 @@
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING
 
 from irlsp.ir.frames import Frame, GuestFrame, Span
 from irlsp.ir.sites import Compilation
 from irlsp.settings import Settings
 from irlsp.sources.folders import Folders
-from irlsp.sources.guest import GuestLocator
-from irlsp.sources.lines import LineLocator
+from irlsp.sources.locators import locate, resembles
 from irlsp.sources.origins import Candidates, guest_candidates, host_candidates, host_path
 from irlsp.sources.place import Located, Origin, Place, Precision, Wanted, as_dumped
-from irlsp.sources.text import Text
+from irlsp.sources.text import LINE_END, Text
 from irlsp.sources.versions import Versions
-
-if TYPE_CHECKING:
-    from irlsp.sources.java.locator import JavaLocator
 
 __all__ = ["Sources", "Wanted"]
 
@@ -78,7 +72,7 @@ class Sources:
 
     def excerpt(self, place: Place) -> str:
         text = place.file and self._versions.current(place.file)
-        return text.slice(place.span) if text and place.span else ""
+        return LINE_END.sub("\n", text.slice(place.span)) if text and place.span else ""
 
     def files(self) -> list[Path]:
         """Those in well-known languages, and in the languages that dumps have named."""
@@ -139,7 +133,7 @@ class Sources:
             self._candidates[key] = (
                 guest_candidates(key, self._folders, self._mappings)
                 if isinstance(frame, GuestFrame)
-                else host_candidates(key, self._folders, self._versions.saved)
+                else host_candidates(key, self._folders, self._mappings, self._versions.saved)
             )
         return self._candidates[key]
 
@@ -150,14 +144,15 @@ class Sources:
         if len(files) > 1:
             files = tuple(file for file in files if self._locate(file, frame, compilation, None)) or files
         if len(files) > 1:
-            names = " or ".join(map(self._folders.name, files))
-            remedy = "Set pathMappings" if isinstance(frame, GuestFrame) else "Use one's folder as the root"
-            self._ambiguous[candidates.path] = f"{candidates.path} could be {names}. {remedy} to say which."
+            names = " or ".join([*map(self._folders.name, files[:3]), *(["others"] if files[3:] else [])])
+            self._ambiguous[candidates.path] = (
+                f"{candidates.path} could be {names}. Set pathMappings to say which."
+            )
         return files
 
     def _resembles(self, file: Path, frame: GuestFrame, compilation: Compilation) -> bool:
         text = self._run(compilation).texts.get(file) or self._versions.saved(file)
-        return text is not None and _guest_locator(text, frame.uri, _Same(compilation)).resembles()
+        return text is not None and resembles(text, frame, compilation)
 
     def _run(self, compilation: Compilation) -> _Run:
         if compilation.run.id not in self._runs:
@@ -181,49 +176,10 @@ class Sources:
             identity = compilation.id, compilation.name, len(compilation.sites), len(compilation.texts)
             key = file, identity, frame, wanted
             if key not in run.located:
-                run.located[key] = self._locate_in(first, file, frame, compilation, wanted)
+                run.located[key] = locate(first, file.name, frame, compilation, wanted)
             located = run.located[key]
             if first is current or first.content == current.content:
                 return located
             if located is None:  # The file may have been put back to the version that ran.
-                return self._locate_in(current, file, frame, compilation, wanted)
+                return locate(current, file.name, frame, compilation, wanted)
             return self._versions.edits(file, first, current).follow(located)
-
-    def _locate_in(
-        self, text: Text, file: Path, frame: Frame, compilation: Compilation, wanted: Wanted | None
-    ) -> Located | None:
-        if isinstance(frame, GuestFrame):
-            guest = _guest_locator(text, frame.uri, _Same(compilation))
-            return guest.locate(frame) if wanted else guest.locate_function(frame)
-        host = _host_locator(text, file.name, _Same(compilation))
-        try:
-            return host.locate(frame, wanted) if wanted else host.locate_function(frame)
-        except RecursionError:  # Generated code can nest without end.
-            return None
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class _Same:
-    """A cache key that is quick, where hashing a compilation would visit all of its sites."""
-
-    compilation: Compilation
-
-    def __hash__(self) -> int:
-        return id(self.compilation)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.compilation is self.compilation
-
-
-@lru_cache(maxsize=32)
-def _guest_locator(text: Text, uri: str, key: _Same) -> GuestLocator:
-    return GuestLocator(text, uri, key.compilation)
-
-
-@lru_cache(maxsize=32)
-def _host_locator(text: Text, file_name: str, key: _Same) -> "JavaLocator | LineLocator":
-    if not file_name.endswith(".java"):
-        return LineLocator(text)
-    from irlsp.sources.java.locator import JavaLocator
-
-    return JavaLocator(text, file_name, key.compilation)

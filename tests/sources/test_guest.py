@@ -15,6 +15,10 @@ def crlf(content):
     return content.replace("\n", "\r\n")
 
 
+def padded(content):
+    return content.replace("\n", " \t\n")
+
+
 def show(tmp_path, saved, frame, texts=()):
     sources = workspace(tmp_path, {"src/a.js": saved})
     return shown(sources, sources.place(frame, compilation(texts=texts)))
@@ -29,8 +33,8 @@ def test_offsets_count_what_the_runtime_counted(tmp_path, has_text, language, en
     assert show(tmp_path, ran, section(ran, "[i, 1]", **units), texts) == "[i, 1]"
 
 
-@pytest.mark.parametrize(("ran", "saved"), [(crlf, str), (str, crlf)])
-def test_a_checkout_with_other_line_ends(tmp_path, ran, saved):
+@pytest.mark.parametrize(("ran", "saved"), [(crlf, str), (str, crlf), (padded, str), (str, padded)])
+def test_line_ends_and_the_spaces_before_them_may_differ(tmp_path, ran, saved):
     texts = [compiled_text(ran(PROGRAM), ran(FUNCTION))]
     assert show(tmp_path, saved(PROGRAM), section(ran(PROGRAM), "[i, 1]"), texts) == "[i, 1]"
 
@@ -77,7 +81,7 @@ def test_a_position_outside_the_file_loses_only_its_range(tmp_path, line, start,
 
 def test_precision_is_no_more_than_the_section_has(tmp_path):
     loop = "while (a) {\n" + "  b();\n" * 9 + "}"
-    content = f"{PROGRAM}{loop}\n  c(1)\n"
+    content = f"{PROGRAM}{loop}\n  c(1)\nif (d) {{ e(); }}"
     sources = workspace(tmp_path, {"src/a.js": content})
     function = compiled_text(content, FUNCTION)
     compiled = compilation(function=function.section, texts=[function])
@@ -85,6 +89,7 @@ def test_precision_is_no_more_than_the_section_has(tmp_path):
         (function.section, "function grow(i) {", Precision.FUNCTION),
         (GuestFrame(function.section.uri, "js", 1, 0, 0), "function grow(i) {", Precision.FUNCTION),
         (section(content, FUNCTION[FUNCTION.index("{") :]), "function grow(i) {", Precision.FUNCTION),
+        (section(content, "{ e(); }"), "if (d) { e(); }", Precision.LINE),
         (section(content, loop), "while (a) {", Precision.LINE),
         (section(content, "  c(1)"), "c(1)", Precision.LINE),
     ]:

@@ -46,6 +46,7 @@ def callee(name, descriptor=""):
         ('g(x -> i, "n" + i);', Kind.ALLOCATION, "byte[]", LINK, '"n" + i'),
         ('sink = "n" + i;', Kind.ALLOCATION, "java.lang.StringBuilder", None, '"n" + i'),
         ("map.size(); map.clear();", Kind.INDIRECT_CALL, "java.util.Map.clear", None, "map.clear()"),
+        ("g(x -> x + i);", Kind.REMOVED_ALLOCATION, "java.lang.Object", LINK, "x -> x + i"),
         ("g(String::length);", Kind.BOX, "int", None, "String::length"),
         ("g(B::new, C::new);", Kind.ALLOCATION, "C", None, "C::new"),
         ("Object o = new int[2];", Kind.REMOVED_ALLOCATION, "int[]", None, "new int[2]"),
@@ -206,7 +207,7 @@ object Points:
     ("file", "content", "line", "expected", "precision"),
     [
         ("Points.kt", KOTLIN, 4, "return Point(i)", Precision.LINE),
-        ("Points.kt", KOTLIN, 120, "grow", Precision.FUNCTION),
+        ("Points.kt", KOTLIN, 8, "grow", Precision.FUNCTION),
         ("Points.kt", KOTLIN, 7, "stale", Precision.LINE),
         ("Points.scala", SCALA, 5, "Point(i)", Precision.LINE),
         ("Points.scala", SCALA, 7, "stale", Precision.LINE),

@@ -100,6 +100,8 @@ def test_a_file_that_shares_only_its_name_is_not_taken(tmp_path):
     sources = workspace(tmp_path, {"mine/m.py": "def g():\n  return [1]"})
     text = compiled_text(content, content, uri="file:///theirs/m.py")
     assert shown(sources, sources.place(text.section, compilation(texts=[text]))) == "unresolved"
+    inlined = GuestFrame("file:///theirs/m.py", "python", 40, 900, 910)
+    assert sources.origin(inlined, compilation()).file is None
 
 
 @pytest.mark.parametrize(
@@ -151,6 +153,10 @@ def test_modules_with_one_class_are_told_apart_by_the_method(tmp_path):
     assert sources.place(java_frame("A.g", 1), compilation()).name == "g/A.java"
     assert sources.place(java_frame("A.both", 1), compilation()).file is None
     assert "could be f/A.java or g/A.java" in sources.problems()[0]
+    assert (
+        workspace(tmp_path, {}, path_mappings={"A.java": "f/A.java"}).origin(java_frame("A.both", 1)).name
+        == "f/A.java"
+    )
 
 
 def test_no_path_in_a_dump_leads_outside(tmp_path):

@@ -7,11 +7,12 @@ from pathlib import PurePath
 from irlsp.ir.frames import HostFrame, Method
 from irlsp.ir.sites import Compilation, Kind
 from irlsp.sources.java.matching import callee_of, may_be_unwritten, test_for
-from irlsp.sources.java.operations import Act, Operation, Operations
+from irlsp.sources.java.operations import Act, Operation
 from irlsp.sources.java.order import narrow
 from irlsp.sources.java.scopes import CLASS, Scope, Scopes
 from irlsp.sources.java.syntax import Syntax
 from irlsp.sources.java.types import Types
+from irlsp.sources.java.walk import operations_of
 from irlsp.sources.place import Located, Outline, Precision, Wanted
 from irlsp.sources.text import Text
 
@@ -33,7 +34,7 @@ class _File:
 
     def operations(self, scope: Scope) -> list[Operation]:
         if scope not in self._operations:
-            self._operations[scope] = [] if scope.name == CLASS else Operations(self._types, scope.node).list
+            self._operations[scope] = [] if scope.name == CLASS else operations_of(scope.node, self._types)
         return self._operations[scope]
 
     def outline(self, scope: Scope) -> Outline:

@@ -84,12 +84,11 @@ def _dynamic_test(callee: Method, wanted: Wanted) -> Test:
         return _named(Act.LAMBDA, "")
     if callee.name.startswith("guard_") or callee.name.endswith("_MT"):
         return _named(Act.CALL, "")
-    makes_lambda = (
-        [] if wanted.kind in (*_ALLOCATIONS, *_BOXES) else [_named(Act.LAMBDA, ""), _named(Act.REFERENCE, "")]
-    )
-    return _either(
-        _named(Act.CONCAT, ""), _named(Act.SWITCH, ""), _named(Act.CALL, callee.name), *makes_lambda
-    )
+    tests = [_named(Act.CONCAT, ""), _named(Act.SWITCH, ""), _named(Act.CALL, callee.name)]
+    # Graal has no type for a lambda that it removed.
+    if wanted.kind not in (*_ALLOCATIONS, *_BOXES) or wanted.subject in ("", "java.lang.Object"):
+        tests.append(_named(Act.LAMBDA, ""))
+    return _either(*tests)
 
 
 def _allocation_test(subject: str, called: set[str]) -> Test:

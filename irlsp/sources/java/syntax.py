@@ -74,6 +74,10 @@ def last_line(node: Node) -> int:
     return node.end_point[0] + 1
 
 
+def lines_of(node: Node) -> range:
+    return range(first_line(node), last_line(node) + 1)
+
+
 def enclosing(node: Node, *types: str) -> Node | None:
     above = node.parent
     while above and above.type not in types:
