@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from irlsp.ir.graph import Block
 
 MAX_TRIPS = 1e6
-"""A loop whose exits were never taken has no finite frequency."""
+ENDLESS_TRIPS = 1000.0
+"""A guess, for a loop that had never been left when it was compiled."""
 MAX_FREQUENCY = 1e9
 
 
@@ -85,13 +86,21 @@ def _weigh(blocks: list[Block], guessed: set[int]) -> None:
             blocks[member].loop = header
     trips: dict[int, float] = {}
     for header, body in reversed(loops):
-        _, back = _propagate(blocks, body, trips)
-        trips[header] = 1 / max(1 - back, 1 / MAX_TRIPS)
+        trips[header] = _trips(blocks, body, trips)
     frequencies, _ = _propagate(blocks, range(len(blocks)), trips)
     for block in blocks:
         block.frequency = min(frequencies.get(block.id, 0.0), MAX_FREQUENCY)
     if guessed:
-        _mark_estimates(blocks, guessed, loops, trips)
+        _mark_estimates(blocks, guessed, loops)
+    for header, body in loops:
+        if trips[header] == ENDLESS_TRIPS:
+            for member in body:
+                blocks[member].estimated = True
+
+
+def _trips(blocks: list[Block], body: list[int], inner_trips: dict[int, float]) -> float:
+    leaving = 1 - _propagate(blocks, body, inner_trips)[1]
+    return min(1 / leaving, MAX_TRIPS) if leaving > 1e-12 else ENDLESS_TRIPS
 
 
 def _loops(blocks: list[Block]) -> list[tuple[int, list[int]]]:
@@ -133,9 +142,7 @@ def _propagate(
     return frequencies, back
 
 
-def _mark_estimates(
-    blocks: list[Block], guessed: set[int], loops: list[tuple[int, list[int]]], trips: Mapping[int, float]
-) -> None:
+def _mark_estimates(blocks: list[Block], guessed: set[int], loops: list[tuple[int, list[int]]]) -> None:
     """A frequency is an estimate if it moves when the guessed branches lean another way."""
     leaning = [
         Block(block.id, block.nodes, block.successors, _lean(block.probabilities))
@@ -143,11 +150,10 @@ def _mark_estimates(
         else block
         for block in blocks
     ]
-    other_trips = dict(trips)
+    trips: dict[int, float] = {}
     for header, body in reversed(loops):
-        del other_trips[header]
-        other_trips[header] = 1 / max(1 - _propagate(leaning, body, other_trips)[1], 1 / MAX_TRIPS)
-    frequencies, _ = _propagate(leaning, range(len(blocks)), other_trips)
+        trips[header] = _trips(leaning, body, trips)
+    frequencies, _ = _propagate(leaning, range(len(blocks)), trips)
     for block in blocks:
         block.estimated = abs(frequencies.get(block.id, 0.0) - block.frequency) > 0.01 * block.frequency
 

@@ -63,6 +63,12 @@ def test_what_a_constructor_makes_on_entry_is_on_its_call():
     assert [frame.line for frame in site.position.guest] == [13]
 
 
+def test_an_inlined_functions_sections_are_moved_back_to_their_frames():
+    (site,) = [site for site in find(PYTHON, "escapes")[1].sites if site.subject == "int[]"]
+    assert python_text(site.position) == "Vec(scaled, i + 1)"
+    assert [function.line for function in find(PYTHON, "stays_local")[1].inlined] == [5]
+
+
 def test_an_escaping_frame_is_on_the_expression_that_keeps_it():
     (site,) = sites(TINY / "positions", "captures", "frame")
     assert (site.position.guest[0].line, site.position.host[0].file) == (20, "CaptureNode.java")
@@ -87,7 +93,7 @@ def test_a_failed_compilation_has_its_reason():
         ("<bytecode <lambda> at 6f210cf8> <split-1a2b>", "<lambda>"),
         ("<bytecode walk (generator resume bci=12)>", "walk"),
         ("Object#fib <split-7d9d1a19>", "Object#fib"),
-        ("WhileNode$Repeating@2a6f13d7 a.js:42<OSR>", "WhileNode$Repeating a.js:42"),
+        ("WhileNode$ForOfRepeatingNode@2a6f13d7 a.js:42~ ':program'<OSR>", "loop at a.js:42"),
     ],
 )
 def test_names_lose_what_changes_between_runs(printed, plain):

@@ -11,6 +11,7 @@ from irlsp.ir.frames import NOWHERE, Position, in_jdk
 from irlsp.ir.sites import Cause, Kind, Site, Why
 
 _FRAME = ".FrameWithoutBoxing"
+_OBJECT_MODEL = ("com.oracle.truffle.object.", "com.oracle.truffle.api.object.")
 _CACHED = ("char", "short", "int", "long")
 
 
@@ -65,6 +66,8 @@ def _site(judged: Judged, each: HeapObject) -> Site:
         kind = Kind.FRAME
         if _is_own_frame(judged, each):
             position = _frame_position(judged, each)
+    elif _is_storage_in_callee(position):
+        position = replace(position, guest=position.guest[1:])
     site = judged.site(kind, each.made_by, subject, position)
     if not judged.truffle and _on_shared_branch(judged, each):
         notes.append(
@@ -73,6 +76,13 @@ def _site(judged: Judged, each: HeapObject) -> Site:
         site = replace(site, doubtful=True)
     nodes = tuple(dict.fromkeys((each.made_by.id, each.origin.id)))
     return replace(site, size=each.size, cause=cause, nodes=nodes, notes=tuple(notes))
+
+
+def _is_storage_in_callee(position: Position) -> bool:
+    """Room for a guest object's fields, at no known expression: the constructor's call says more."""
+    if len(position.guest) < 2 or position.guest[0].expression or not position.guest[0].whole_function:
+        return False
+    return position.host[0].method.holder.startswith(_OBJECT_MODEL)
 
 
 def _on_shared_branch(judged: Judged, each: HeapObject) -> bool:

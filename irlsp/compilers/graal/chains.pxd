@@ -15,5 +15,3 @@ cdef class Chains:
     @cython.locals(frame=SourcePosition)
     cpdef activation(self, SourcePosition position)
     cdef _enter(self, outer, SourcePosition frame)
-
-cdef bint _starts_activation(SourcePosition frame) except -1

@@ -19,11 +19,12 @@ class Activation(Struct, frozen=True, eq=False):
     """One run of a guest function, as far as a frame inside it knows."""
 
     caller: "Activation | None" = None
+    depth: int = 0
+    """1 for the compiled function, more for those inlined into it."""
     function: GuestFrame | None = None
+    """The outermost section. For an OSR compilation of an AST, that is the loop's."""
     expression: GuestFrame | None = None
     """The innermost section; the function's own where the language has no finer one."""
-    outermost: GuestFrame | None = None
-    """Stands in for a function with no section, such as an OSR loop."""
     callee: GuestFrame | None = None
     """The function that a direct call node on the way is about to call."""
     loop: SourcePosition | None = None
@@ -48,9 +49,6 @@ class Activation(Struct, frozen=True, eq=False):
         return chain
 
 
-_OUTSIDE = Activation()
-
-
 def source_position(node: RawNode) -> SourcePosition | None:
     position = node.get("nodeSourcePosition")
     return position if isinstance(position, SourcePosition) and position.bci != _PLACEHOLDER_BCI else None
@@ -70,7 +68,7 @@ def frames(position: SourcePosition | None, until: Container[object] = ()) -> li
 class Chains:
     def __init__(self, loop_methods: frozenset[str]) -> None:
         self._loop_methods = loop_methods
-        self._known: dict[SourcePosition | None, Activation] = {None: _OUTSIDE}
+        self._known: dict[SourcePosition | None, Activation] = {None: Activation()}
 
     def activation(self, position: SourcePosition | None) -> Activation:
         if position not in self._known:
@@ -79,26 +77,23 @@ class Chains:
         return self._known[position]
 
     def _enter(self, outer: Activation, frame: SourcePosition) -> Activation:
-        if _starts_activation(frame):
-            return Activation(caller=None if outer is _OUTSIDE else outer)
-        is_loop = frame.method.name in self._loop_methods
+        method = frame.method
+        if is_call_target(method):
+            starts = method.name == "executeRootNode"
+            return Activation(outer if outer.depth else None, outer.depth + 1) if starts else outer
         inner = outer
-        if is_loop:
+        if method.name in self._loop_methods:
             inner = replace(inner, loop=frame, handler=None)
         elif outer.loop is not None and outer.handler is None:
             inner = replace(inner, handler=frame)
-        section = frame.section()
+        # Inlining a guest function moves each of its frames' sections out to the calling frame.
+        carrier = frame.caller() if outer.depth > 1 else frame
+        section = carrier.section() if carrier is not None and outer.callee is None else None
         if section is None or section.end <= section.start:
             return inner
         whole = replace(section, whole_function=True)
-        if frame.method.holder.endswith("DirectCallNode"):  # it gives its callee's section as its own
+        if method.holder.endswith("DirectCallNode"):  # it gives its callee's section as its own
             return replace(inner, callee=whole)
-        if whole == outer.function or section == outer.expression:
-            return inner
-        if is_loop or _starts_activation(frame.caller()):
+        if outer.function is None:
             return replace(inner, function=whole, expression=whole)
-        return replace(inner, expression=section, outermost=outer.outermost or whole)
-
-
-def _starts_activation(frame: SourcePosition | None) -> bool:
-    return frame is not None and frame.method.name == "executeRootNode" and is_call_target(frame.method)
+        return inner if whole == outer.function else replace(inner, expression=section)

@@ -118,10 +118,11 @@ def _surviving(judged: Judged, tree: CallTree) -> list[Site]:
 
 def _compiled_section(judged: Judged) -> GuestFrame | None:
     for node in judged.graph.nodes.values():
-        if (position := source_position(node)) and position.has_sections():
+        position = source_position(node)
+        if position and position.has_sections():
             outermost = judged.positions.activation(node).outward()[-1]
-            if section := outermost.function or outermost.outermost:
-                return section
+            if outermost.function:
+                return outermost.function
     return None
 
 

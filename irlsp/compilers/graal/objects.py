@@ -37,8 +37,7 @@ class HeapObject:
 
     @property
     def has_shape(self) -> bool:
-        """Whether it is a Truffle `DynamicObject`."""
-        return any(field.holder.endswith(".DynamicObject") for field in vocabulary.fields(self.origin))
+        return vocabulary.has_shape(self.origin)
 
     def holders(self) -> "list[HeapObject]":
         """From the object that holds it to the one that escapes."""

@@ -59,8 +59,7 @@ def guest_wins(
     virtuals = judged.graph.of_class("VirtualInstanceNode")
     candidates = [
         Site(Kind.REMOVED_ALLOCATION, judged.positions.of(virtual), vocabulary.stamp_type(virtual))
-        for virtual in virtuals
-        if _is_guest_object(virtual)
+        for virtual in _guest_objects(virtuals)
     ]
     inlined: dict[Frame, None] = {}
     seen: set[Activation] = set()
@@ -84,10 +83,14 @@ def guest_wins(
     return _gone(placed, surviving, judged), list(inlined)
 
 
-def _is_guest_object(virtual: RawNode) -> bool:
+def _guest_objects(virtuals: list[RawNode]) -> list[RawNode]:
     """Frames and the exceptions that interpreters use for control flow are never meant to be allocated."""
-    fields = vocabulary.fields(virtual)
-    return not any(field.holder.endswith((".Throwable", ".FrameWithoutBoxing")) for field in fields)
+    plumbing = (".Throwable", ".FrameWithoutBoxing")
+    return [each for each in virtuals if vocabulary.has_shape(each)] or [
+        each
+        for each in virtuals
+        if not any(field.holder.endswith(plumbing) for field in vocabulary.fields(each))
+    ]
 
 
 def _gone(candidates: Sequence[Site], surviving: Sequence[Site], judged: Judged) -> list[Site]:
@@ -97,6 +100,8 @@ def _gone(candidates: Sequence[Site], surviving: Sequence[Site], judged: Judged)
         return tuple(frame for frame in site.position.host if frame.bci >= 0)
 
     left = {(site.kind, place(site)) for site in surviving}
+    if judged.truffle:  # an object's storage can survive it, inside its constructor
+        left |= {(kind, chain[1:]) for kind, chain in left if kind is Kind.ALLOCATION and chain[1:]}
     wins: dict[object, Site] = {}
     for site in candidates:
         # Work that survives with no position could be any of them.

@@ -92,6 +92,11 @@ def fields(virtual: RawNode) -> list[Field]:
     return [field for field in listed if isinstance(field, Field)] if isinstance(listed, list) else []
 
 
+def has_shape(virtual: RawNode) -> bool:
+    """Whether it is a Truffle `DynamicObject`, as most languages' objects are."""
+    return any(field.holder.endswith(".DynamicObject") for field in fields(virtual))
+
+
 def callee(invoke: RawNode) -> Method | None:
     target = invoke.one("callTarget")
     method = target.get("targetMethod") if target else None
