@@ -14,6 +14,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from benchmarks.measure import verdict
 from tests.server.editor import VS_CODE, Editor
 
 REQUEST_GAP_SECONDS = 0.02
@@ -93,23 +94,21 @@ def _note_order(editor: Editor, name: str, started: float, samples: Samples) -> 
     samples["indexed"].append(finished - started)
 
 
-def _p95(times: list[float]) -> float:
-    return sorted(times)[int(0.95 * len(times))] if times else float("nan")
+def _p95_ms(times: list[float]) -> float:
+    return 1000 * sorted(times)[int(0.95 * len(times))] if times else float("nan")
 
 
 def _print(samples: Samples) -> None:
-    def row(name: str, figure: str, baseline: str, target: str, met: bool) -> None:
-        print(f"{name:<34}{figure:<28}{baseline:<28}target {target}: {'met' if met else 'MISSED'}")
-
     first, whole = (statistics.median(samples[name]) for name in ("first warnings", "indexed"))
-    row("open file's first warnings", f"{first:.2f} s", f"all indexed {whole:.2f} s", "sooner", first < whole)
+    print(f"open file's first findings: {first:.2f} s; all dumps indexed: {whole:.2f} s (medians)")
+    print(f"  {first / whole:.2f} times; {verdict(first / whole, 1)}")
     for request in ("hover", "lens"):
         busy, idle = samples[f"{request}, indexing"], samples[f"{request}, idle"]
-        figure, baseline = f"{1000 * _p95(busy):.0f} ms of {len(busy)}", f"idle {1000 * _p95(idle):.0f} ms"
-        row(f"{request} p95 while indexing", figure, baseline, "50 ms", _p95(busy) < 0.05)
+        print(f"{request} p95 while indexing: {_p95_ms(busy):.0f} ms in {len(busy)} requests")
+        print(f"  when idle: {_p95_ms(idle):.0f} ms; {verdict(_p95_ms(busy), 50)}")
     late = samples["new dump"]
-    median = f"median {statistics.median(late):.2f} s"
-    row("new dump shown, worst", f"{max(late):.2f} s of {len(late)}", median, "1 s", max(late) < 1)
+    print(f"a new dump is shown after at most {max(late):.2f} s, in {len(late)} of the largest")
+    print(f"  median {statistics.median(late):.2f} s; {verdict(max(late), 1)}")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.measure import verdict
 from tests.server.editor import VS_CODE, Editor, reported
 from tests.server.workspaces import CASES, example, java_dump, put
 
@@ -87,10 +88,6 @@ def _shown(editor: Editor) -> set[tuple[str, str, int, int]]:
     }
 
 
-def _verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cycles", type=int, default=1000)
@@ -99,9 +96,10 @@ def main() -> None:
         outcome = soak(Path(scratch), cycles)
     ratio = outcome.final_bytes / outcome.warm_bytes
     print(f"memory of all processes after {cycles} cycles: {outcome.final_bytes / 1e6:.0f} MB")
-    print(f"  {ratio:.3f} times that after {cycles // 5}; target {FLAT}: {_verdict(ratio <= FLAT)}")
+    print(f"  {ratio:.3f} times that after {cycles // 5}; {verdict(ratio, FLAT)}")
     print(f"diagnostics: {len(outcome.shown)}; in a fresh report: {len(outcome.reported)}")
-    print(f"  target equal: {_verdict(outcome.shown == outcome.reported)}")
+    differing = len(outcome.shown ^ outcome.reported)
+    print(f"  {differing} differ; {verdict(differing, 0)}")
     print(outcome.log, end="")
 
 

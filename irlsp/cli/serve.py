@@ -19,9 +19,9 @@ def run(arguments: argparse.Namespace) -> int:
     return serve(incoming, outgoing)
 
 
-def _claim_standard_streams() -> tuple[BinaryIO, BinaryIO]:
+def _claim_standard_streams() -> tuple[int, BinaryIO]:
     """Moves the protocol to descriptors of its own, out of reach of `print`, C libraries and workers."""
-    incoming = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    incoming = os.dup(sys.stdin.fileno())
     outgoing = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

@@ -1,6 +1,7 @@
 """Keeps the snapshot up with the dumps, the sources and the settings, in a thread beside the requests."""
 
 import asyncio
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,8 @@ from irlsp.settings import Settings
 from irlsp.sources.workspace import Sources
 
 GATHER_SECONDS = 0.02
+MAX_REST_SECONDS = 0.3
+"""A program that writes without pause gets half a core of analysis, not a whole one. Edits never wait."""
 
 
 @dataclass
@@ -32,6 +35,7 @@ class Analyser:
         self._root = root
         self._indexed = Indexed()
         self._due = asyncio.Event()
+        self._rested_at = 0.0
         self._next = _Round()
         self._running = _Round()
 
@@ -69,6 +73,9 @@ class Analyser:
     async def analyse_when_due(self) -> None:
         await self._due.wait()
         await asyncio.sleep(GATHER_SECONDS)
+        while time.monotonic() < self._rested_at and not self._next.buffers:
+            await asyncio.sleep(GATHER_SECONDS)
+        started = time.monotonic()
         self._due.clear()
         self._running, self._next = self._next, _Round()
         try:
@@ -79,6 +86,7 @@ class Analyser:
         finally:
             self._running.done.set()
             self._running = _Round()
+            self._rested_at = time.monotonic() + min(time.monotonic() - started, MAX_REST_SECONDS)
 
     def _round_of(self, file: Path) -> _Round | None:
         return next((each for each in (self._next, self._running) if file in each.buffers), None)

@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from irlsp.findings.model import Finding
 from irlsp.findings.rules import RULES
-from irlsp.server.commands import SHOW_GRAPH, graph_target
+from irlsp.server.commands import graph_target, show_graph
 from irlsp.server.comments import ignore_edit
 from irlsp.server.core import Server
 from irlsp.server.diagnostics import diagnostic
@@ -38,16 +38,17 @@ def _graphs(
     shown = [finding for finding in findings if finding.evidence]
     for finding in shown:
         title = f"Show graph: {finding.rule} {finding.subject}" if len(shown) > 1 else "Show graph"
-        yield _show_graph(title.strip(), graph_target(finding.evidence[0]))
+        yield _action(title, graph_target(finding.evidence[0]))
     # A client with a viewer has a command for this, and would show a light bulb on every line.
     if not shown and not server.client_offers("irlspViewer") and server.snapshot.knows(file):
         start = params.range.start
         cursor = {"line": start.line, "character": start.character}
-        yield _show_graph("Show graph", {"uri": params.text_document.uri, "position": cursor})
+        yield _action("Show graph", {"uri": params.text_document.uri, "position": cursor})
 
 
-def _show_graph(title: str, target: dict[str, object]) -> types.CodeAction:
-    return types.CodeAction(title, command=types.Command(title=title, command=SHOW_GRAPH, arguments=[target]))
+def _action(title: str, target: dict[str, object]) -> types.CodeAction:
+    command = show_graph(title, target)
+    return types.CodeAction(command.title, command=command)
 
 
 def _ignores(

@@ -1,9 +1,16 @@
 """The commands that lenses, hover links and code actions run."""
 
+from lsprotocol import types
+
 from irlsp.findings.model import Evidence
+from irlsp.server.markup import one_line
 
 SHOW_GRAPH = "irlsp.showGraph"
 RUN_AGAIN = "irlsp.runAgain"
+
+
+def show_graph(title: str, target: dict[str, object]) -> types.Command:
+    return types.Command(title=one_line(title), command=SHOW_GRAPH, arguments=[target])
 
 
 def graph_target(evidence: Evidence) -> dict[str, object]:

@@ -26,6 +26,8 @@ T = TypeVar("T")
 
 
 class Server(LanguageServer):
+    hang_up: Callable[[], None]
+    """Ends the conversation, as the end of the input does."""
     # These are set by `open_workspace`, when the editor has said where it is.
     root: Path
     analyser: Analyser
@@ -45,7 +47,7 @@ class Server(LanguageServer):
         self.failures: list[str] = []
         """Our own faults in the latest analysis."""
         self.was_shut_down = False
-        self.on_open: list[Callable[[], None]] = []
+        self.on_open: list[Callable[[], object]] = []
         self.on_start: list[Callable[[], Awaitable[None]]] = []
         self.on_settings: list[Callable[[Settings], None]] = []
         self.on_snapshot: list[Callable[[], Awaitable[None]]] = []

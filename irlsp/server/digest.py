@@ -1,6 +1,7 @@
 """What hovers need of one graph. A worker process makes it, so this imports nothing of LSP."""
 
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
 from msgspec import Struct
@@ -43,6 +44,11 @@ class Digest(Struct, frozen=True, gc=False):
     """The most telling first."""
     origins: dict[tuple[Frame, Wanted], list[int]]
     """The nodes that each place in the source became."""
+
+
+def warm_up() -> None:
+    """Loads the slowest import that reading a graph needs."""
+    import_module("irlsp.ir.schedule")
 
 
 def read_digest(dump: str, classes: ClassPath, phase: int, file_name: str) -> Digest:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import Awaitable
 from contextlib import suppress
 from pathlib import Path
@@ -66,5 +65,4 @@ async def _end_with(editor: psutil.Process, server: Server) -> None:
     with suppress(psutil.Error):
         while editor.is_running() and editor.status() != psutil.STATUS_ZOMBIE:
             await asyncio.sleep(EDITOR_CHECK_SECONDS)
-    server.stop()
-    os._exit(1)  # the thread that waits for input can't be joined
+    server.hang_up()

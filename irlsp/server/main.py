@@ -1,8 +1,10 @@
 """Puts the features together and runs the server."""
 
+import asyncio
 import gc
 import logging
 import sys
+from contextlib import suppress
 from typing import BinaryIO
 
 from irlsp.server import (
@@ -21,6 +23,7 @@ from irlsp.server import (
     status,
 )
 from irlsp.server.core import Server
+from irlsp.server.transport import converse
 
 # In the order of their start, and of what they send after an analysis.
 FEATURES = (
@@ -40,17 +43,16 @@ FEATURES = (
 )
 
 
-def serve(incoming: BinaryIO, outgoing: BinaryIO) -> int:
+def serve(incoming: int, outgoing: BinaryIO) -> int:
     """Returns the exit status that LSP asks for: 0 only after a `shutdown`."""
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
-    # A request passes between threads several times, and each time waits this long for a busy analysis.
+    logging.getLogger("pygls").setLevel(logging.ERROR)  # it warns of each cancel that comes too late
+    # This is how long a request waits for a busy analysis, each time that it passes between threads.
     sys.setswitchinterval(0.0005)
     server = Server()
     for feature in FEATURES:
         feature.register(server)
     gc.freeze()
-    try:
-        server.start_io(incoming, outgoing)
-    finally:
-        server.stop()
+    with suppress(SystemExit):  # pygls's answer to `exit`
+        asyncio.run(converse(server, incoming, outgoing))
     return 0 if server.was_shut_down else 1

@@ -34,6 +34,7 @@ def register(server: Server) -> None:
         reading = server.spawn(_read_ahead(server))
 
     server.on_snapshot.append(read_ahead)
+    server.on_open.append(lambda: server.spawn(server.digests.warm_up()))
 
 
 async def nodes_at(server: Server, file: Path, point: Span) -> Evidence | None:

@@ -20,6 +20,7 @@ class _Reporter:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._said: set[str] = set()
+        self._problems: set[str] = set()
         self._status: dict[str, object] = {}
         self._summaries: Sequence[Summary] = ()
 
@@ -35,7 +36,9 @@ class _Reporter:
         self._say(problems, types.MessageType.Warning, show=True)
         self._say(notices, types.MessageType.Info, show=not server.client_offers("irlspViewer"))
         if indexed.complete:
-            self._said = {*problems, *notices}
+            # A problem that comes back is news. A notice is not: some come and go as the user types.
+            self._said -= self._problems.difference(problems)
+            self._problems = set(problems)
 
         status = {
             "dumps": len(indexed.summaries),

@@ -51,6 +51,20 @@ def noisy():
     hover.HoverText = fail
 
 
+def failing_analysis():
+    """The analysis fails while the workspace holds a file named `fail`."""
+    from irlsp.server import analyser
+
+    take_snapshot = analyser.take_snapshot
+
+    def take_or_fail(indexed, sources, *rest):
+        if sources.text(Path("fail")):
+            raise RuntimeError("planted")
+        return take_snapshot(indexed, sources, *rest)
+
+    analyser.take_snapshot = take_or_fail
+
+
 def slow_reader():
     """Nothing to do here: see `_hold_readers`, which runs in the workers."""
 

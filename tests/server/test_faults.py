@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,8 @@ import psutil
 import pytest
 
 from tests.server import faulty
-from tests.server.editor import PATIENCE, Editor, RequestError, until_ended
+from tests.server.editor import PATIENCE, VS_CODE, Editor, RequestError, until_ended
+from tests.server.test_markup import PARSER
 from tests.server.workspaces import (
     BOXES,
     CASES,
@@ -212,3 +214,28 @@ def test_bad_requests_and_prints_harm_nothing(dumps):
         assert editor.request("textDocument/codeLens", {"textDocument": {"uri": "untitled:1"}}) == []
         still_works(editor, dumps)
         assert editor.log.count("noise\n") >= 2
+
+
+def test_a_failed_analysis_is_told_and_the_next_one_runs(dumps):
+    with Editor(dumps.parent, command=faulty.command("failing_analysis")) as editor:
+        editor.indexed(1).open("fail", "now")
+        editor.until(lambda: "planted" in editor.status["message"])
+        assert editor.ask("codeLens", "fail") == []
+        assert editor.ask("codeLens", CASES)
+        editor.close("fail")
+        editor.until(lambda: editor.status["message"] == "")
+        still_works(editor, dumps)
+
+
+def test_a_strangers_dump_makes_no_link_and_shows_no_outside_file(start, undumped, tmp_path):
+    hostile = java_dump("escapes").replace(b"demo.geo.Point", b"[a](command:x)")
+    put(undumped / "graal_dumps" / "a.bgv", hostile)
+    editor = start(undumped, capabilities=VS_CODE).indexed(1)
+    hover = editor.full_hover(CASES, {"line": 11, "character": 8})
+    assert "command:x" in hover
+    assert re.findall(r'href="(command:[^?"]*)', PARSER.render(hover)) == ["command:irlsp.showGraph"]
+
+    outside = (undumped / CASES).rename(tmp_path / "Cases.java")
+    (undumped / CASES).symlink_to(outside)
+    editor.until(lambda: "sourcePaths" in editor.status["message"])
+    assert not any(editor.diagnostics.values())
