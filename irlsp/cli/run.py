@@ -1,13 +1,14 @@
 """`irlsp run`: the user's usual command with the right dump flags, then the report."""
 
 import argparse
+import glob
 import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import get_args
@@ -18,9 +19,7 @@ from irlsp.cli.report import print_report
 from irlsp.cli.terminal import complain, inert
 from irlsp.compilers.truffle_trace import other_messages
 from irlsp.index.discovery import absolute
-from irlsp.ir.frames import HostFrame, in_jdk
-from irlsp.ir.sites import Compilation, Tier
-from irlsp.launch import jmh, patterns, process, runtimes, truffle
+from irlsp.launch import jmh, patterns, process, runtimes, silence, truffle
 from irlsp.launch.folders import RunFolder
 from irlsp.launch.model import Phases, Plan, Request
 
@@ -114,48 +113,27 @@ def _report(request: Request, plan: Plan, folder: RunFolder, root: Path, status:
     with suppress(OSError):
         for message in other_messages(folder.path / truffle.TRACE_FILE):
             print(inert(message), file=sys.stderr)
-    elsewhere = [Path(re.sub("%[pt]", "*", name)) for name in plan.elsewhere]
-    paths = [
-        found for path in elsewhere for found in (path.parent.glob(path.name) if "*" in path.name else [path])
-    ]
-    workspace = workspaces.survey([folder.path, *filter(Path.exists, paths)], root)
-    compilations = [each for summary in workspace.summaries for each in summary.compilations]
-    if compilations:
-        if any(Path(summary.path).parent == folder.path for summary in workspace.summaries):
-            folder.prune_older(workspace.settings.keep_runs)
-        else:
-            folder.remove()
-        with suppress(BrokenPipeError):
-            print_report(workspace)
-    else:
+    folder.drop_build_tools_logs()
+    workspace = workspaces.survey([folder.path, *_dumps_elsewhere(plan)], root)
+    compiled = [summary for summary in workspace.summaries if summary.compilations]
+    if any(Path(summary.path).parent == folder.path for summary in compiled):
+        folder.prune_older(workspace.settings.keep_runs)
+    elif not any(Path(problem.file).parent == folder.path for problem in workspace.problems):
         folder.remove()
+    if compiled:
+        try:
+            print_report(workspace)
+            sys.stdout.flush()
+        except BrokenPipeError:  # the exit status is still the program's
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    else:
         for problem in workspace.problems:
             complain(f"{problem.file}: {problem.message}")
-    if not any(map(_is_optimized_user_code, compilations)):
-        complain(_why_silent(request, plan, status, compilations))
+    compilations = [each for summary in compiled for each in summary.compilations]
+    if explanation := silence.explain(request, plan, status, compilations):
+        complain(explanation)
 
 
-def _is_optimized_user_code(compilation: Compilation) -> bool:
-    function = compilation.function
-    return compilation.tier is not Tier.FIRST and not (
-        isinstance(function, HostFrame) and in_jdk(function.method.holder)
-    )
-
-
-def _why_silent(request: Request, plan: Plan, status: int, compilations: Sequence[Compilation]) -> str:
-    reasons = list(plan.obstacles)
-    if status:
-        reasons.append(f"The command ended with status {status}, perhaps before its code was hot.")
-    if request.only:
-        reasons.append(f"Check that --only {','.join(request.only)} names a function that is hot.")
-    reasons.append(
-        "A function is optimized after 10,000 to 20,000 calls or turns of its loops: give it more work."
-    )
-    what = (
-        "none of your code was optimized."
-        if compilations
-        else "nothing was compiled, or no dump was written."
-    )
-    return "\n".join(
-        [what, *(f"- {reason}" for reason in reasons), *([] if compilations else [runtimes.BY_HAND])]
-    )
+def _dumps_elsewhere(plan: Plan) -> Iterator[Path]:
+    for name in plan.elsewhere:
+        yield from map(Path, glob.glob(re.sub("%[pt]", "*", glob.escape(name))))  # noqa: PTH207 (may be absolute)

@@ -57,7 +57,7 @@ def _regroup_folder(folder: str, summaries: list[Summary]) -> list[Summary]:
             vms[compilation.run].append(compilation)
     forks = jmh.identify(vms, record.forks if record else ())
     # Beside forks, all other VMs of a command only serve them.
-    left_out = {run for run in vms if record and run not in forks and (forks or _is_build_tool(run))}
+    left_out = {run for run in vms if record and run not in forks and (forks or is_build_tool(run.command))}
     guests = [vm[-1] for vm in vms.values() if any(each.compiler is Compiler.TRUFFLE for each in vm)]
     newest_guest = max(guests, key=lambda each: each.time, default=None)
 
@@ -89,5 +89,5 @@ def _regroup_folder(folder: str, summaries: list[Summary]) -> list[Summary]:
     ]
 
 
-def _is_build_tool(run: Run) -> bool:
-    return _BUILD_TOOL.match(run.command) is not None
+def is_build_tool(command: str) -> bool:
+    return _BUILD_TOOL.match(command) is not None

@@ -5,6 +5,7 @@ import re
 import shutil
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,9 +13,11 @@ import msgspec
 import psutil
 
 from irlsp.index.jmh import Fork
-from irlsp.index.runs import RUN_FILE, RunRecord, read_record
+from irlsp.index.runs import RUN_FILE, RunRecord, is_build_tool, read_record
 
 _NAME = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d+")
+_LOGGED_COMMAND = re.compile(r"<command>\s*(.*)")
+_LOG_HEAD_BYTES = 2**20
 
 
 class RunFolder:
@@ -35,6 +38,15 @@ class RunFolder:
         draft = self.path / f"{RUN_FILE}.new"
         draft.write_bytes(msgspec.json.encode(RunRecord(1, self._started, os.getpid(), tuple(forks))))
         draft.replace(self.path / RUN_FILE)
+
+    def drop_build_tools_logs(self) -> None:
+        """Gradle's own is many times the size of its program's, and would only be read to be left out."""
+        for log in self.path.glob("hotspot-*.log"):
+            with suppress(OSError):
+                with log.open("rb") as stream:
+                    command = _LOGGED_COMMAND.search(stream.read(_LOG_HEAD_BYTES).decode(errors="replace"))
+                if command and is_build_tool(command[1]):
+                    log.unlink()
 
     def remove(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)

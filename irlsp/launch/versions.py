@@ -37,8 +37,8 @@ def ask(program: Path, option: str, environment: Mapping[str, str]) -> str:
     return done.stdout + done.stderr
 
 
-def parse_jdk(text: str) -> Jdk | None:
-    """From `java -version`."""
+def of_jdk(java: Path, environment: Mapping[str, str]) -> Jdk | None:
+    text = ask(java, "-version", environment)
     version = re.search(r'version "(?:1\.)?(\d+)', text)
     if version is None:
         return None
@@ -50,8 +50,9 @@ def parse_jdk(text: str) -> Jdk | None:
     return Jdk(feature, re.search(r"\((fast|slow)?debug build", text) is not None, graal)
 
 
-def parse_launcher(text: str) -> Release | None:
-    """From a Truffle language's `--version`. None for CPython, MRI, Node and their like."""
+def of_launcher(launcher: Path, environment: Mapping[str, str]) -> Release | None:
+    """None for CPython, MRI, Node and their like."""
+    text = ask(launcher, "--version", environment)
     if "GraalVM" not in text:
         return None
     return _release(r"GraalVM[A-Za-z ]* (\d+)\.(\d+)", text) or _release(r"truffleruby (\d+)\.(\d+)", text)

@@ -1,5 +1,6 @@
 """What `irlsp run` does around any program."""
 
+import os
 import shlex
 import shutil
 import signal
@@ -23,6 +24,16 @@ for number in signal.SIGINT, signal.SIGTERM:
     signal.signal(number, lambda number, _: sys.exit(number + 40))
 print("ready", flush=True)
 time.sleep(600)
+"""
+COUNTS = """
+import signal, sys, time
+seen = []
+signal.signal(signal.SIGINT, lambda *_: seen.append(1))
+print(sys.stdin.isatty() and sys.stdout.isatty(), flush=True)
+while not seen:
+    time.sleep(0.01)
+time.sleep(0.5)
+sys.exit(len(seen))
 """
 
 
@@ -55,6 +66,25 @@ def test_signals_reach_the_program(tmp_path, number):
         assert run.stdout.readline() == b"ready\n"
         run.send_signal(number)
         assert run.wait(120) == number + 40
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="lacks a POSIX terminal")
+def test_on_a_terminal_the_program_has_the_terminal_and_one_interrupt_a_key(tmp_path):
+    keyboard, terminal = os.openpty()
+
+    def attach():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        os.login_tty(terminal)
+
+    command = [*IRLSP, "run", *python(COUNTS)]
+    with (
+        subprocess.Popen(command, cwd=tmp_path, preexec_fn=attach) as run,
+        os.fdopen(keyboard, "r+b", 0) as user,
+    ):
+        assert user.readline().strip() == b"True"
+        user.write(b"\x03")
+        assert run.wait(120) == 1
+    os.close(terminal)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="lacks POSIX signals")

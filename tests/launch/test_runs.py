@@ -1,5 +1,7 @@
 """Which VMs of a run are reported, and under which name."""
 
+import gzip
+
 import pytest
 
 from irlsp.index.jmh import FORK_MAIN, Fork
@@ -8,6 +10,7 @@ from irlsp.ir.frames import HostFrame, Method, Position
 from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Summary
 from irlsp.launch import jmh
 from irlsp.launch.folders import RunFolder
+from tests.paths import DATA
 
 
 @pytest.fixture
@@ -52,6 +55,14 @@ def test_build_tools_are_left_out(folder, command, stays):
     found = kept([vm(folder.path, 1, command, "a.A.f"), vm(folder.path, 2, "a.Main", "a.A.g")])
     assert [each.run.process for each in found] == ["1", "2"][not stays :]
     assert {each.run.id for each in found} == {str(folder.path)}
+
+
+def test_a_build_tools_log_is_deleted_unread(folder):
+    real = gzip.decompress((DATA / "java/log-17/hotspot.log.gz").read_bytes())
+    (folder.path / "hotspot-pid1.log").write_bytes(real.replace(b"demo.Main", b"org.gradle.Daemon"))
+    (folder.path / "hotspot-pid2.log").write_bytes(real)
+    folder.drop_build_tools_logs()
+    assert [log.name for log in folder.path.glob("*.log")] == ["hotspot-pid2.log"]
 
 
 @pytest.mark.parametrize("record", [None, "{", '{"started": 1}'])
