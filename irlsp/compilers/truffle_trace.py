@@ -10,7 +10,7 @@ from irlsp.compilers import ClassPath, NotADumpError
 from irlsp.compilers.graal.names import plain_name
 from irlsp.formats.stream import CutError, read_chunks, read_whole
 from irlsp.ir.dump import Dump, DumpError, Unit
-from irlsp.ir.frames import NOWHERE, HostFrame, Method, Position, in_jdk
+from irlsp.ir.frames import NOWHERE, HostFrame, Method, Position, in_jdk, simple_name
 from irlsp.ir.graph import Graph
 from irlsp.ir.sites import Event, EventKind, Problem, Run, Summary
 
@@ -31,6 +31,7 @@ _FRAMEWORK = re.compile(r"org\.graalvm\.|com\.oracle\.truffle\.(api|runtime|poly
 _EXCEPTION = re.compile(r"^[\w.$]+(Exception|Error|Bailout\w*): ")
 _DUMP_WRITER = "GraphPrinterDumpHandler.dump("
 _MAX_REASON = 300
+_MAX_MESSAGE = 40
 _HOST_FRAMES = 3
 
 
@@ -92,7 +93,7 @@ class _Events:
             reason = _REASON.search(entry)
             self._opt(opt[1], plain_name(opt[2]), reason[1] if reason else "")
         elif assumption := _ASSUMPTION.match(entry):
-            message = f" ({assumption[3]})" if assumption[3] else ""
+            message = f" ({_short(assumption[3], _MAX_MESSAGE)})" if assumption[3] else ""
             self._assumption(plain_name(assumption[2]), f"broken assumption '{assumption[1]}'{message}")
         elif entry.startswith("[engine] transferToInterpreter at\n"):
             self._transfer(entry)
@@ -128,7 +129,8 @@ class _Events:
         position = _position(entry)
         if position.host and "transferToInterpreterAndInvalidate" in entry:
             name = plain_name(entry.split("\n")[1].strip().rpartition("(")[0])
-            self._invalidate(name, f"a case that was new to {position.host[0].method.short_name}", position)
+            node = simple_name(position.host[0].method.holder)
+            self._invalidate(name, f"a case that was new to {node}", position)
             self._awaiting_assumption.pop(name, None)
 
     def _invalidate(self, name: str, reason: str, position: Position = NOWHERE) -> None:
@@ -150,6 +152,6 @@ def _position(stack_trace: str) -> Position:
     return Position(tuple(frames[:_HOST_FRAMES]))
 
 
-def _short(reason: str) -> str:
+def _short(reason: str, limit: int = _MAX_REASON) -> str:
     first = _EXCEPTION.sub("", reason.strip().partition("\n")[0])
-    return first if len(first) <= _MAX_REASON else first[:_MAX_REASON] + "…"
+    return first if len(first) <= limit else first[:limit] + "…"

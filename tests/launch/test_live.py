@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from tests import programs, tools
-from tests.launch.check import findings, irlsp, runs, warnings
+from tests.launch.check import TINY_GUEST, TINY_HOST, findings, irlsp, runs, warnings
 from tests.paths import DATA, EXAMPLES
 
 pytestmark = pytest.mark.live
@@ -139,18 +139,8 @@ def test_graaljs(project):
 
 def test_a_language_implementer_sees_guest_and_interpreter(project):
     run(project, *tools.graal25_java(jit=False), *programs.tiny_language(project), "program.tiny")
-    guest = {
-        ("boxing", "program.tiny", 8),
-        ("indirect-call", "program.tiny", 16),
-        ("frame-escape", "program.tiny", 20),
-    }
-    host = {
-        ("boxing", "src/tiny/RememberNode.java", 17),
-        ("indirect-call", "src/tiny/ApplyNode.java", 21),
-        ("frame-escape", "src/tiny/CaptureNode.java", 18),
-    }
-    for view, wanted in [("guest", guest), ("host", host), ("both", guest | host)]:
-        assert warnings(findings(project, "--view", view)) & (guest | host) == wanted
+    for view, wanted in [("guest", TINY_GUEST), ("host", TINY_HOST), ("both", TINY_GUEST | TINY_HOST)]:
+        assert warnings(findings(project, "--view", view)) & (TINY_GUEST | TINY_HOST) == wanted
 
 
 def test_a_languages_own_script_names_why_code_is_unstable(project):

@@ -54,7 +54,7 @@ def test_a_trace_from_windows_reads_the_same(tmp_path):
 
 def test_only_the_first_cause_counts_and_the_dump_writers_failure_is_not_the_programs(tmp_path):
     assert events(tmp_path / "a.trace", GRAALPY.encode()) == [
-        (EventKind.INVALIDATED, "read", "a case that was new to IsNodeGen.execute", [("IsNodeGen.java", 630)])
+        (EventKind.INVALIDATED, "read", "a case that was new to IsNodeGen", [("IsNodeGen.java", 630)])
     ]
     assert other_messages(tmp_path / "a.trace") == ["[python] WARNING: something of its own\n  on two lines"]
 
