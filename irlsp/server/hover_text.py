@@ -39,7 +39,7 @@ class HoverText:
             what,
             " ".join([*why, *map(markup.text, finding.notes[:MAX_NOTES])]),
             finding.advice and f"{markup.strong('Try:')} {markup.text(finding.advice)}",
-            self._nodes.text("Nodes", evidence, notes, rows, guards=1) if evidence else "",
+            self._nodes.text("Nodes", evidence, notes, rows, guards=int(alone)) if evidence else "",
             self._chain("Inlining:", finding.callers),
             self._chain("Interpreter:", finding.interpreter),
             self._graph(evidence),
@@ -48,7 +48,11 @@ class HoverText:
     def function(self, function: Function) -> str:
         markup, newest = self._markup, function.speaking[0]
         times = f", one of {len(function.history)}" if len(function.history) > 1 else ""
-        messages = (markup.text(each.message) for each in function.findings if each.severity != "hint")
+        messages = (
+            markup.text(each.message)
+            for each in function.findings
+            if each.severity != "hint" and not each.mirror
+        )
         return _paragraphs(
             f"{markup.code(function.name)} · {markup.strong(function.summary)}",
             "\n".join(f"- {line}" for line in first_few(messages, MAX_NOTES + 1)),
@@ -68,7 +72,7 @@ class HoverText:
     def _why(self, finding: Finding) -> Iterator[str]:
         """Where the sentence names the cause's line, those words are the link."""
         markup, cause = self._markup, finding.cause
-        named = cause and re.search(rf"\bline {cause.place.line}\b", finding.why)
+        named = cause and re.search(rf"(?<= )(line |[\w.$-]+:){cause.place.line}\b", finding.why)
         if cause and named:
             before, after = finding.why[: named.start()], finding.why[named.end() :]
             gap = " " if after.startswith(" ") else ""

@@ -17,7 +17,8 @@ _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 # Some editors show backslashes, so only what could start markup or a bare link gets one.
 _ACTIVE = re.compile(
     r"""(?<!`) `(?P<code>[^`]+)` (?!`) | (?P<harmless> \[\](?=[ ,]|$) ) | ^(?P<number>\d+)[.)] | ^[-+#>=]
-    | [\\`*\[\]<&|@] | (?<![^\W_])_ | _(?![^\W_]) | (?<![ ])~ | \$(?=\(|.*\$) | :(?=//) | (?<=www)\.""",
+    | [\\`*\[\]<&|] | (?<=\S)@ | (?<![^\W_])_ | _(?![^\W_]) | (?<![ ])~ | \$(?=\(|.*\$)
+    | :(?=//) | (?<=www)\.""",
     re.VERBOSE | re.IGNORECASE,
 )
 

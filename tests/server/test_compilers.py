@@ -41,15 +41,16 @@ def test_a_language_of_ones_own_and_its_interpreter(start, tmp_path):
     editor = start(root, options={"dumpPaths": ["dumps/positions"]}).indexed()
     (program,) = root.rglob("program.tiny")
     (node,) = root.rglob("RememberNode.java")
-    (box,) = (each for each in editor.shown(program) if each["code"] == "boxing")
-    assert re.search(r"\[RememberNode.java:\d+\]\(file:", editor.hover(program, box["range"]["start"]))
+    box = position(editor.open(program), "(remember")
+    assert re.search(r"\[RememberNode.java:\d+\]\(file:", editor.hover(program, box))
     (mirror,) = (each for each in editor.shown(node) if each["code"] == "boxing")
     assert "BoxNode" in editor.full_hover(node, mirror["range"]["start"])
 
 
 def test_c2_escape_state(start, undumped):
     editor = start(undumped, options={"dumpPaths": [str(DATA / "java" / "c2-26-phases")]}).indexed()
-    hover = editor.full_hover(CASES, position(editor.open(CASES), "new Point(i, i + 1)"))
+    name = "src/demo/geo/Point.java"
+    hover = editor.full_hover(name, position(editor.open(name), "new Point(x +"))
     assert re.search(r"(?i)global.*scalar replaceable", hover)
     assert re.search(r"`#\d+ Allocate", hover)
 
