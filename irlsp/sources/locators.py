@@ -20,7 +20,7 @@ def locate(
 ) -> Located | None:
     """Without `wanted`, the frame's function. None where the text is not what was compiled."""
     if isinstance(frame, GuestFrame):
-        guest = _guest_locator(text, frame.uri, _Same(compilation))
+        guest = _guest_locator(text, frame.uri, frame.language, _Same(compilation))
         return guest.locate(frame) if wanted else guest.locate_function(frame)
     try:
         host = _host_locator(text, file_name, _Same(compilation))
@@ -30,7 +30,7 @@ def locate(
 
 
 def resembles(text: Text, frame: GuestFrame, compilation: Compilation) -> bool:
-    return _guest_locator(text, frame.uri, _Same(compilation)).resembles(frame)
+    return _guest_locator(text, frame.uri, frame.language, _Same(compilation)).resembles(frame)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,8 +47,8 @@ class _Same:
 
 
 @lru_cache(maxsize=32)
-def _guest_locator(text: Text, uri: str, key: _Same) -> GuestLocator:
-    return GuestLocator(text, uri, key.compilation)
+def _guest_locator(text: Text, uri: str, language: str, key: _Same) -> GuestLocator:
+    return GuestLocator(text, uri, language, key.compilation)
 
 
 @lru_cache(maxsize=32)

@@ -49,6 +49,23 @@ def test_a_function_that_changed_or_was_copied_is_stale(tmp_path, saved):
     assert show(tmp_path, saved, section(PROGRAM, "[i, 1]"), [compiled_text(PROGRAM, FUNCTION)]) == "stale"
 
 
+@pytest.mark.parametrize("comment", ["  // irlsp: ignore allocation", "\n  // irlsp: expect no allocation"])
+def test_our_own_comments_change_nothing(tmp_path, comment):
+    saved = PROGRAM.replace(") {", ") {" + comment)
+    texts = [compiled_text(PROGRAM, FUNCTION)]
+    from_bytecode = section(PROGRAM, FUNCTION, whole_function=True, expression=Span(3, 23, 3, 29))
+    for frame in (section(PROGRAM, "[i, 1]"), from_bytecode):
+        assert show(tmp_path, saved, frame, texts) == "[i, 1]"
+
+
+@pytest.mark.parametrize(
+    ("above", "expected"), [("const a = (b) => [b];\n\n", "[b]"), ("const a =(b) => [b];\n\n", "stale")]
+)
+def test_an_inlined_function_with_no_text_counts_if_it_stayed(tmp_path, above, expected):
+    ran = f"const a = (b) => [b];\n{FUNCTION}"
+    assert show(tmp_path, above + FUNCTION, section(ran, "[b]"), [compiled_text(ran, FUNCTION)]) == expected
+
+
 def test_twins_that_stayed_are_told_apart_by_their_offsets(tmp_path):
     content = "f(x => [x], x => [x]);"
     sources = workspace(tmp_path, {"src/a.js": content})

@@ -120,7 +120,7 @@ def _box_test(primitive: str) -> Test:
         call = operation.subject if (operation.act, operation.name) == (Act.CALL, "valueOf") else None
         return call is not None and PRIMITIVE_OF.get(receiver_name(call)) == primitive
 
-    return _either(_named(Act.BOX, primitive), _named(Act.REFERENCE, ""), written_out)
+    return _either(_named(Act.BOX, primitive), written_out)
 
 
 def _named(act: Act, name: str) -> Test:

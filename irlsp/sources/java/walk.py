@@ -1,6 +1,5 @@
 """What a method's source does, in the order of its bytecode."""
 
-
 from tree_sitter import Node
 
 from irlsp.sources.java.operations import ANONYMOUS, Act, Operation, shown_part

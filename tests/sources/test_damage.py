@@ -1,0 +1,60 @@
+"""A buffer is seldom valid while it is typed in, and a dump may say anything."""
+
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from irlsp.ir.frames import GuestFrame, SourceText, Span
+from irlsp.ir.sites import Kind
+from irlsp.sources.locators import locate
+from irlsp.sources.place import Wanted
+from irlsp.sources.text import Text
+from tests.sources.check import compilation, java_frame
+
+JAVA = Path(__file__).with_name("Marked.java").read_text(encoding="utf-8")
+METHODS = ["<init>", "<clinit>", "severalOnALine", "boxes", "hiddenWork", "functions", "lambda$functions$0"]
+seeded = settings(derandomize=True, deadline=None)
+
+
+def assert_inside(text, located):
+    assert located is None or text.span(*text.offsets(located.span)) == located.span
+
+
+@seeded
+@given(st.randoms(use_true_random=True))
+def test_java_with_pieces_cut_out(chance):
+    content = JAVA
+    for _ in range(6):
+        start = chance.randrange(len(content))
+        content = (
+            content[:start]
+            + chance.choice(["", "(", "{", "}", ".", '"'])
+            + content[start + chance.randrange(12) :]
+        )
+    text, compiled = Text(content), compilation()
+    for method in METHODS:
+        for line in range(0, len(text.lines) + 2, 3):
+            wanted = chance.choice([None, Wanted(chance.choice(list(Kind)))])
+            frame = java_frame(f"marked.Marked.{method}", line)
+            assert_inside(text, locate(text, "Marked.java", frame, compiled, wanted))
+
+
+numbers = st.integers(-1, 12)
+strings = st.lists(st.sampled_from(["a", " ", "🙂", "\n", "\r", "\\n", "\ufeff", "#irlsp:"]), max_size=8).map(
+    "".join
+)
+spans = st.none() | st.builds(Span, numbers, numbers, numbers, numbers)
+frames = st.builds(
+    GuestFrame, st.just("a"), st.sampled_from(["js", "ruby"]), numbers, numbers, numbers, st.booleans(), spans
+)
+
+
+@settings(seeded, max_examples=500)
+@given(strings, strings, frames, frames)
+def test_any_guest_frame_and_compiled_text(before, printed, frame, function):
+    text = Text(before + printed)
+    compiled = compilation(function=function, texts=[SourceText(function, printed)])
+    for each in (frame, function):
+        assert_inside(text, locate(text, "a", each, compiled, Wanted()))
+        assert_inside(text, locate(text, "a", each, compiled, None))
