@@ -5,7 +5,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 
 from irlsp.cli.dump_arguments import add_graph_arguments, reading
 from irlsp.cli.terminal import complain
@@ -71,7 +70,7 @@ def _file_name(path: str) -> str:
 
 
 def _passes(graph: Graph, node: Node, arguments: argparse.Namespace) -> bool:
-    if arguments.classes and not any(_has_class(node, name) for name in arguments.classes):
+    if arguments.classes and not any(is_of_class(node, name) for name in arguments.classes):
         return False
     if (0 if node.block is None else graph.blocks[node.block].loop_depth) < arguments.loop_depth:
         return False
@@ -82,10 +81,6 @@ def _passes(graph: Graph, node: Node, arguments: argparse.Namespace) -> bool:
     chain = frames(node) if name else node.position.guest or node.position.host
     places = (file_and_line(frame) for frame in chain)
     return any(line == wanted and name in ("", _file_name(file)) for file, line in places)
-
-
-def _has_class(node: Node, name: str) -> bool:
-    return is_of_class(node, name) or fnmatchcase(node.class_name.lower(), name.lower())
 
 
 def _row(record: Json) -> list[str]:

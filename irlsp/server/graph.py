@@ -181,7 +181,7 @@ class _Graphs:
         return await nodes_at(self._server, file, point) if file and point else None
 
     async def _show_in_browser(self, target: Target) -> None:
-        html = await saved_page(self._viewer, target)
+        html = await saved_page(Viewer(self._server, self._worker.run), target)
         self._pages = self._pages or tempfile.TemporaryDirectory(prefix="irlsp-")
         file = Path(self._pages.name) / "graph.html"
         file.write_text(html, encoding="utf-8")

@@ -13,7 +13,7 @@ from irlsp.view.paths import folded_regions, predecessors, shown_blocks
 from irlsp.view.picture import Box, Cell, Link, Loop, Options, Picture, Row, printable
 from irlsp.view.rows import Scene
 
-_ROWS_IN_FULL = 150
+_ROWS_IN_FULL = 100
 """A picture with more than this is brief."""
 _MARKED_BLOCKS = 40
 _HEAT = ((99.5, "hottest"), (1.95, "hot"), (0.495, "usual"))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from irlsp.view.picture import Box, Link, Picture, printable
 
 _EDGE_LOOKS = {
-    "control": 'color="#b3261e", penwidth=2',
+    "control": 'color="#3d444d", penwidth=2',
     "data": 'color="#1f6feb"',
     "memory": 'color="#8250df", style=dashed',
     "state": 'color="#6e7781", style=dotted',
@@ -16,7 +16,7 @@ _EDGE_LOOKS = {
 def to_dot(picture: Picture, title: str) -> str:
     """With its labels, for the user's own Graphviz."""
     settings = (
-        f'label={_quoted(printable(title))}; labelloc=t; fontname="Courier";\n'
+        f'label={_quoted(printable(title))}; labelloc=t; labeljust=l; fontname="Courier"; fontsize=10;\n'
         '  node [shape=box, fontname="Courier", fontsize=10]; edge [fontname="Courier", fontsize=9];'
     )
     return skeleton(picture, settings, _labelled_box, _labelled_link, lambda label: f"label={_quoted(label)}")
@@ -52,7 +52,7 @@ def skeleton(
 
 def _labelled_box(box: Box) -> str:
     lines = [
-        " ".join([*(cell.text for cell in line), row.aside]).rstrip()
+        " ".join([*(cell.text for cell in line), row.aside and f" ({row.aside})"]).rstrip()
         for row in box.rows
         for line in row.lines
     ]

@@ -13,17 +13,21 @@ class Folded:
         """Folds the nodes that have one of `roles`, but none of `pinned`."""
         self.graph = graph
         self._arriving: dict[int, list[Edge]] = {node: [] for node in graph.nodes}
+        self._users: dict[int, list[int]] = {node: [] for node in graph.nodes}
         for edge in graph.edges:
             self._arriving[edge.target].append(edge)
+            self._users[edge.source].append(edge.target)
         self.hidden = {
             node.id for node in graph.nodes.values() if node.role in roles and "spill" not in node.badges
         }
         self._folds_states = Role.STATE in roles
         if self._folds_states:
             # An object that only frame states mention is part of them.
-            used = {edge.source for edge in graph.edges if graph.nodes[edge.target].role is not Role.STATE}
             self.hidden.update(
-                node.id for node in graph.nodes.values() if node.role is Role.VIRTUAL and node.id not in used
+                node.id
+                for node in graph.nodes.values()
+                if node.role is Role.VIRTUAL
+                and all(graph.nodes[user].role is Role.STATE for user in self._users[node.id])
             )
         self.hidden.difference_update(pinned)
 
@@ -32,17 +36,20 @@ class Folded:
         edges = filter(self._is_wanted, self._arriving[node])
         return [found for edge in edges for found in self._see_through(edge)]
 
-    def edges(self) -> list[Edge]:
-        """Those between visible nodes, each once."""
-        return list(
-            dict.fromkeys(
-                edge
-                for node in self.graph.nodes
-                if node not in self.hidden
-                for edge in self.operands(node)
-                if edge.source not in self.hidden
-            )
-        )
+    def edges_at(self, node: int) -> list[Edge]:
+        """Those between this node and other visible ones."""
+        reached = {node}
+        users: list[int] = []
+        pending = [node]
+        while pending:
+            for target in self._users[pending.pop()]:
+                if target not in reached:
+                    reached.add(target)
+                    (pending if target in self.hidden else users).append(target)
+        return [
+            *(edge for edge in self.operands(node) if edge.source not in self.hidden),
+            *(edge for user in users for edge in self.operands(user) if edge.source == node),
+        ]
 
     def _is_wanted(self, edge: Edge) -> bool:
         """Where states have no nodes of their own, their edges are what is folded."""

@@ -1,11 +1,12 @@
 """The chosen nodes, their inputs and usages, and the control flow around them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 import networkx as nx
 
-from irlsp.ir.graph import Edge, EdgeKind, Role
+from irlsp.ir.graph import EdgeKind, Role
 from irlsp.view.difference import Change
 from irlsp.view.picture import Box, Link, Picture, printable
 from irlsp.view.rows import Scene
@@ -35,14 +36,9 @@ class _Neighbourhood:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.graph = scene.folded.graph
-        self.edges = scene.folded.edges()
+        self.edges_at = cache(scene.folded.edges_at)
         rows = (node for block in self.graph.blocks for node in block.nodes)
         self.order = {node: place for place, node in enumerate(rows)}
-        self.web: nx.Graph[int] = nx.Graph()
-        self.web.add_nodes_from(scene.focus)
-        self.web.add_edges_from((edge.source, edge.target) for edge in self.edges)
-        self.control = _directed(edge for edge in self.edges if edge.kind is EdgeKind.CONTROL)
-        self.values = _directed(edge for edge in self.edges if edge.kind is EdgeKind.DATA)
         self.shown: set[int] = set()
 
     def surround(self, focus: Iterable[int]) -> None:
@@ -52,31 +48,48 @@ class _Neighbourhood:
                 chosen.append(node)
                 self.shown.add(node)
                 self.grow(node)
-        anchors = [node for node in chosen if node in self.control] or self._way_to_control(chosen)
+        anchors = [node for node in chosen if self._in_flow(node)] or self._way_into_flow(chosen[:1])
         self.shown.update(anchors)
-        for direction in (self.control.reverse(copy=False), self.control):
-            self._add_two_steps(direction, anchors, 2)
-        self._add_two_steps(self.values.reverse(copy=False), chosen, _SIDE_BY_SIDE)
+        self._add_two_steps(anchors, lambda node: self._sources(node, EdgeKind.CONTROL), 2)
+        self._add_two_steps(anchors, lambda node: self._targets(node, EdgeKind.CONTROL), 2)
+        self._add_two_steps(chosen, lambda node: self._sources(node, EdgeKind.DATA), _SIDE_BY_SIDE)
 
     def grow(self, node: int) -> None:
-        def distance(other: int) -> tuple[bool, int]:
-            in_flow = self.control.has_edge(other, node) or self.control.has_edge(node, other)
-            return not in_flow, abs(self._place(node) - self._place(other))
-
-        self._add(sorted(self.web[node], key=distance), _NEIGHBOURS)
+        nearest = sorted(
+            self._neighbours(node), key=lambda other: abs(self._place(node) - self._place(other))
+        )
+        self._add([*self._in_flow(node), *nearest], _NEIGHBOURS)
 
     def _add(self, nodes: Iterable[int], limit: int) -> None:
-        self.shown.update([node for node in nodes if node not in self.shown][: max(limit, 0)])
+        self.shown.update([node for node in dict.fromkeys(nodes) if node not in self.shown][: max(limit, 0)])
 
-    def _add_two_steps(self, direction: "nx.DiGraph[int]", starts: list[int], limit: int) -> None:
-        for start in filter(direction.has_node, starts):
-            reached = nx.single_source_shortest_path_length(direction, start, 2)
+    def _add_two_steps(self, starts: list[int], step: Callable[[int], list[int]], limit: int) -> None:
+        for start in starts:
+            reached = [*step(start), *(far for near in step(start) for far in step(near))]
             self._add(reached, min(limit, _COMFORTABLE - len(self.shown)))
 
-    def _way_to_control(self, chosen: list[int]) -> list[int]:
+    def _way_into_flow(self, starts: list[int]) -> list[int]:
         """A floating node is in the control flow through the nearest fixed node that it is connected to."""
-        ways = nx.single_source_shortest_path(self.web, chosen[0], 3) if chosen else {}
-        return next((way for end, way in ways.items() if end in self.control), [])
+        ways = [[start] for start in starts]
+        for _ in range(3):
+            ways = [[*way, other] for way in ways for other in self._neighbours(way[-1])[:_NEIGHBOURS]]
+            for way in ways:
+                if self._in_flow(way[-1]):
+                    return way
+        return []
+
+    def _sources(self, node: int, kind: EdgeKind) -> list[int]:
+        return [edge.source for edge in self.edges_at(node) if edge.kind is kind and edge.target == node]
+
+    def _targets(self, node: int, kind: EdgeKind) -> list[int]:
+        return [edge.target for edge in self.edges_at(node) if edge.kind is kind and edge.source == node]
+
+    def _in_flow(self, node: int) -> list[int]:
+        return self._sources(node, EdgeKind.CONTROL) + self._targets(node, EdgeKind.CONTROL)
+
+    def _neighbours(self, node: int) -> list[int]:
+        ends = (edge.source if edge.target == node else edge.target for edge in self.edges_at(node))
+        return list(dict.fromkeys(ends))
 
     def _place(self, node: int) -> int:
         return self.order.get(node, node)
@@ -87,7 +100,7 @@ class _Neighbourhood:
             Box(
                 [self.scene.boxed(node)],
                 "single chosen" if node in self.scene.focus else "single",
-                more=sum(other not in self.shown for other in self.web[node]),
+                more=sum(other not in self.shown for other in self._neighbours(node)),
                 rounded=self.graph.nodes[node].role in _ROUNDED,
             )
             for node in nodes
@@ -95,9 +108,14 @@ class _Neighbourhood:
         return Picture(boxes, self._links({node: place for place, node in enumerate(nodes)}))
 
     def _links(self, box_of: dict[int, int]) -> list[Link]:
-        drawn = (edge for edge in self.edges if edge.source in box_of and edge.target in box_of)
+        drawn = (
+            edge
+            for node in box_of
+            for edge in self.edges_at(node)
+            if edge.target == node and edge.source in box_of
+        )
         edges = list({(edge.source, edge.target, edge.kind): edge for edge in drawn}.values())
-        flow = _directed(edges)
+        flow: nx.DiGraph[int] = nx.DiGraph([(edge.source, edge.target) for edge in edges])
         inputs = Counter(edge.target for edge in edges if edge.kind is EdgeKind.DATA)
         links = []
         for place, edge in enumerate(edges):
@@ -121,9 +139,3 @@ class _Neighbourhood:
                 )
             )
         return links
-
-
-def _directed(edges: Iterable[Edge]) -> "nx.DiGraph[int]":
-    graph: nx.DiGraph[int] = nx.DiGraph()
-    graph.add_edges_from((edge.source, edge.target) for edge in edges)
-    return graph

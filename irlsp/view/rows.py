@@ -10,7 +10,7 @@ from irlsp.view.folding import Folded
 from irlsp.view.picture import Cell, Line, Row, printable
 
 _SIGNS = {Change.ADDED: "+", Change.REMOVED: "\N{MINUS SIGN}", Change.CHANGED: "~"}
-_LABEL_WIDTH = 40
+_LABEL_WIDTH = 42
 _BOX_WIDTH = 22
 _TREE_LABEL_WIDTH = 100
 _CONSTANT_WIDTH = 18

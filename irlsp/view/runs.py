@@ -6,15 +6,15 @@ from pathlib import Path
 
 from irlsp.findings.grouping import grouped
 from irlsp.findings.model import Compiled, Function
-from irlsp.findings.wording import counted
+from irlsp.findings.wording import counted, short_name
 from irlsp.ir.sites import Tier
 from irlsp.view.picture import printable
 from irlsp.view.records import Json
 
 
 def run_tree(functions: Sequence[Function]) -> list[Json]:
-    """The newest run first, and in each the user's functions before the libraries'."""
-    ordered = sorted(functions, key=lambda function: (function.place.library, function.name))
+    """The newest run first, and in each the user's functions before the libraries', worst first."""
+    ordered = sorted(functions, key=_standing)
     entries = [(place, compiled) for place, function in enumerate(ordered) for compiled in function.history]
     runs = list(grouped(entries, lambda entry: entry[1].compilation.run.id))
     runs.sort(key=lambda run: max(compiled.compilation.time for _, compiled in run), reverse=True)
@@ -43,14 +43,21 @@ def compilations_beside(functions: Sequence[Function], dump: str, unit: int) -> 
     return []
 
 
+def _standing(function: Function) -> tuple[bool, float, str]:
+    cost = sum(finding.cost for finding in function.findings if finding.severity != "hint")
+    return function.place.library, -cost, function.name
+
+
 def _function_item(function: Function, compilations: list[Compiled]) -> Json:
     speaking = next(
         (each for each in compilations if any(each is other for other in function.speaking)), None
     )
     children = [_item(_name(each), Path(each.dump).name, _target(each), []) for each in compilations]
-    return _item(
-        function.name, function.summary if speaking else "", _target(speaking or compilations[0]), children
+    newest = speaking or compilations[0]
+    item = _item(
+        short_name(newest.compilation), function.summary if speaking else "", _target(newest), children
     )
+    return item | {"tooltip": printable(function.name)}
 
 
 def _item(label: str, description: str, target: Json | None, children: list[Json]) -> Json:

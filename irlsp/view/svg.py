@@ -151,9 +151,10 @@ def _draw_line(parent: Element, line: Line, baseline: int) -> None:
     text = _add(parent, "text", y=baseline)
     column = 0
     for cell in line:
-        # Spaces don't break, so that no renderer collapses them.
-        content = cell.text.replace(" ", "\N{NO-BREAK SPACE}")
-        _add(text, "tspan", cell.style, content, x=PADDING + column * CHARACTER, data_ref=cell.node)
+        # Renderers drop leading spaces, and collapse others unless they are of the unbreakable kind.
+        content = cell.text.lstrip().replace(" ", "\N{NO-BREAK SPACE}")
+        left = PADDING + (column + len(cell.text) - len(content)) * CHARACTER
+        _add(text, "tspan", cell.style, content, x=left, data_ref=cell.node)
         column += columns(cell.text) + 1
 
 

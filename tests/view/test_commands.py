@@ -56,6 +56,8 @@ def test_the_default_picture_is_the_judged_blocks_with_findings_marked(irlsp, tm
     text = (tmp_path / "graph.SVG").read_text(encoding="utf-8")
     assert all(words in text for words in ("▲ finding", "HighTierLowering", "loop B", "loop back"))
     assert "var(" not in text
+    assert all(row.endswith("line 41") for row in svg_rows(tmp_path / "graph.SVG") if "VirtualArray" in row)
+    assert "line 41" in text
 
 
 def test_around_draws_a_neighbourhood(irlsp, nodes, tmp_path):

@@ -167,11 +167,11 @@ def test_folds_switches_and_growing(tab, serve):
         expect(tab("#picture .node").nth(before)).to_be_attached()
 
     serve(next(EXAMPLES.glob("python/graal_dumps/*5423*_].bgv.gz")))
-    grows(tab("#picture .fold").first)
+    grows(tab.press("f")("#picture .fold").first)
     tab("#switches summary").click()
     grows(tab("#switches [value=state]"))
-    tab.node("Start").click()
-    tab.press("n")
+    tab("#findings button").first.click()
+    tab.settled().press("f")
     grows(tab("#picture .more").first)
 
 

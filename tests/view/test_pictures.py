@@ -53,7 +53,7 @@ def test_each_switch_shows_its_own_nodes(switch, label):
 
 
 @pytest.mark.parametrize(
-    ("stores", "unfolded", "folded"), [(100, (), 0), (180, (), 2), (180, ("routine",), 0)]
+    ("stores", "unfolded", "folded"), [(90, (), 0), (180, (), 2), (180, ("routine",), 0)]
 )
 def test_a_large_function_keeps_only_its_telling_rows(stores, unfolded, folded):
     build = Builder()

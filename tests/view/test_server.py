@@ -45,6 +45,7 @@ def test_the_cursor_outside_compiled_code_gets_a_message(editor):
 
 def test_the_tree_leads_to_every_compilation(editor):
     (run,) = editor.request("irlsp/runs", {})
+    assert run["children"][-1]["description"] == "clean"
     (function,) = (each for each in run["children"] if "allocatesInLoop" in each["label"])
     assert "allocation" in function["description"]
     assert sorted("OSR" in each["label"] for each in function["children"]) == [False, True]
