@@ -27,6 +27,8 @@ class Catalog:
         self.classes = classes
         self.changed = False
         """Since the summaries were last taken."""
+        self.behind = False
+        """A file changed while it was read, so another update is due."""
         self._entries: dict[str, Entry] = {}
         self._troubled: dict[str, Entry] = {}
         self._named: set[str] = set()
@@ -62,7 +64,7 @@ class Catalog:
         ]
 
     def update(self, listing: Listing, named: Iterable[Path]) -> None:
-        was_idle = not self.busy
+        was_idle, self.behind = not self.busy, False
         self._named = set(map(str, named))
         self._listing = listing
         for path in self._entries.keys() - listing.files.keys():
@@ -87,6 +89,7 @@ class Catalog:
                 continue
             for entry in self._pool.collect(left):
                 self._keep(entry)
+                self.behind |= not entry.is_current(self.classes.for_dump(entry.files[0].path))
                 if self._reads % PRUNE_EVERY == 0:
                     self._cache.prune()
                 self._reads += 1

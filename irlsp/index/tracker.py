@@ -78,7 +78,7 @@ class Tracker:
         self._classes_moved |= bool(heard.folders) or any(
             file.suffix in (".class", ".jar") for file in others
         )
-        self._dumps_moved |= bool(dumps or heard.folders)
+        self._dumps_moved |= bool(dumps or heard.folders) or self._catalog.behind
         self._locations.notice(dumps, heard.folders)
         return frozenset(others.union(map(Path, heard.folders)))
 

@@ -77,6 +77,10 @@ class _FaultyDump:
             put(path.with_suffix(".new"), "boxes").replace(path)
         elif fault == "truncated" and first_time:
             os.truncate(path, path.stat().st_size // 2)
+        elif fault == "grows" and first_time:
+            with path.open("ab") as writer:
+                writer.write(content("escapes")[path.stat().st_size :])
+            time.sleep(1)  # so that the event is over before the read is
         elif fault == "renamed":
             path.rename(path.with_stem("elsewhere"))
         return self._dump.summarize(earlier)

@@ -1,6 +1,8 @@
 import gzip
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -24,6 +26,14 @@ def test_only_what_changed_is_read_again(tmp_path):
     put(tmp_path / "b.bgv", "boxes")
     read_folder(tmp_path)
     assert reads(tmp_path) == ["a.bgv", "b.bgv"]
+
+
+def test_with_all_in_the_cache_no_process_is_started(tmp_path):
+    put(tmp_path / "a.bgv")
+    command = [sys.executable, "-X", "importtime", "-m", "irlsp", "report", "."]
+    cold, warm = (subprocess.run(command, cwd=tmp_path, capture_output=True, check=True) for _ in range(2))
+    assert cold.stdout == warm.stdout
+    assert (b"multiprocessing" in cold.stderr, b"multiprocessing" in warm.stderr) == (True, False)
 
 
 def test_a_rewrite_that_keeps_size_and_time_is_noticed(tmp_path):

@@ -126,6 +126,13 @@ def test_a_growing_file_is_no_problem_until_it_is_left_cut(tmp_path, start, monk
     assert wait_until(lambda: index.told)[0].file == str(dump)
 
 
+def test_the_last_bytes_come_while_the_rest_is_read(tmp_path, start, either_way, faults):
+    os.truncate(put(tmp_path / "graal_dumps" / "grows.bgv"), 20_000)
+    index = start()
+    wait_until(lambda: index.shown and not index.shown[0].problems)
+    assert index.shown[0].compilations[0].sites
+
+
 def test_a_new_dump_is_the_only_one_read_and_a_second_index_reads_none(tmp_path, start, faults):
     folder = put(tmp_path / "graal_dumps" / "a.bgv").parent
     index = start()
