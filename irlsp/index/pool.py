@@ -32,8 +32,7 @@ class _Job:
 class Pool:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        self._idle = [Worker() for _ in range(min(cores, MAX_WORKERS))]
+        self._idle = [Worker() for _ in range(min(_cores(), MAX_WORKERS))]
         self._busy: dict[Worker, _Job] = {}
         self._unstarted: list[Entry] = []
         self._used = time.monotonic()
@@ -97,6 +96,12 @@ class Pool:
             self._start(_Job(job.file.path, job.classes, retried=True), None)
             return None
         return entry
+
+
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))  # a container may have fewer than the machine
+    return os.cpu_count() or 1
 
 
 def _held_bytes(path: str) -> int:

@@ -89,7 +89,7 @@ def test_with_no_process_to_be_had_each_file_says_so(tmp_path, monkeypatch):
 
 
 def test_large_dumps_are_not_held_at_the_same_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1}, raising=False)
+    monkeypatch.setattr(pool, "_cores", lambda: 2)
     large, small = put(tmp_path / "large.bgv", "allocatesInLoop"), put(tmp_path / "small.bgv")
     monkeypatch.setattr(pool, "MAX_HELD_BYTES", large.stat().st_size + small.stat().st_size)
     with closing(pool.Pool(Cache())) as workers:
