@@ -71,6 +71,8 @@ def test_nodes_show_their_register_and_which_copies_spill():
     assert [nodes[node].badges["spill"] for node in (1173, 1230, 1168)] == ["reload", "move", "move"]
     early = graph("c2-26-phases", "spills", "Conservative Coalescing").nodes.values()
     assert {node.badges["spill"] for node in early if "spill" in node.badges} == {"copy"}
+    assigned = graph("c2-26-phases", "spills", "After Iterative Spilling").nodes.values()
+    assert "coalesced" in {node.badges.get("spill") for node in assigned}
 
 
 @pytest.mark.parametrize("dump", ["c2-26", "c2-26-phases"])
@@ -117,6 +119,11 @@ def test_a_failed_compilation_has_its_reason(xml):
     )
     assert newest(read(xml, document(failed)), "escapes").failure == "out of nodes"
     assert [each.failure for each in read(xml, document(failed, GROUPS[0])).compilations] == [None]
+
+
+def test_without_class_files_no_parameter_type_is_made_up():
+    spills = newest(open_dump(dump_path("c2-26-phases")).summarize(), "spills")
+    assert (spills.name, spills.function.method.descriptor) == ("demo.Cases.spills(?)", "")
 
 
 def test_findings_need_neither_class_files_nor_the_newest_properties(xml):

@@ -50,11 +50,7 @@ class GroupReader:
 
     @cached_property
     def name(self) -> str:
-        return (
-            str(self._positions.root.method)
-            if self._positions.root
-            else self._group.properties.get("name", "")
-        )
+        return str(self._positions.root) if self._positions.root else self._group.properties.get("name", "")
 
     def ideal(self, index: int) -> Ideal:
         return Ideal(self._raw(index), self._positions)
@@ -73,7 +69,8 @@ class GroupReader:
             name=self.name,
             function=root.frame(0, None) if root else None,
             osr="osr" in properties,
-            target=properties.get("osr", ""),
+            # Without class files, overloads differ only in their names here.
+            target=properties.get("osr", "") + self.name,
             phase=None if self.judged is None else first_phase + self.judged,
             judged=False,
             failure=failed[0] if failed else None,

@@ -14,19 +14,19 @@ from irlsp.ir.limits import MAX_NESTING
 _NAME = re.compile(r"(?:\w+ )*?(\w+) (\S+)\.([^\s.(]+)\(([^()]*)\)")
 _FRAME = re.compile(r"(?<!\S)([^\s:]+)::(\S+) @ bci:(-?\d{1,9})(?: \(line (-?\d{1,9})\))?")
 _CODES = {f"j{name}": code for code, name in PRIMITIVES.items()} | {"void": "V"}
-_OBJECT = "Ljava/lang/Object;"
+_REFERENCE_TYPE = "L?;"
 _REFERENCE = re.compile(r"\[*L[^;]*;|\[+.")
 _LONGEST_LAST_INSTRUCTION = 5
 
 
 def erased_method(name: str) -> Method | None:
-    """From `static jint demo.Cases.area(jobject)`, where every reference is an Object."""
+    """From `static jint demo.Cases.area(jobject)`, which gives no reference's class: that becomes `?`."""
     found = _NAME.fullmatch(name[:2000])
     if found is None:
         return None
     result, holder, member, parameters = found.groups()
-    codes = "".join(_CODES.get(type_, _OBJECT) for type_ in parameters.replace(",", " ").split())
-    return Method(lasting_name(holder), member, f"({codes}){_CODES.get(result, _OBJECT)}")
+    codes = "".join(_CODES.get(type_, _REFERENCE_TYPE) for type_ in parameters.replace(",", " ").split())
+    return Method(lasting_name(holder), member, f"({codes}){_CODES.get(result, _REFERENCE_TYPE)}")
 
 
 class Inlined:
@@ -38,12 +38,16 @@ class Inlined:
         self.listed = listed
         self._classes = classes
         self._file = next(iter(classes.files(erased.holder)), None)
-        descriptor = erased.descriptor
-        if called_as and called_as.name == erased.name and _erase(called_as.descriptor) == descriptor:
+        self._erased = erased
+        descriptor = "" if _REFERENCE_TYPE in erased.descriptor else erased.descriptor
+        if called_as and called_as.name == erased.name and _erase(called_as.descriptor) == erased.descriptor:
             descriptor = called_as.descriptor
         elif self._file:
             descriptor = self._only_overload(self._file, erased) or descriptor
         self.method = Method(erased.holder, erased.name, descriptor)
+
+    def __str__(self) -> str:
+        return str(self.method if self.method.descriptor else self._erased)
 
     @cached_property
     def calls(self) -> dict[int, Member]:
@@ -138,7 +142,7 @@ def _is_named(holder: str, name: str, simple_holder: str, simple_name: str) -> b
 
 
 def _erase(descriptor: str) -> str:
-    return _REFERENCE.sub(_OBJECT, descriptor)
+    return _REFERENCE.sub(_REFERENCE_TYPE, descriptor)
 
 
 def _length(file: ClassFile, name: str, descriptor: str) -> int:

@@ -93,8 +93,7 @@ def _spill(graph: Ideal, node: int) -> str:
         return ""
     source = graph.inputs[node].get(1)
     if not _register(graph, node):
-        shared = _live_range(graph, node) and _live_range(graph, node) == _live_range(graph, source)
-        return "coalesced" if shared else "copy"
+        return "copy"
     if _register(graph, node) == _register(graph, source):
         return "coalesced"
     if _on_stack(graph, node):

@@ -69,7 +69,11 @@ def inlined_calls(parsed: Ideal) -> Iterator[Site]:
         for depth, callee in enumerate(position.host[:-1], 1):
             callers = position.host[depth:]
             call = (replace(callee, bci=0, line=None), *callers)
-            if call in seen or in_jdk(callers[0].method.holder) or callee.method.name in _LINKERS:
+            if (
+                call in seen
+                or in_jdk(callers[0].method.holder)
+                or callee.method.name in (*_LINKERS, "<init>")
+            ):
                 continue
             seen.add(call)
             site = Site(Kind.INLINED_CALL, Position(callers), f"{callee.method.holder}.{callee.method.name}")

@@ -7,7 +7,7 @@ from irlsp.ir.sites import Kind
 _NESTED_ESCAPE_ANALYSIS = 19
 """The first release that removes, and logs, an object that only a removed one held."""
 _NEARLY_ALWAYS = 0.9
-_MOSTLY_OWN = 0.5
+_MOSTLY = 0.5
 
 
 def doubt_about(work: Work, release: int) -> str:
@@ -29,10 +29,8 @@ def _borrowed_profile(work: Work) -> str:
         entry = entry.caller
     if not work.activation.in_jdk or entry.caller is None:
         return ""
-    conditional = work.weight.frequency < _NEARLY_ALWAYS * entry.entered.frequency
-    if (
-        conditional
-        and entry.caller.scope.calls[entry.bci].count < _MOSTLY_OWN * entry.scope.logged.invocations
-    ):
-        return f"It is on a branch of {entry.method.short_name}, whose counts are mostly other callers'."
+    own = entry.caller.scope.calls[entry.bci].count >= _MOSTLY * entry.scope.logged.invocations
+    # Even a profile that is mostly this caller's has counts from the VM's start-up.
+    if work.weight.frequency < (_MOSTLY if own else _NEARLY_ALWAYS) * entry.entered.frequency:
+        return f"It is on a branch of {entry.method.short_name}, whose counts are shared by all callers."
     return ""

@@ -65,6 +65,8 @@ class LogDump(Dump):
     @cached_property
     def problems(self) -> Sequence[Problem]:
         problems = read_log(self._path, log := self._progress.log)
+        if any(name.endswith("graal.Dump") for name in log.properties):
+            return problems  # on GraalVM the graphs say all, and the log is a by-product
         if any(task.compiler == "JVMCI" for task in log.tasks.values()):
             message = "Graal's compilations are not in a log: run the program with `irlsp run` to dump them"
             problems.append(Problem(str(self._path), message))
@@ -134,21 +136,25 @@ class LogDump(Dump):
         return {}
 
     def _compilations(self, known: dict[int, Compilation]) -> list[Compilation]:
-        """Only a method's newest C2 code is judged: the rest is history, and can be most of a log."""
+        """Only a method's newest code is judged. Older C2 code is kept to be counted, and C1's is not."""
         log, tasks = self._log, self._tasks
         run = Run(
             f"{log.process}@{log.started}", process=log.process, command=log.properties.get(_COMMAND, "")
         )
-        done = (task for task in tasks if task.compiler == "C2" and task.failure is None)
-        newest = {task.id for task in {(task.method, task.osr_bci): task for task in done}.values()}
+        done = (task for task in tasks if task.failure is None)
+        newest = {
+            task.id for task in {(task.compiler, task.method, task.osr_bci): task for task in done}.values()
+        }
         found = []
         # In the order of the files, so that a gzipped one is read once.
         for index, task in sorted(enumerate(tasks), key=lambda entry: entry[1].start):
-            if task.id in newest and task.id in self._progress.judged:
+            wanted = task.id in newest and task.compiler == "C2"
+            replaced = task.id not in newest and task.compiler == "C1" and task.failure is None
+            if wanted and task.id in self._progress.judged:
                 compilation = replace(known[task.id], unit=index, phase=index) if task.id in known else None
-            elif task.id in newest:
+            elif wanted:
                 compilation = self._judge(task, outline(task, index, run, log.started, self._classes))
-            elif is_hidden(parse_method(task.method).holder):
+            elif replaced or is_hidden(parse_method(task.method).holder):
                 continue
             else:
                 compilation = outline(task, index, run, log.started, self._classes)

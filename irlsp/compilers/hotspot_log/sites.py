@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from msgspec import structs
+
 from irlsp.compilers.hotspot_log.activation import Activation, chosen
 from irlsp.compilers.hotspot_log.allocations import (
     ALLOCATING_INTRINSICS,
@@ -39,36 +41,42 @@ def all_work(activation: Activation, classes: Classes) -> Iterator[Work]:
 
 
 def sites(root: Activation, classes: Classes) -> tuple[Site, ...]:
-    found: list[tuple[int, Work]] = []
+    found: dict[int, Work] = {}
+    generated: dict[int, tuple[Activation, int]] = {}
     for node, work in enumerate(all_work(root, classes), 1):
-        if work.kind is Kind.INLINED_CALL and work.activation.in_jdk:
-            continue
-        if work.kind in _GOOD_NEWS and not work.weight.frequency:
+        if not _is_worth_telling(work):
             continue
         # What the VM generates for an invokedynamic has no source: its objects go on the expression.
         origin = _dynamic_call(work.activation, work.bci)
-        if origin and work.kind in _OBJECTS:
+        if origin is None:
+            found[node] = work
+        elif work.kind in _OBJECTS and (work.subject, work.kind) != (STRING, Kind.REMOVED_ALLOCATION):
             cause = infer_cause(*origin) if work.kind is Kind.ALLOCATION else None
-            found.append((node, replace(work, activation=origin[0], bci=origin[1], cause=cause)))
-        elif origin is None:
-            found.append((node, work))
+            found[node] = replace(work, activation=origin[0], bci=origin[1], cause=cause)
+            generated[node] = origin
     strings = {
-        (work.activation, work.bci): index
-        for index, (_, work) in enumerate(found)
-        if work.kind is Kind.ALLOCATION and work.subject == STRING
+        generated[node]: index
+        for index, (node, work) in enumerate(found.items())
+        if node in generated and work.subject == STRING
     }
-    return tuple(
-        _site(
-            work,
-            node,
-            strings.get((work.activation, work.bci)) if work.subject == "byte[]" else None,
-            classes,
-        )
-        for node, work in found
-    )
+    result = []
+    for node, work in found.items():
+        site = _site(work, node, classes)
+        if node in generated and (work.subject, work.kind) == ("byte[]", Kind.ALLOCATION):
+            # Characters belong to their String, and stand for it where that alone was removed.
+            owner = strings.get(generated[node])
+            site = structs.replace(site, subject=STRING if owner is None else site.subject, part_of=owner)
+        result.append(site)
+    return tuple(result)
 
 
-def _site(work: Work, node: int, part_of: int | None, classes: Classes) -> Site:
+def _is_worth_telling(work: Work) -> bool:
+    if work.kind is Kind.INLINED_CALL and (work.activation.in_jdk or work.subject.endswith(".<init>")):
+        return False
+    return work.kind not in _GOOD_NEWS or work.weight.frequency > 0
+
+
+def _site(work: Work, node: int, classes: Classes) -> Site:
     frame, *callers = work.activation.frames(work.bci)
     if work.kind in _OBJECTS and "$$Lambda" in frame.method.holder:
         callers[:0] = _method_reference(work.activation, classes)
@@ -82,7 +90,6 @@ def _site(work: Work, node: int, part_of: int | None, classes: Classes) -> Site:
         cause=work.cause,
         nodes=(node,),
         receivers=work.receivers,
-        part_of=part_of,
         notes=(*work.notes, doubt) if doubt else work.notes,
         doubtful=bool(doubt),
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from irlsp.compilers.hotspot_log.body import Body
 from irlsp.formats import bytecode as op
 from irlsp.formats.hotspot_log.task import Scope
-from irlsp.ir.flow import MAX_FREQUENCY, MAX_TRIPS, build_blocks
+from irlsp.ir.flow import MAX_FREQUENCY, build_blocks
 
 
 class Weight(NamedTuple):
@@ -65,17 +65,15 @@ class Weights:
         shares = {
             start: self._shares(start) for start, targets in body.successors.items() if len(targets) > 1
         }
-        blocks = build_blocks(entry, body.successors, shares, self._guessed)
-        # A loop that was never left has no finite odds. Its blocks ran as often as they were counted.
-        endless = any(block.frequency >= MAX_TRIPS / 2 for block in blocks)
-        weights, scale = {}, 1 / MAX_TRIPS
-        for block in blocks:
-            weight = Weight(block.frequency, block.estimated, block.loop_depth)
-            if endless and block.loop_depth and block.frequency:
+        weights, scale = {}, 1.0
+        for block in build_blocks(entry, body.successors, shares, self._guessed):
+            frequency = block.frequency
+            # Where a loop's trips are a guess, as when it was never left, its blocks' own counts are better.
+            if block.estimated and block.loop_depth and frequency:
                 if runs := max(self._counts.get(start, 0) for start in block.nodes):
-                    scale = min(runs / max(scope.logged.invocations, 1) / block.frequency, 1)
-                weight = Weight(block.frequency * scale, True, block.loop_depth)
-            weights.update(dict.fromkeys(block.nodes, weight))
+                    scale = runs / max(scope.logged.invocations, 1) / frequency
+                frequency = min(frequency * scale, MAX_FREQUENCY)
+            weights.update(dict.fromkeys(block.nodes, Weight(frequency, block.estimated, block.loop_depth)))
         return weights
 
     def _shares(self, start: int) -> list[float]:

@@ -24,6 +24,7 @@ public class JacksonLoad {
 
     static final int ROUNDS = 250_000;
     static final ObjectMapper MAPPER = new ObjectMapper();
+    static final Random RANDOM = new Random(1);
     static Object sink;
 
     static void round(Order order) throws Exception {
@@ -43,7 +44,11 @@ public class JacksonLoad {
             item.stock = Map.of("north", 500 + i, "south", 3);
             order.items.add(item);
         }
-        for (int i = 0; i < ROUNDS; i++) round(order);
+        for (int i = 0; i < ROUNDS; i++) {
+            round(order);
+            // Without this, every buffer would run out at the same few allocations.
+            sink = new byte[RANDOM.nextInt(4096)];
+        }
     }
 
     public static void main(String[] args) throws Exception {
@@ -69,7 +74,7 @@ public class JacksonLoad {
                 if (event.getStartTime().isBefore(warm) || event.getStackTrace() == null) continue;
                 StringJoiner frames = new StringJoiner(" ");
                 for (RecordedFrame frame : event.getStackTrace().getFrames()) {
-                    frames.add(frame.getMethod().getType().getName() + ":" + frame.getLineNumber() + ":" + frame.getType().charAt(0));
+                    frames.add(frame.getMethod().getType().getName() + ":" + frame.getLineNumber());
                 }
                 samples.merge(frames.toString(), 1, Integer::sum);
             }
