@@ -129,7 +129,9 @@ def vscode(home, vsix, settings, *, trusting=True, env=None, **page_options):
     (home / "config.yaml").write_text("auth: none\n")
     command = [*tools.code_server(), "--config", home / "config.yaml", "--user-data-dir", home]
     command += ["--extensions-dir", home / "extensions"]
-    env = os.environ | {"EXTENSIONS_GALLERY": "{}", "XDG_DATA_HOME": str(home)} | (env or {})
+    # With a login shell to ask, VS Code would take PATH from this machine's profile.
+    apart = {"EXTENSIONS_GALLERY": "{}", "XDG_DATA_HOME": str(home), "SHELL": str(tools.program("false"))}
+    env = os.environ | apart | (env or {})
     subprocess.run([*command, "--install-extension", vsix], env=env, check=True, capture_output=True)
 
     command += [

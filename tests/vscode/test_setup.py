@@ -9,7 +9,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.server.workspaces import CASES, example, put
-from tests.tools import program
 from tests.vscode.editor import INSTALLED, vscode
 
 pytestmark = pytest.mark.live
@@ -19,8 +18,7 @@ def test_the_extension_sets_its_server_up(vsix, tmp_path):
     workspace = example("java", tmp_path / "java")
     programs = tmp_path / "bin"
     programs.mkdir()
-    (programs / "sh").symlink_to(program("sh"))
-    bare = {"PATH": str(programs), "HOME": str(tmp_path), "SHELL": str(programs / "sh")}
+    bare = {"PATH": str(programs), "HOME": str(tmp_path)}
     with vscode(tmp_path / "vscode", vsix, {}, env=bare) as editor:
         editor.open(workspace, workspace / CASES)
         expect(editor.status).to_contain_text("not running")
