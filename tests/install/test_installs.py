@@ -20,7 +20,7 @@ from tests.tools import program
 pytestmark = pytest.mark.live
 
 # All that a user's PATH is taken to hold: no Node, and a C compiler only where a test says so.
-BASICS = ("git", "sh", "uname")
+BASICS = ("basename", "git", "sed", "sh", "uname")
 COMPILER = ("cc", "gcc", "as", "ld")
 
 
@@ -57,6 +57,7 @@ def users_environment(home, programs):
     inherited = {name: value for name, value in os.environ.items() if name not in ("CC", "IRLSP_PURE_PYTHON")}
     return inherited | {
         "PATH": str(home / "bin"),
+        "CFLAGS": "-O0 -g0",  # Quicker. The wheel is built with the usual flags.
         "PIPX_HOME": str(home / "pipx"),
         "PIPX_BIN_DIR": str(home / "bin"),
         "PIPX_MAN_DIR": str(home / "man"),
