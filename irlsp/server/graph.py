@@ -106,6 +106,9 @@ class _Graphs:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._worker = Background()
+        self._counter = (
+            Background()
+        )  # counting one late phase can take seconds, which no click should wait for
         self._viewer = Viewer(server, self._worker.run, lambda place: server.positions.location(place))
         self._pages: tempfile.TemporaryDirectory[str] | None = None
         self._prepared = False
@@ -120,6 +123,7 @@ class _Graphs:
 
     def close(self) -> None:
         self._worker.close()
+        self._counter.close()
         if self._pages:
             self._pages.cleanup()
 
@@ -148,7 +152,7 @@ class _Graphs:
             case Index():
                 return await self._worker.run(jobs.index, shown)
             case Count(_, phases):
-                return await self._worker.run(jobs.counts, shown.edition, phases)
+                return await self._counter.run(jobs.counts, shown.edition, phases)
             case Locate(_, cursor):
                 return await self._locate(cursor, shown)
         return None

@@ -117,7 +117,7 @@ def index(shown: Shown) -> list[tuple[int, str, str]]:
 
 
 def counts(edition: Edition, phases: Sequence[int]) -> list[tuple[int, int, int]]:
-    """Of the first few phases only, so that a click never waits long behind it."""
+    """Of the first few phases only, so that the picker fills as they are counted."""
     deadline = time.monotonic() + _COUNTING_SECONDS
     found = []
     for phase in phases:

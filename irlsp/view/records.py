@@ -1,7 +1,7 @@
 """Graphs and nodes as JSON. Users script against these fields: add to them, but never change one."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 from urllib.parse import unquote
 
@@ -46,8 +46,8 @@ def graph_json(unit: Unit, phase: Phase, graph: Graph) -> Json:
     }
 
 
-def node_records(graph: Graph, nodes: Iterable[Node]) -> Iterator[Json]:
-    inputs, outputs = _neighbours(graph)
+def node_records(graph: Graph, nodes: Collection[Node]) -> Iterator[Json]:
+    inputs, outputs = _neighbours(graph, nodes)
     for node in nodes:
         block = None if node.block is None else graph.blocks[node.block]
         yield {
@@ -67,14 +67,15 @@ def node_records(graph: Graph, nodes: Iterable[Node]) -> Iterator[Json]:
         }
 
 
-def _neighbours(graph: Graph) -> tuple[dict[int, list[Json]], dict[int, list[Json]]]:
+def _neighbours(graph: Graph, nodes: Collection[Node]) -> tuple[dict[int, list[Json]], dict[int, list[Json]]]:
     """Each node's inputs and outputs, with the class at the other end, so that a query needs no join."""
-    inputs: dict[int, list[Json]] = {node: [] for node in graph.nodes}
-    outputs: dict[int, list[Json]] = {node: [] for node in graph.nodes}
+    inputs: dict[int, list[Json]] = {node.id: [] for node in nodes}
+    outputs: dict[int, list[Json]] = {node.id: [] for node in nodes}
     for edge in graph.edges:
         for ends, here, there in ((inputs, edge.target, edge.source), (outputs, edge.source, edge.target)):
-            other = graph.nodes[there]
-            ends[here].append({"id": there, "class": other.class_name, "kind": edge.kind, "name": edge.name})
+            if here in ends:
+                class_name = graph.nodes[there].class_name
+                ends[here].append({"id": there, "class": class_name, "kind": edge.kind, "name": edge.name})
     return inputs, outputs
 
 

@@ -1,17 +1,19 @@
 """How one node reads in a picture."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from textwrap import wrap
 
 from irlsp.ir.graph import EdgeKind, Node, Role
 from irlsp.view.difference import Change
-from irlsp.view.folding import Folded
+from irlsp.view.folding import CLUTTER, Folded
 from irlsp.view.picture import Cell, Line, Row, printable
 
 _SIGNS = {Change.ADDED: "+", Change.REMOVED: "\N{MINUS SIGN}", Change.CHANGED: "~"}
+_TELLING = {Role.CONTROL, Role.CALL, *CLUTTER}
+"""Clutter gets as far as a row only if the reader asked for it."""
 _LABEL_WIDTH = 42
-_BOX_WIDTH = 22
+_BOX_LINE = re.compile(r".{1,26}(?:[ .#]|$)|[^ .#]+.?")
 _TREE_LABEL_WIDTH = 100
 _CONSTANT_WIDTH = 18
 _OPERANDS_WIDTH = 24
@@ -33,7 +35,7 @@ class Scene:
         marked = (
             node_id in self.findings or node_id in self.changes or node.badges.keys() & {"escape", "spill"}
         )
-        return not (marked or node.work or node.role in (Role.CONTROL, Role.CALL))
+        return not (marked or node.work or node.role in _TELLING)
 
     def listed(self, node_id: int, id_width: int) -> Row:
         """One line, with the inputs by id."""
@@ -45,9 +47,9 @@ class Scene:
         """For a picture that draws the edges: operands are written only if one is a folded constant."""
         node = self.folded.graph.nodes[node_id]
         *prefix, label = self._name(node, 2 * _LABEL_WIDTH)
-        first, *rest = wrap(label.text, _BOX_WIDTH, break_long_words=False) or [""]
-        lines = [[*prefix, Cell(printable(first, _LABEL_WIDTH), "label")]]
-        lines += [[Cell(printable(text, _LABEL_WIDTH), "label")] for text in rest]
+        first, *rest = _BOX_LINE.findall(label.text) or [""]
+        lines = [[*prefix, Cell(_abridged(first, _LABEL_WIDTH), "label")]]
+        lines += [[Cell(_abridged(text, _LABEL_WIDTH), "label")] for text in rest]
         if any(operand in self.folded.hidden for operand in self._values(node_id)):
             lines.append(self._operands(node_id))
         lines += [[remark] for remark in self._remarks(node)]
@@ -76,7 +78,7 @@ class Scene:
         return [
             *([Cell(sign, "sign")] if change or (self.changes and id_width) else []),
             Cell(str(node.id).rjust(id_width), "id"),
-            Cell(printable(node.label or node.class_name, limit), "label"),
+            Cell(_abridged(node.label or node.class_name, limit), "label"),
         ]
 
     def _values(self, node: int) -> list[int]:
@@ -108,6 +110,13 @@ class Scene:
         if node.id in self.findings:
             cells.append(Cell(f"▲ {self.findings[node.id]}", "rule"))
         return cells
+
+
+def _abridged(label: str, limit: int) -> str:
+    """Cut in the middle, as the name of a method or field comes last."""
+    text = printable(label.strip())
+    head = limit // 3
+    return text if len(text) <= limit else f"{text[:head]}…{text[head + 1 - limit :]}"
 
 
 def _escape_style(node: Node) -> str | None:

@@ -32,6 +32,7 @@ class Tab:
         self.complaints = []
         """Script errors, policy violations, and anything fetched from elsewhere."""
         self.sent = []
+        self.answering = True
         self.page.on("pageerror", lambda error: self.complaints.append(str(error)))
         self.page.on("console", lambda message: self.complaints.append(message.text))
         self.page.on("request", lambda made: made.is_navigation_request() or self.complaints.append(made.url))
@@ -48,7 +49,7 @@ class Tab:
             self.sent.append(message)
             if message["type"] == "ready":
                 return target and {"type": "show", "target": target}
-            if message["type"] != "request":
+            if message["type"] != "request" or not self.answering:
                 return None
             try:
                 answer = {"result": editor.request("irlsp/view", message["params"])}

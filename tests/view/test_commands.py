@@ -139,10 +139,10 @@ def test_hostile_labels_stay_text_in_every_format(irlsp, nodes, tmp_path):
     dump = hostile_dump(tmp_path)
     for suffix in ("svg", "dot", "json"):
         irlsp("graph", dump, "--phase", 0, "-o", tmp_path / f"graph.{suffix}")
-    assert any("</script><img" in row for row in svg_rows(tmp_path / "graph.svg"))
+    assert any(row.startswith("0 </script>") and "]]>" in row for row in svg_rows(tmp_path / "graph.svg"))
     assert not [each for each in parse(tmp_path / "graph.svg").iter() if each.tag.endswith(("img", "script"))]
     drawn = pygraphviz.AGraph(str(tmp_path / "graph.dot")).draw(format="svg", prog="dot").decode()
-    assert "&lt;/script&gt;&lt;img src=x onerror=a()&gt;&quot;\\N&amp;lt;\\x1b\\x00\\n]]&gt;" in drawn
+    assert "()&gt;&quot;\\N&amp;lt;\\x1b\\x00\\n]]&gt;" in drawn
     written = strict((tmp_path / "graph.json").read_text())
     assert HOSTILE in {node["label"] for node in written["nodes"]}
     assert any("NaN" in node["properties"].values() for node in nodes(dump, "--phase", 4))

@@ -189,6 +189,21 @@ def test_a_dump_that_changes_while_shown_says_so(tab, serve, tmp_path):
     expect(tab("#banner")).to_contain_text("shown.bgv was deleted")
 
 
+def test_a_picture_that_takes_too_long_can_be_cancelled(tab, serve):
+    serve("boxes").answering = False
+    tab("#later").click()
+    tab("#cancel").click()
+    (request,) = (
+        each for each in tab.sent if each["type"] == "request" and each["id"] == tab.heard("cancel")["id"]
+    )
+    assert request["params"]["type"] == "picture"
+    expect(tab("#banner")).to_contain_text("Cancelled")
+    tab.answering = True
+    tab("#reload").click()
+    expect(tab("#banner")).to_be_hidden()
+    expect(tab("#phase option:checked")).to_contain_text("After high tier")
+
+
 def test_an_ast_in_a_second_file_opens_as_a_tree(tab, serve):
     serve(next(EXAMPLES.glob("python/graal_dumps/*5983*_].bgv.gz")))
     tab("#compilation").select_option(tab("#compilation option").filter(has_text="_1.bgv").text_content())

@@ -71,7 +71,7 @@ function frameLine({ method, place, excerpt, location }, reveal) {
     "p",
     "",
     location ? linkButton(name, () => reveal(location)) : name,
-    element("span", "note", method ? ` ${method}` : ""),
+    element("span", "note", method ? ` ${method.replace(`${name.split(".")[0]}.`, "")}` : ""),
     excerpt && element("div", "", element("code", "", excerpt)),
   );
   line.title = place;

@@ -192,9 +192,9 @@ export class Session {
       byId("title", HTMLElement).textContent = opened.title;
       this.pickers.listPhases(opened);
       showFindings(opened.findings, (nodes) => this.#showFinding(opened, nodes));
-      const drawn = this.#draw(signal);
-      void this.pickers.count(this.#host, opened);
-      await drawn;
+      await this.#draw(signal).finally(() => {
+        if (this.#opened === opened) void this.pickers.count(this.#host, opened);
+      });
     });
   }
 
