@@ -1,4 +1,4 @@
-"""Fuzzes class files and their bytecode, under a real log: `python -m tests.fuzz.classfile`."""
+"""Fuzzes class files and their bytecode, under a real log: `python -m tests.fuzz.runner classfile`."""
 
 from functools import cache
 
@@ -6,8 +6,7 @@ from irlsp.compilers import ClassPath
 from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.compilers.hotspot_log.search import ClassSearch
 from tests.fuzz import hotspot_log
-from tests.fuzz.runner import fuzz, read_dump, saved
-from tests.hotspot.support import JAVA
+from tests.hotspot.support import JAVA, read_dump, saved
 
 _logs = cache(hotspot_log.seeds)
 
@@ -22,7 +21,3 @@ def exercise(data):
         log.write_bytes(_logs()[0])
         read_dump(log, ClassPath((str(log.parent),)))
         Classes(ClassSearch([str(log.parent)], {}, log)).lambdas("demo.Cases")
-
-
-if __name__ == "__main__":
-    fuzz(exercise, seeds())

@@ -1,9 +1,8 @@
-"""Fuzzes the reader of compilation logs: `python -m tests.fuzz.hotspot_log`."""
+"""Fuzzes the reader of compilation logs: `python -m tests.fuzz.runner hotspot_log`."""
 
 import re
 
-from tests.fuzz.runner import fuzz, read_dump, saved
-from tests.hotspot.support import CLASSES, content
+from tests.hotspot.support import CLASSES, content, read_dump, saved
 
 
 def seeds():
@@ -20,7 +19,3 @@ def seeds():
 def exercise(data):
     with saved("hotspot.log", data) as path:
         read_dump(path, CLASSES)
-
-
-if __name__ == "__main__":
-    fuzz(exercise, seeds()[1:])

@@ -1,9 +1,8 @@
-"""Fuzzes the reader of ideal graph XML: `python -m tests.fuzz.igv`."""
+"""Fuzzes the reader of ideal graph XML: `python -m tests.fuzz.runner igv`."""
 
 import re
 
-from tests.fuzz.runner import fuzz, read_dump, saved
-from tests.hotspot.support import CLASSES, content
+from tests.hotspot.support import CLASSES, content, read_dump, saved
 
 _UNUSED_GRAPH = rb"(?s)<graph name='(?!After Parsing|After Macro El|Final Code).*?</graph>"
 _UNUSED_PROPERTY = (
@@ -25,7 +24,3 @@ def seeds():
 def exercise(data):
     with saved("graphs.xml", data) as path:
         read_dump(path, CLASSES)
-
-
-if __name__ == "__main__":
-    fuzz(exercise, seeds())

@@ -1,11 +1,11 @@
-"""Fuzzes the reader of a JDK's runtime image: `python -m tests.fuzz.jimage`."""
+"""Fuzzes the reader of a JDK's runtime image: `python -m tests.fuzz.runner jimage`."""
 
 import contextlib
 import struct
 
 from irlsp.formats.classfile import ClassFormatError
 from irlsp.formats.jimage import RuntimeImage
-from tests.fuzz.runner import fuzz, saved
+from tests.hotspot.support import saved
 
 
 def seeds():
@@ -18,7 +18,3 @@ def seeds():
 def exercise(data):
     with saved("modules", data) as path, contextlib.suppress(ClassFormatError):
         return RuntimeImage(path).read_class("a.a")
-
-
-if __name__ == "__main__":
-    fuzz(exercise, seeds())

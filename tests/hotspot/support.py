@@ -1,11 +1,14 @@
 """Real dumps, and short ways to read them."""
 
+import contextlib
 import gzip
 import subprocess
+import tempfile
 from functools import cache
 from pathlib import Path
 
 from irlsp.compilers import ClassPath, open_dump
+from irlsp.ir.dump import DumpError
 from irlsp.ir.sites import Compiler, Kind
 from tests import tools
 from tests.paths import DATA
@@ -34,6 +37,26 @@ def summary(name):
 def read(path, data, classes=CLASSES):
     path.write_bytes(data)
     return open_dump(path, classes).summarize()
+
+
+def read_dump(path, classes):
+    """Raises nothing, whatever the file holds."""
+    with contextlib.suppress(DumpError):
+        dump = open_dump(path, classes)
+        dump.summarize(dump.summarize())
+        for unit in dump.units:
+            for phase in unit.phases[-2:]:
+                with contextlib.suppress(DumpError):
+                    dump.graph(phase.index)
+
+
+@contextlib.contextmanager
+def saved(name, data):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(data)
+        yield path
 
 
 def newest(summary, method):
