@@ -16,6 +16,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from benchmarks.measure import verdict
 from irlsp.compilers import open_dump
 from irlsp.ir.sites import Kind
 from irlsp.view.choose import choose
@@ -87,8 +88,8 @@ def main() -> None:
 
     for (name, view, when), samples in seconds.items():
         median, target = statistics.median(samples), TARGET_SECONDS.get((name, view))
-        verdict = f"  target {target} s: {'met' if median < target else 'MISSED'}" if target else ""
-        print(f"{view:14} {captions[name, view]:22} {when:12} {median:5.2f} s{verdict}")
+        judged = f"  {verdict(median, target)}" if target else ""
+        print(f"{view:14} {captions[name, view]:22} {when:12} {median:5.2f} s{judged}")
     print(f"slowest answer to another request meanwhile: {max(waits) * 1000:.0f} ms")
 
 

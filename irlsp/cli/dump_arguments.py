@@ -7,12 +7,17 @@ from pathlib import Path
 
 from irlsp.cli import UsageError
 from irlsp.cli.terminal import complain
-from irlsp.compilers import ClassPath, open_dump
+from irlsp.cli.workspace import add_root_argument
+from irlsp.compilers import open_dump
+from irlsp.index.class_paths import ClassPaths
+from irlsp.index.discovery import absolute
 from irlsp.ir.dump import Dump, DumpError
+from irlsp.settings import load_settings
 
 
 def add_dump_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dump", metavar="DUMP", type=Path, help="a dump file")
+    add_root_argument(parser)
 
 
 def add_graph_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,12 +31,14 @@ def add_graph_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Dump]:
+def reading(path: Path, root: Path) -> Iterator[Dump]:
     """What goes wrong with the dump ends the command with a message. Damage is mentioned."""
     if path.is_dir():
         raise UsageError(f"{path} is a folder: name one of the dump files in it")
+    root = absolute(root)
+    settings, _ = load_settings(root)
     try:
-        dump = open_dump(path, ClassPath())
+        dump = open_dump(path, ClassPaths(root, settings).for_dump(path.name))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror or error}") from None
     except DumpError as error:

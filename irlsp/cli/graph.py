@@ -7,7 +7,7 @@ from pathlib import Path
 
 from irlsp.cli import UsageError
 from irlsp.cli.dump_arguments import add_graph_arguments, reading
-from irlsp.cli.workspace import add_root_argument, survey
+from irlsp.cli.workspace import survey
 from irlsp.index.discovery import absolute
 from irlsp.ir.dump import Dump
 from irlsp.view.choose import choose, require_nodes
@@ -35,7 +35,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         required=True,
         help=f"its suffix is the format: {', '.join(_SUFFIXES)}",
     )
-    add_root_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -43,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     suffix = output.suffix.lower()
     if suffix not in _SUFFIXES:
         raise UsageError(f"{output}: the name must end in one of {', '.join(_SUFFIXES)}")
-    with reading(arguments.dump) as dump:
+    with reading(arguments.dump, arguments.root) as dump:
         text = _render(dump, arguments, suffix)
     try:
         output.write_text(text, encoding="utf-8", newline="\n")

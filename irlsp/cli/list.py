@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with reading(arguments.dump) as dump:
+    with reading(arguments.dump, arguments.root) as dump:
         units = dump.units
     if arguments.format == "json":
         print(json.dumps({"version": 1, "compilations": [unit_json(unit) for unit in units]}, indent=2))

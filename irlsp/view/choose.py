@@ -25,7 +25,7 @@ def choose(dump: Dump, function: str | None, phase: str | None) -> tuple[Unit, P
     if function is not None:
         matches = _named(units, function)
         if not matches:
-            raise _listing(f"no function matches '{function}'. There are:", (unit.name for unit in units))
+            raise _listing(f"no function matches '{function}'. There are:", _functions(units))
         units = matches
     if phase is not None and phase.isdecimal():
         for unit in units:
@@ -34,9 +34,8 @@ def choose(dump: Dump, function: str | None, phase: str | None) -> tuple[Unit, P
                     return unit, candidate
         phases = [candidate for unit in units for candidate in unit.phases]
         raise _listing(f"there is no phase {phase}. There are:", map(_numbered, phases))
-    # A name may end in a note that tells the compilations of one function apart: ` [C2 #64]`.
-    if len({unit.name.partition(" [")[0] for unit in units}) > 1:
-        raise _listing("choose one of these with --function:", (unit.name for unit in units))
+    if len(_functions(units)) > 1:
+        raise _listing("choose one of these with --function:", _functions(units))
     unit = _preferring(units, lambda unit: unit.judged is not None)[-1]
     return unit, default_phase(unit) if phase is None else _phase_named(unit, phase)
 
@@ -50,6 +49,11 @@ def require_nodes(graph: Graph, nodes: Iterable[int]) -> None:
     for node in nodes:
         if node not in graph.nodes:
             raise ViewError(f"this phase has no node {node}. It has {_ranges(sorted(graph.nodes)) or 'none'}")
+
+
+def _functions(units: Sequence[Unit]) -> list[str]:
+    """A name may end in a note that tells the compilations of one function apart: ` [C2 #64]`."""
+    return sorted({unit.name.partition(" [")[0] for unit in units})
 
 
 def _phase_named(unit: Unit, name: str) -> Phase:
@@ -79,7 +83,7 @@ def _numbered(phase: Phase) -> str:
 
 
 def _listing(message: str, choices: Iterable[str]) -> ViewError:
-    lines = [printable(choice) for choice in dict.fromkeys(choices)]
+    lines = [printable(choice) for choice in choices]
     if len(lines) > _LISTED:
         lines[_LISTED:] = [f"and {len(lines) - _LISTED:,} more, which `irlsp list` shows"]
     return ViewError("\n  ".join([message, *lines]))
