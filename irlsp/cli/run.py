@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
         complain(f"{command[0]}: {'not executable, or not on the PATH' if exists else 'command not found'}")
         return NOT_STARTED if exists else NOT_FOUND
 
-    folder = RunFolder(root)
+    folder = RunFolder(root, only)
     request = Request(
         tuple(command), Path(program).absolute(), os.environ, folder.path, only, arguments.phases
     )

@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import msgspec
@@ -33,6 +34,13 @@ class RunRecord(Struct, frozen=True):
     process: int
     """Of the `irlsp run` that made it."""
     forks: tuple[jmh.Fork, ...] = ()
+    only: tuple[str, ...] = ()
+    """Globs of a class and a method. They limit HotSpot's compilations, as a log holds them all."""
+
+    def wants(self, name: str) -> bool:
+        method = name.partition("(")[0].replace("$", ".")
+        globs = (glob.replace("$", ".") for glob in self.only)
+        return not self.only or any(fnmatchcase(f".{method}", f"*.{glob}") for glob in globs)
 
 
 def read_record(folder: Path) -> RunRecord | None:
@@ -65,6 +73,9 @@ def _regroup_folder(folder: str, summaries: list[Summary]) -> list[Summary]:
         return replace(run, id=folder) if record else run
 
     def told(compilation: Compilation) -> Compilation | None:
+        from_hotspot = compilation.compiler in (Compiler.C1, Compiler.C2)
+        if compilation.run in left_out or (record and from_hotspot and not record.wants(compilation.name)):
+            return None
         fork = forks.get(compilation.run)
         kept = jmh.as_benchmark(compilation, fork) if fork else compilation
         return kept and replace(kept, run=joined(kept.run))
@@ -78,9 +89,7 @@ def _regroup_folder(folder: str, summaries: list[Summary]) -> list[Summary]:
     return [
         replace(
             summary,
-            compilations=tuple(
-                filter(None, (told(each) for each in summary.compilations if each.run not in left_out))
-            ),
+            compilations=tuple(filter(None, map(told, summary.compilations))),
             events=tuple(attributed(each) for each in summary.events if each.run not in left_out),
         )
         if record or forks or summary.events

@@ -14,6 +14,7 @@ import psutil
 
 from irlsp.index.jmh import Fork
 from irlsp.index.runs import RUN_FILE, RunRecord, is_build_tool, read_record
+from irlsp.launch import patterns
 
 _NAME = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d+")
 _LOGGED_COMMAND = re.compile(r"<command>\s*(.*)")
@@ -21,7 +22,8 @@ _LOG_HEAD_BYTES = 2**20
 
 
 class RunFolder:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, only: Sequence[str] = ()) -> None:
+        self._only = tuple(map(patterns.graal_method, only))
         self._started = time.time()
         stamp = datetime.fromtimestamp(self._started, UTC).strftime("%Y-%m-%dT%H-%M-%S")
         self.path = root / ".irlsp" / "dumps" / f"{stamp}-{os.getpid()}"
@@ -36,7 +38,8 @@ class RunFolder:
     def record(self, forks: Sequence[Fork]) -> None:
         """All at once, as an editor may be reading."""
         draft = self.path / f"{RUN_FILE}.new"
-        draft.write_bytes(msgspec.json.encode(RunRecord(1, self._started, os.getpid(), tuple(forks))))
+        record = RunRecord(1, self._started, os.getpid(), tuple(forks), self._only)
+        draft.write_bytes(msgspec.json.encode(record))
         draft.replace(self.path / RUN_FILE)
 
     def drop_build_tools_logs(self) -> None:

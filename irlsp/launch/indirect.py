@@ -13,8 +13,9 @@ _BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "build.sbt")
 _BUILD_TOOLS = re.compile(r"mvn[wd]?|gradlew?|sbt")
 _SCRIPT_BYTES = 2**18
 _GUEST_SCRIPT = re.compile(r"#!.*(python|ruby|graalpy)")
-_TRUFFLE = re.compile(r"truffle|polyglot|graalpy|graaljs|js-language", re.IGNORECASE)
-_GRAAL = re.compile(r"\+EnableJVMCI|\+UseJVMCICompiler|\bgraalpy\b|\btruffleruby\b")
+_LAUNCHER = re.compile(r"\b(graalpy|truffleruby)(\.exe)?[\"']?\s")
+_TRUFFLE = re.compile(r"truffle|polyglot|graaljs|js-language", re.IGNORECASE)
+_GRAAL = re.compile(r"\+EnableJVMCI|\+UseJVMCICompiler")
 # A later flag wins, so with these a build tool's own JVM neither dumps nor waits for its compilations.
 _SPARED = (
     "-XX:+UnlockDiagnosticVMOptions -XX:-LogCompilation -XX:+BackgroundCompilation "
@@ -68,6 +69,8 @@ def _clues(request: Request, files: list[Path]) -> str:
 
 
 def _compiles_truffle(request: Request, clues: str) -> bool:
+    if _LAUNCHER.search(clues):
+        return True
     if not _TRUFFLE.search(clues):
         return False
     if _GRAAL.search(clues):

@@ -20,6 +20,8 @@ def plan(request: Request, release: graal.Release) -> Plan:
     planned = Plan(list(request.command))
     theirs = [*flags.inherited(request.environment, *VARIABLES.values()), *request.command[1:]]
     planned.command[1:1] = launcher_flags(request, release, theirs, planned)
+    if not request.only:
+        planned.notes.append("to dump every hot function can take minutes: --only NAME is much faster")
     if request.phases == "regalloc":
         planned.notes.append(graal.NO_REGISTERS)
     if flags.settings(theirs).get("engine.Compilation") == "false":

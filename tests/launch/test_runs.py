@@ -57,6 +57,22 @@ def test_build_tools_are_left_out(folder, command, stays):
     assert {each.run.id for each in found} == {str(folder.path)}
 
 
+@pytest.mark.parametrize(
+    ("only", "wanted"),
+    [
+        ("f", "a.Cart.f a.b.MyCart.f"),
+        ("Cart", "a.Cart.f a.Cart.g"),
+        ("a.b.*", "a.b.MyCart.f"),
+        ("a.Cart.g*", "a.Cart.g"),
+    ],
+)
+def test_only_limits_a_log(tmp_path, only, wanted):
+    folder = RunFolder(tmp_path, [only])
+    folder.create()
+    found = kept([vm(folder.path, 1, "a.Main", "a.Cart.f", "a.Cart.g", "a.b.MyCart.f")])
+    assert [each.name.removesuffix("()") for each in found] == wanted.split()
+
+
 def test_a_build_tools_log_is_deleted_unread(folder):
     real = gzip.decompress((DATA / "java/log-17/hotspot.log.gz").read_bytes())
     (folder.path / "hotspot-pid1.log").write_bytes(real.replace(b"demo.Main", b"org.gradle.Daemon"))
