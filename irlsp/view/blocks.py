@@ -5,6 +5,7 @@ A folded path is a row under its branch, and blocks that then simply follow each
 
 from collections import Counter
 from collections.abc import Collection
+from math import isclose
 
 from irlsp.findings.wording import counted, number
 from irlsp.ir.graph import Block, EdgeKind, Role
@@ -60,11 +61,13 @@ class _Blocks:
 
         picture = Picture()
         box_of: dict[int, int] = {}
+        frequencies = []
         for block in blocks:
             rows = self._rows(block)
             if block.id not in box_of:
                 box_of[block.id] = len(picture.boxes)
                 picture.boxes.append(Box(self._heading(block), f"block {self._heat(block)}", block.loop))
+                frequencies.append(block.frequency)
                 self._add_loops(picture, block.loop)
             elif rows:
                 rows[0].aside = f"B{block.id}"
@@ -72,8 +75,14 @@ class _Blocks:
             picture.boxes[box_of[block.id]].rows += rows
             if len(jumps[block.id]) == 1:
                 follower = self.graph.blocks[jumps[block.id][0][0]]
-                alike = follower.loop == block.loop and self._heat(follower) == self._heat(block)
-                if alike and arrivals[follower.id] == 1 and follower.id > block.id:
+                # The box's heading must be true of all its blocks.
+                as_often = isclose(follower.frequency, frequencies[box_of[block.id]], rel_tol=0.05)
+                if (
+                    as_often
+                    and follower.loop == block.loop
+                    and arrivals[follower.id] == 1
+                    and follower.id > block.id
+                ):
                     box_of[follower.id] = box_of[block.id]
                     jumps[block.id] = []
         note_lines(self.graph, picture.boxes)

@@ -1,6 +1,7 @@
 """Which blocks a picture shows: the hot paths and those that were asked for, up to a readable size."""
 
 import heapq
+import math
 from collections.abc import Collection, Iterable, Sequence
 
 from irlsp.ir.graph import Block
@@ -38,7 +39,7 @@ def shown_blocks(
 
 
 def _grow(blocks: Sequence[Block], shown: set[int], start: int, hot: float, budget: int) -> None:
-    pending = [(0.0, start)]
+    pending = [(0, start)]
     room = _FIRST_NODES
     while pending and budget > 0 and room > 0:
         block = blocks[heapq.heappop(pending)[1]]
@@ -51,7 +52,8 @@ def _grow(blocks: Sequence[Block], shown: set[int], start: int, hot: float, budg
         for successor, share in zip(block.successors, block.probabilities, strict=True):
             frequency = blocks[successor].frequency
             if frequency >= hot or share == likeliest:
-                heapq.heappush(pending, (-frequency, successor))
+                # By order of magnitude, so that both sides of an even branch come before what follows.
+                heapq.heappush(pending, (-round(math.log10(frequency or 1e-99)), successor))
 
 
 def _lead_in(blocks: Sequence[Block], before: list[list[int]], shown: set[int], block: int) -> None:

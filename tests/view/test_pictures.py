@@ -122,6 +122,9 @@ def test_a_huge_graph_opens_folded_and_still_shows_the_chosen_node():
     picture = picture_of(graph, focus=(far,))
     assert len(picture.boxes) < 500
     assert far in picture.nodes
+    assert [box.rows[0].aside for box in picture.boxes[:4]] == [
+        f"{each} per call" for each in (1, 0.5, 0.5, 1)
+    ]
     assert any("folded" in text_of(fold) for fold in folds(picture))
     assert len(picture_of(graph, focus=(far,), opened=(folds(picture)[0].opens,)).nodes) > len(picture.nodes)
 
