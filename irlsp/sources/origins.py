@@ -22,8 +22,6 @@ _RUNTIME_PACKAGES = (
     "kotlin.",
     "scala.",
 )
-_HIDDEN_CLASS = "$$Lambda"
-"""The JDK writes such a class for each lambda, with no source."""
 _BUILD_FOLDERS = {"build", "target", "out", "bin", "dist"}
 _COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _PACKAGE = re.compile(
@@ -41,10 +39,14 @@ class Candidates(Struct, frozen=True, gc=False):
     """The files are in other folders than the path says, so they may only share its name."""
 
 
+def is_generated(frame: HostFrame) -> bool:
+    """A lambda's hidden class or an enum's `values()`. Having no source, their work is their caller's."""
+    holder, name, descriptor = frame.method.holder, frame.method.name, frame.method.descriptor
+    return "$$Lambda" in holder or (name == "values" and descriptor == f"()[L{holder.replace('.', '/')};")
+
+
 def host_path(frame: HostFrame) -> str:
     *package, class_name = frame.method.holder.partition("/")[0].split(".")
-    if _HIDDEN_CLASS in class_name:
-        return "/".join([*package, class_name.partition(_HIDDEN_CLASS)[0] + _HIDDEN_CLASS])
     return "/".join([*package, frame.file or class_name.partition("$")[0] + ".java"])
 
 
@@ -54,7 +56,7 @@ def host_candidates(
     """A file's own package clause decides, since its folder need not follow it."""
     dotted = path.replace("/", ".")
     # With no source folders, a program that runs only the JDK's code needs no search.
-    if path.endswith(_HIDDEN_CLASS) or (dotted.startswith("java.") and len(folders.roots) == 1):
+    if dotted.startswith("java.") and len(folders.roots) == 1:
         return Candidates(path, library=True)
     *package, name = parts = path.split("/")
 

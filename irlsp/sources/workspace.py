@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import RLock
 
-from irlsp.ir.frames import Frame, GuestFrame, Span
+from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Span
 from irlsp.ir.sites import Compilation
 from irlsp.settings import Settings
 from irlsp.sources.folders import Folders
 from irlsp.sources.locators import locate, resembles
-from irlsp.sources.origins import Candidates, guest_candidates, host_candidates, host_path
+from irlsp.sources.origins import Candidates, guest_candidates, host_candidates, host_path, is_generated
 from irlsp.sources.place import Located, Origin, Place, Precision, Wanted, as_dumped
 from irlsp.sources.text import LINE_END, Text
 from irlsp.sources.versions import Versions
@@ -129,6 +129,8 @@ class Sources:
 
     def _candidates_for(self, frame: Frame) -> Candidates:
         key = frame.uri if isinstance(frame, GuestFrame) else host_path(frame)
+        if isinstance(frame, HostFrame) and is_generated(frame):
+            return Candidates(key, library=True)
         if key not in self._candidates:
             self._candidates[key] = (
                 guest_candidates(key, self._folders, self._mappings)

@@ -146,6 +146,14 @@ def test_a_java_file_is_told_by_its_package(tmp_path, method, name, library):
     assert (origin.file, origin.library) == (name and tmp_path / name, library)
 
 
+def test_an_enums_values_is_left_to_its_caller(tmp_path):
+    sources = workspace(tmp_path, {"p/E.java": "package p; enum E {}"})
+    assert sources.origin(java_frame("p.E.values", 1, descriptor="()[Lp/E;")) == Origin(
+        "p/E.java", library=True
+    )
+    assert sources.origin(java_frame("p.E.values", 1, descriptor="()[I")).file
+
+
 def test_modules_with_one_class_are_told_apart_by_the_method(tmp_path):
     sources = workspace(
         tmp_path, {f"{name}/A.java": f"class A {{ void {name}() {{}} void both() {{}} }}" for name in "fg"}
