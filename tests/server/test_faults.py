@@ -1,5 +1,6 @@
 """Faults that must not end the server, nor hide the dumps that are good."""
 
+import gzip
 import json
 import os
 import re
@@ -155,12 +156,12 @@ def test_inotify_limit_reached(start, dumps):
 
 def test_5000_files_at_once(start, dumps):
     editor = start(dumps.parent).indexed()
-    clean = put(dumps.parent / "clean", java_dump("boxRemoved"))
+    clean = gzip.compress(java_dump("boxRemoved"))
     for number in range(4999):
-        (dumps / f"{number}.bgv").hardlink_to(clean)
+        put(dumps / f"{number}.bgv.gz", clean)
     put(dumps / "boxes.bgv", java_dump("boxes"))
     assert editor.ask("codeLens", CASES)
-    editor.until(lambda: editor.status["dumps"] == 5001, patience=5 * PATIENCE)
+    editor.until(lambda: editor.status["dumps"] == 5001, patience=3 * PATIENCE)
     assert {ESCAPES, BOXES} <= warnings(editor)
 
 
@@ -227,7 +228,7 @@ def test_a_failed_analysis_is_told_and_the_next_one_runs(dumps):
         still_works(editor, dumps)
 
 
-def test_a_strangers_dump_makes_no_link_and_shows_no_outside_file(start, undumped, tmp_path):
+def test_a_strangers_dump_makes_no_link_to_a_command(start, undumped):
     hostile = java_dump("escapes").replace(b"demo.geo.Point", b"[a](command:x)")
     put(undumped / "graal_dumps" / "a.bgv", hostile)
     editor = start(undumped, capabilities=VS_CODE).indexed(1)
@@ -235,7 +236,10 @@ def test_a_strangers_dump_makes_no_link_and_shows_no_outside_file(start, undumpe
     assert "command:x" in hover
     assert re.findall(r'href="(command:[^?"]*)', PARSER.render(hover)) == ["command:irlsp.showGraph"]
 
-    outside = (undumped / CASES).rename(tmp_path / "Cases.java")
-    (undumped / CASES).symlink_to(outside)
-    editor.until(lambda: "sourcePaths" in editor.status["message"])
-    assert not any(editor.diagnostics.values())
+
+def test_a_file_outside_the_workspace_is_not_shown(start, dumps, tmp_path):
+    source = dumps.parent / CASES
+    source.symlink_to(source.rename(tmp_path / "Cases.java"))
+    editor = start(dumps.parent).indexed(1)
+    assert "sourcePaths" in editor.status["message"]
+    assert not editor.diagnostics
