@@ -12,7 +12,7 @@ PACKAGE := pyproject.toml setup.py $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
 demo: .venv/.installed
 	$(BIN)/irlsp report --root examples/java examples/java/graal_dumps
 	@echo
-	@echo 'To see these findings in VS Code (building the extension needs Node 20 or later):'
+	@echo 'To see these findings in VS Code (building the extension needs Node 20.19 or later):'
 	@echo '    make vsix'
 	@echo '    code --install-extension dist/irlsp.vsix'
 	@echo '    code examples/java examples/java/src/demo/Cases.java'
@@ -46,9 +46,10 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
-.venv/.installed-dev: $(PACKAGE) | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
-	@touch .venv/.installed $@
+# The readers are compiled in place by now, and stay so: this only adds the tools.
+.venv/.installed-dev: .venv/.installed
+	IRLSP_PURE_PYTHON=1 $(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@
 
 $(NODE_MODULES): vscode-client/package.json vscode-client/package-lock.json
 	$(NPM) ci --no-audit --no-fund

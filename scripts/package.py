@@ -36,7 +36,7 @@ def build_extension(folder: Path) -> Path:
     for wheel in folder.glob("irlsp-*.whl"):
         shutil.copy(wheel, carried)
     vsix = folder.resolve() / "irlsp.vsix"
-    npm = shutil.which("npm") or sys.exit("Building the extension needs Node 20 or later, with npm.")
+    npm = shutil.which("npm") or sys.exit("Building the extension needs Node 20.19 or later, with npm.")
     subprocess.run([npm, "run", "--silent", "package", "--", "--out", str(vsix)], cwd=EXTENSION, check=True)
     return vsix
 

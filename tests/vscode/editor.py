@@ -54,14 +54,9 @@ class Editor:
         self._box = page.locator(".quick-input-widget")
         self.status = page.locator('[id="irlsp.irlsp.status"]')
         self.notifications = page.locator(".notifications-toasts")
+        self.terminal = page.locator(".terminal-wrapper.active .xterm")
         self.warnings = page.locator(".squiggly-warning")
         self.viewer = page.frame_locator("iframe.webview.ready:visible").frame_locator("#active-frame")
-        self.policy_violations = []
-        page.on("console", self._note_violation)
-
-    def _note_violation(self, message):
-        if "Content Security Policy" in message.text and "/webview/" in message.location["url"]:
-            self.policy_violations.append(message.text)
 
     def open(self, workspace, file=None):
         """Loads a folder, a `.code-workspace` file or an empty window. `file` may end in `:line:column`."""
@@ -84,6 +79,11 @@ class Editor:
         self._search(str(file))
         self.pick(file.name)
 
+    def move_cursor(self, line, column):
+        self.page.locator(".view-lines").first.click()
+        self._search(f":{line}:{column}")
+        self.pick(f"line {line}")
+
     def _search(self, text):
         self.page.locator(".command-center-center").click()
         self._box.locator("input:visible").last.fill(text)
@@ -97,11 +97,10 @@ class Editor:
         self.page.keyboard.press("Enter")
 
     def finish_task(self):
-        terminal = self.page.locator(".terminal-wrapper.active .xterm")
-        expect(terminal).to_contain_text("Terminal will be reused")
-        terminal.click()
+        expect(self.terminal).to_contain_text("Terminal will be reused")
+        self.terminal.click()
         self.page.keyboard.press("Enter")
-        expect(terminal).to_be_hidden()
+        expect(self.terminal).to_be_hidden()
 
     def code(self, text):
         """The first token that reads `text`, among the lines on the screen."""

@@ -8,11 +8,16 @@ from playwright.sync_api import expect
 
 from tests import programs, tools
 from tests.server.workspaces import CASES, example, put
-from tests.vscode.editor import INSTALLED, vscode
+from tests.vscode.editor import INSTALLED, vscode, wait_for
 
 pytestmark = pytest.mark.live
 
-ALLOCATION_SELECTED = f"Ln 12, Col 38 ({len('new Point(i, i + 1)')} selected)"
+LENS_OF_LINE_22 = "1 allocation · ~3 B/call"
+ALLOCATION_SELECTED = f"Ln 23, Col 38 ({len('new Point(i, i + 1)')} selected)"
+RUNS_FOREIGN_SCRIPT = """body => {
+    body.append(Object.assign(document.createElement("script"), {text: "window.foreign = true"}));
+    return "foreign" in window;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +34,7 @@ def java(tmp_path):
 def test_a_squiggle_a_hover_a_hint_and_a_lens(editor, java):
     editor.open(java, f"{java / CASES}:12:24")
     expect(editor.warnings.first).to_be_visible()
-    expect(editor.lens("1 allocation")).to_be_visible()
+    expect(editor.lens(LENS_OF_LINE_22)).to_be_visible()
     expect(editor.code("allocation removed")).to_be_visible()
     expect(editor.status).to_contain_text(re.compile(r"\d+ findings in 13 dumps"))
 
@@ -42,7 +47,7 @@ def test_a_squiggle_a_hover_a_hint_and_a_lens(editor, java):
 
 def test_from_the_lens_to_the_graph_and_back(editor, java):
     editor.open(java, f"{java / CASES}:11:1")
-    editor.lens("1 allocation").click()
+    editor.lens(LENS_OF_LINE_22).click()
     viewer = editor.viewer
     expect(viewer.locator(".node.finding.selected").first).to_contain_text("Point")
 
@@ -51,9 +56,17 @@ def test_from_the_lens_to_the_graph_and_back(editor, java):
     allocation.click()
     expect(editor.selection("Cases.java")).to_have_text(ALLOCATION_SELECTED)
 
-    editor.code("sink = p").click()
+    editor.move_cursor(25, 14)
     expect(viewer.locator(".node.lit", has_text="sink").first).to_be_visible()
-    assert not editor.policy_violations
+
+    viewer.get_by_role("button", name="Save SVG").click()
+    editor.answer("Save As", str(java / "saved.svg"))
+    wait_for(lambda: (java / "saved.svg").exists() and "Point" in (java / "saved.svg").read_text())
+
+    editor.move_cursor(33, 29)
+    editor.command("irlsp: Show Graph at Cursor")
+    expect(viewer.locator("body")).to_contain_text("escapesFromCallee")
+    assert viewer.locator("body").evaluate(RUNS_FOREIGN_SCRIPT) is False
 
 
 def test_the_tree_opens_a_graph_whose_source_is_missing(editor, java):
@@ -98,7 +111,7 @@ def test_each_folder_of_a_workspace_has_its_server(editor, java, tmp_path):
     editor.open(put(tmp_path / "both.code-workspace", json.dumps(folders).encode()), f"{java / CASES}:12:1")
     dumps = len([*java.glob("graal_dumps/*"), *python.glob("graal_dumps/*")])
     expect(editor.status).to_contain_text(f"in {dumps} dumps")
-    editor.lens("1 allocation").click()
+    editor.lens(LENS_OF_LINE_22).click()
     editor.viewer.locator(".node.finding").first.click()
     expect(editor.selection("Cases.java")).to_have_text(ALLOCATION_SELECTED)
 

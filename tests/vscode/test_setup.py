@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 
 import pytest
@@ -13,13 +12,18 @@ from tests.vscode.editor import INSTALLED, vscode
 
 pytestmark = pytest.mark.live
 
+SH_AS_TERMINAL = {
+    "terminal.integrated.profiles.linux": {"sh": {"path": "/bin/sh"}},
+    "terminal.integrated.defaultProfile.linux": "sh",
+}
+
 
 def test_the_extension_sets_its_server_up(vsix, tmp_path):
     workspace = example("java", tmp_path / "java")
     programs = tmp_path / "bin"
     programs.mkdir()
     bare = {"PATH": str(programs), "HOME": str(tmp_path)}
-    with vscode(tmp_path / "vscode", vsix, {}, env=bare) as editor:
+    with vscode(tmp_path / "vscode", vsix, SH_AS_TERMINAL, env=bare) as editor:
         editor.open(workspace, workspace / CASES)
         expect(editor.status).to_contain_text("not running")
         editor.notifications.get_by_role("button", name="Set Up").click()
@@ -29,8 +33,11 @@ def test_the_extension_sets_its_server_up(vsix, tmp_path):
         editor.command("irlsp: Set Up Server")
         expect(editor.notifications).to_contain_text("Setting up irlsp")
         expect(editor.warnings.first).to_be_visible()
-    (installed,) = (tmp_path / "vscode").glob("User/globalStorage/irlsp.irlsp/server/*/bin/irlsp")
-    assert "compiled readers" in subprocess.check_output([installed, "--version"], text=True)
+
+        editor.command("Terminal: Create New Terminal")
+        editor.terminal.click()
+        editor.page.keyboard.type("irlsp --version\n")
+        expect(editor.terminal).to_contain_text("(compiled readers)")
 
 
 def test_a_workspace_supplies_no_program_until_it_is_trusted(vsix, tmp_path):

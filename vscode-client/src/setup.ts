@@ -52,6 +52,10 @@ export function setUp(context: vscode.ExtensionContext, log: vscode.LogOutputCha
       await python(base, "-m", "venv", environment);
       progress.report({ message: "downloading libraries", increment: 25 });
       await install(python, environment, context.asAbsolutePath("dist/wheels"));
+      // Advice names commands such as `irlsp doctor`, so terminals must find it. Last, to hide nothing.
+      const programs = path.dirname(inEnvironment(environment, "irlsp"));
+      context.environmentVariableCollection.append("PATH", path.delimiter + programs);
+      void vscode.window.showInformationMessage("irlsp is set up.");
     } catch (error) {
       await removeEnvironments();
       const message = `irlsp could not be set up. ${(error as Error).message}`;
@@ -95,7 +99,7 @@ function pythonRunner(log: vscode.LogOutputChannel, token: vscode.CancellationTo
       const { stdout = "", stderr = "", message } = error as Error & { stdout?: string; stderr?: string };
       const output = (stdout + stderr).trim() || message;
       log.error(output);
-      throw new Error(/^error\b.*/im.exec(output)?.[0] ?? output.split("\n")[0], { cause: error });
+      throw new Error(/^error\b.*/im.exec(output)?.[0] ?? output.slice(0, 400), { cause: error });
     }
   };
 }
