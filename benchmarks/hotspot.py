@@ -29,7 +29,8 @@ parser.EndElementHandler = parser.CharacterDataHandler = lambda text: None
 parser.ParseFile(open(sys.argv[1], "rb"))
 """
 READ = """
-import sys, pathlib, irlsp.compilers
+import gc, sys, pathlib, irlsp.compilers
+gc.disable()  # as the index does
 assert irlsp.compilers.open_dump(pathlib.Path(sys.argv[1])).summarize().compilations
 """
 

@@ -4,27 +4,40 @@ python -m benchmarks.hotspot_profile
 """
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
-from benchmarks.hotspot import run_jackson
+from benchmarks.hotspot import JACKSON, run_jackson
+from irlsp.compilers.hotspot_log.search import ClassSearch
+from irlsp.formats.classfile import ClassFile
+from tests import tools
 
 # JFR takes a sample whenever an allocation buffer runs out, so small buffers give many.
 SAMPLING = ("-XX:+UseSerialGC", "-XX:TLABSize=32k", "-XX:-ResizeTLAB")
 TOP = 20
+JACKSON_FRAME = r"com\.fasterxml\.\S+:\d+"
 
 Line = tuple[str, int]
+
+
+@cache
+def source_path(name: str) -> str:
+    jars = [str(jar) for jar in tools.maven_jars(JACKSON)]
+    file = ClassFile(next(ClassSearch(jars, {}, Path()).candidates(name)))
+    return "/".join([*name.split(".")[:-1], file.source_file or ""])
 
 
 def stacks(printed: str) -> Counter[tuple[Line, ...]]:
     """Jackson's frames of each sample, innermost first."""
     found: Counter[tuple[Line, ...]] = Counter()
     for count, *frames in map(str.split, printed.splitlines()):
-        places = (frame.split(":") for frame in frames if frame.startswith("com.fasterxml."))
-        if stack := tuple((name.partition("$")[0], int(line)) for name, line in places):
+        places = (frame.split(":") for frame in frames if re.fullmatch(JACKSON_FRAME, frame))
+        if stack := tuple((source_path(name), int(line)) for name, line in places):
             found[stack] += int(count)
     return found
 
@@ -33,11 +46,11 @@ def warnings(folder: Path) -> list[Line]:
     """Worst first. Jackson's sources are not there, so each is on Jackson's innermost frame."""
     command = [sys.executable, "-m", "irlsp", "report", "hotspot.log", "--format", "json"]
     lines = (
-        (finding["path"].removesuffix(".java").replace("/", "."), finding["line"])
+        (finding["path"], finding["line"])
         for finding in json.loads(subprocess.check_output(command, cwd=folder))["findings"]
         if finding["rule"] in ("allocation", "boxing") and finding["severity"] == "warning"
     )
-    return [line for line in dict.fromkeys(lines) if line[0].startswith("com.fasterxml.")]
+    return [line for line in dict.fromkeys(lines) if line[0].startswith("com/fasterxml/")]
 
 
 def main() -> None:

@@ -18,6 +18,7 @@ MAX_RECORD_BYTES = 2**27
 
 _HEAD_BYTES = 1024
 _PROLOG = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*", re.DOTALL)
+_ESCAPES = re.compile(r"(?:\\u(?!00[0-7]|fff)[0-9a-f]{4})+")
 _ATTRIBUTE = re.compile(r"""\s(\w+)=(?:'([^']*)'|"([^"]*)")""")
 
 
@@ -91,6 +92,13 @@ def attributes(record: bytes, start: int = 0) -> dict[str, str]:
     tag = java_text(record[start : record.find(b">", start)])
     found = {name: single or double for name, single, double in _ATTRIBUTE.findall(tag)}
     return {name: html.unescape(value) for name, value in found.items()} if "&" in tag else found
+
+
+def unescaped(text: str) -> str:
+    """HotSpot writes some names with `\\u00e9` for what is not ASCII, and others in UTF-8."""
+    return _ESCAPES.sub(
+        lambda run: bytes.fromhex(run[0].replace("\\u", "")).decode("utf-16-be", "replace"), text
+    )
 
 
 def whole(text: str) -> int:

@@ -62,16 +62,20 @@ class Activation:
         return Weights(self.body, self.scope, entry, self._decide) if self.body else None
 
     def weight(self, bci: int) -> Weight:
-        """Per call of the compiled method. Without bytecode only calls have a weight, from their counts."""
+        """Per call of the compiled method."""
+        return self.entered.times(self._local_weight(bci))
+
+    def _local_weight(self, bci: int) -> Weight:
+        """Per call of this method. Without bytecode only calls have one, from their counts."""
         if self.weights:
-            return self.entered.times(self.weights.at(bci))
+            return self.weights.at(bci)
         call = self.scope.calls.get(bci)
         if call is None:
             return NEVER
         forwards = is_hidden(self.method.holder) or self.method.holder.startswith("java.lang.invoke.")
         if call.count < 0 or (forwards and not self.scope.branches):
-            return self.entered
-        return self.entered.times(Weight(call.count / max(self.scope.logged.invocations, 1), estimated=True))
+            return ONCE
+        return Weight(call.count / max(self.scope.logged.invocations, 1), estimated=True)
 
     def removal(self, element: str, bci: int) -> Removal | None:
         return next(

@@ -8,6 +8,7 @@ from irlsp.compilers.hotspot_log.body import java_type
 from irlsp.compilers.hotspot_log.causes import infer_cause
 from irlsp.compilers.hotspot_log.classes import Classes, lasting_name
 from irlsp.compilers.hotspot_log.ranges import exact, is_cached
+from irlsp.compilers.hotspot_log.weights import Weight
 from irlsp.compilers.hotspot_log.work import Work
 from irlsp.formats import bytecode as op
 from irlsp.formats.hotspot_log.task import Call
@@ -57,7 +58,7 @@ def _instructions(activation: Activation, classes: Classes) -> Iterator[Work]:
     assert activation.body
     for bci, type_ in activation.body.allocations.items():
         assert activation.weights
-        work = Work(Kind.ALLOCATION, activation, bci, type_, activation.weight(bci))
+        work = Work(Kind.ALLOCATION, activation, bci, type_)
         if activation.body.instructions[bci].opcode != op.NEW:
             if not activation.weights.is_dead(bci):
                 yield _array(work)
@@ -79,7 +80,6 @@ def _judged(work: Work) -> Work:
 
 def _array(work: Work) -> Work:
     activation = work.activation
-    assert activation.weights
     lengths = [exact(activation, value) for value in activation.operands(work.bci)]
     known = [length for length in lengths if length is not None and length >= 0]
     if len(known) < len(lengths):
@@ -90,8 +90,6 @@ def _array(work: Work) -> Work:
             work.cause = Cause(
                 Why.NOT_REPLACEABLE, f"it has over {_LONGEST_REPLACEABLE} elements", inferred=True
             )
-    if activation.weights.is_blind(work.bci):
-        work.doubt = "The log has no counts for this arm of the switch: it may seldom run."
     return _judged(work)
 
 
@@ -138,14 +136,12 @@ def _constructed(activation: Activation, classes: Classes) -> Iterator[Work]:
             continue
         removed = any(each.element == ELIMINATED and each.detail == type_ for each in removals)
         kind = Kind.REMOVED_ALLOCATION if removed else Kind.ALLOCATION
-        yield Work(
-            kind, activation, call.bci, lasting_name(type_), activation.weight(call.bci), classes.size(type_)
-        )
+        yield Work(kind, activation, call.bci, lasting_name(type_), size=classes.size(type_))
 
 
 def _intrinsic(activation: Activation, call: Call, classes: Classes) -> Work:
     type_ = ALLOCATING_INTRINSICS[call.intrinsic]
-    work = Work(Kind.ALLOCATION, activation, call.bci, type_, activation.weight(call.bci))
+    work = Work(Kind.ALLOCATION, activation, call.bci, type_)
     if call.intrinsic == "_clone" and activation.body:
         holder = activation.body.members[call.bci].holder
         own = activation.method.holder if call.opcode == op.INVOKESPECIAL else holder
@@ -172,28 +168,28 @@ def _as_box(work: Work, primitive: str) -> Work:
     box = replace(work, kind=kind, subject=primitive, size=object_size([primitive]))
     if inside.caller is None:
         return box
-    if kind is Kind.BOX:
-        box.cause = infer_cause(inside.caller, inside.bci)
+    box = box.moved_to(
+        inside.caller, inside.bci, infer_cause(inside.caller, inside.bci) if kind is Kind.BOX else None
+    )
     if any(taken and not_taken for _, taken, not_taken in inside.scope.branches.values()):
-        box.weight = box.weight._replace(estimated=True)
+        box.share = box.share._replace(estimated=True)
         box.notes = ("Small values come from a cache. The share that miss it is the whole program's.",)
-    return replace(box, activation=inside.caller, bci=inside.bci)
+    return box
 
 
 def _box_call(activation: Activation, call: Call, primitive: str) -> Iterator[Work]:
     """A `valueOf` that was not inlined: either it was removed first, or it stayed a call."""
     if _never_allocates(primitive, activation, call.bci):
         return
-    work = Work(
-        Kind.BOX, activation, call.bci, primitive, activation.weight(call.bci), object_size([primitive])
-    )
+    work = Work(Kind.BOX, activation, call.bci, primitive, size=object_size([primitive]))
     if _is_gone(call) or activation.removal("eliminate_boxing", call.bci):
         yield replace(work, kind=Kind.REMOVED_BOX)
     else:
         cached = primitive not in _NEVER_CACHED
         notes = ("Small values come from a cache, and the log doesn't say how many these are.",) * cached
-        weight = work.weight._replace(estimated=work.weight.estimated or cached)
-        yield replace(work, weight=weight, cause=infer_cause(activation, call.bci), notes=notes)
+        yield replace(
+            work, share=Weight(estimated=cached), cause=infer_cause(activation, call.bci), notes=notes
+        )
 
 
 def _never_allocates(primitive: str, caller: Activation, bci: int) -> bool:

@@ -2,6 +2,7 @@
 
 from irlsp.compilers.hotspot_log.causes import only_in_removed_objects
 from irlsp.compilers.hotspot_log.work import Work
+from irlsp.formats.bytecode import SWITCHES
 from irlsp.ir.sites import Kind
 
 _NESTED_ESCAPE_ANALYSIS = 19
@@ -12,13 +13,21 @@ _MOSTLY = 0.5
 
 def doubt_about(work: Work, release: int) -> str:
     """The reason, as a sentence, or nothing."""
-    if work.doubt or not work.weight.frequency:
-        return work.doubt
     is_object = work.kind in (Kind.ALLOCATION, Kind.BOX)
+    if not work.weight.frequency or not (is_object or work.kind is Kind.INDIRECT_CALL):
+        return ""
     if is_object and release < _NESTED_ESCAPE_ANALYSIS and only_in_removed_objects(work.activation, work.bci):
         return f"Only a removed object holds it. JDK {release} may drop it without a word in the log."
-    if is_object or work.kind is Kind.INDIRECT_CALL:
-        return _borrowed_profile(work)
+    return _guessed_branch(work) or _borrowed_profile(work)
+
+
+def _guessed_branch(work: Work) -> str:
+    activation = work.activation
+    guesses = activation.weights.guesses_before(work.bci) if activation.weights else []
+    if any(opcode in SWITCHES for opcode in guesses):
+        return "The log has no counts for this arm of the switch: it may seldom run."
+    if guesses and activation.caller:
+        return f"It is on a branch of {activation.method.short_name} that ran too seldom to be counted."
     return ""
 
 

@@ -1,5 +1,6 @@
 """A compilation log as a dump. Each compilation has one graph, its inlining tree."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -154,6 +155,7 @@ class LogDump(Dump):
                 compilation = replace(known[task.id], unit=index, phase=index) if task.id in known else None
             elif wanted:
                 compilation = self._judge(task, outline(task, index, run, log.started, self._classes))
+                gc.collect(0)  # a task's tree has cycles, and the index reads with the collector off
             elif replaced or is_hidden(parse_method(task.method).holder):
                 continue
             else:

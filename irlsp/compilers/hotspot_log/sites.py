@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from msgspec import structs
 
@@ -17,14 +18,13 @@ from irlsp.compilers.hotspot_log.classes import Classes, is_hidden, lasting_name
 from irlsp.compilers.hotspot_log.doubts import doubt_about
 from irlsp.compilers.hotspot_log.values import Source
 from irlsp.compilers.hotspot_log.weights import Weight
-from irlsp.compilers.hotspot_log.work import Work
+from irlsp.compilers.hotspot_log.work import METHOD_ENTRY, Work
 from irlsp.formats import bytecode as op
 from irlsp.formats.classfile import SYNCHRONIZED
 from irlsp.formats.hotspot_log.task import Call
 from irlsp.ir.frames import HostFrame, Method, Position, type_name
 from irlsp.ir.sites import Cause, Kind, Site, Why
 
-_METHOD_ENTRY = -1
 _GOOD_NEWS = (Kind.INLINED_CALL, Kind.REMOVED_ALLOCATION, Kind.REMOVED_BOX, Kind.REMOVED_LOCK)
 _OBJECTS = (Kind.ALLOCATION, Kind.REMOVED_ALLOCATION, Kind.BOX, Kind.REMOVED_BOX)
 
@@ -52,7 +52,7 @@ def sites(root: Activation, classes: Classes) -> tuple[Site, ...]:
             found[node] = work
         elif work.kind in _OBJECTS and (work.subject, work.kind) != (STRING, Kind.REMOVED_ALLOCATION):
             cause = infer_cause(*origin) if work.kind is Kind.ALLOCATION else None
-            found[node] = replace(work, activation=origin[0], bci=origin[1], cause=cause)
+            found[node] = work.moved_to(*origin, cause)
             generated[node] = origin
     strings = {
         generated[node]: index
@@ -121,25 +121,24 @@ def _dynamic_call(activation: Activation, bci: int) -> tuple[Activation, int] | 
 
 
 def _calls(activation: Activation, call: Call) -> Iterator[Work]:
-    weight = activation.weight(call.bci)
     callees = {id(callee.scope): callee for callee in activation.callees.get(call.bci, ())}
     dispatched = 1.0
     for target, share in chosen(call):
         dispatched -= share
         method = target.callee.method
-        work = Work(Kind.INLINED_CALL, activation, call.bci, _name(method), weight.times(Weight(share)))
+        work = Work(Kind.INLINED_CALL, activation, call.bci, _name(method), Weight(share))
         if target.scope:
-            work.callee, work.notes = callees[id(target.scope)], (f"Inlined: {target.reason}.",)
+            work.callee, work.notes = callees[id(target.scope)], _inlined_because(target.reason)
             yield work
         elif call.direct and not target.accepted and not boxed_primitive(method):
             yield replace(work, kind=Kind.DIRECT_CALL, cause=Cause(Why.INLINING_REFUSED, target.reason))
         elif call.intrinsic and call.intrinsic not in ALLOCATING_INTRINSICS:
             yield replace(work, notes=("Replaced by the compiler's own code, an intrinsic.",))
     if call.virtual:
-        yield _indirect(activation, call, weight.times(Weight(max(dispatched, 0.0))))
+        yield _indirect(activation, call, Weight(max(dispatched, 0.0)))
 
 
-def _indirect(activation: Activation, call: Call, weight: Weight) -> Work:
+def _indirect(activation: Activation, call: Call, share: Weight) -> Work:
     total = max(call.count, sum(count for _, count in call.receivers), 1)
     receivers = tuple((lasting_name(name), count / total) for name, count in call.receivers)
     notes = tuple(
@@ -147,21 +146,21 @@ def _indirect(activation: Activation, call: Call, weight: Weight) -> Work:
         for name in call.predicted
     )
     subject = _name(call.targets[0].callee.method)
-    return Work(Kind.INDIRECT_CALL, activation, call.bci, subject, weight, receivers=receivers, notes=notes)
+    return Work(Kind.INDIRECT_CALL, activation, call.bci, subject, share, receivers=receivers, notes=notes)
 
 
 def _locks(activation: Activation) -> Iterator[Work]:
     if activation.scope.logged.flags & SYNCHRONIZED and (activation.caller or not activation.bci):
-        yield _lock(activation, _METHOD_ENTRY, activation.method.holder, activation.entered)
+        yield _lock(activation, METHOD_ENTRY, activation.method.holder)
     for bci in activation.body.locks if activation.body else ():
         if activation.weights and not activation.weights.is_dead(bci):
-            yield _lock(activation, bci, _locked_type(activation, bci), activation.weight(bci))
+            yield _lock(activation, bci, _locked_type(activation, bci))
 
 
-def _lock(activation: Activation, bci: int, type_: str, weight: Weight) -> Work:
-    work = Work(Kind.LOCK, activation, bci, type_, weight)
+def _lock(activation: Activation, bci: int, type_: str) -> Work:
+    work = Work(Kind.LOCK, activation, bci, type_)
     removal = activation.removal("eliminate_lock", bci)
-    if removal and removal.detail == "Coarsened" and weight.loop_depth:
+    if removal and removal.detail == "Coarsened" and work.weight.loop_depth:
         work.notes = ("Some neighbouring iterations of the loop share one lock.",)
     elif removal:
         work.kind = Kind.REMOVED_LOCK
@@ -178,5 +177,11 @@ def _locked_type(activation: Activation, bci: int) -> str:
     return ""
 
 
+@lru_cache(maxsize=256)
+def _inlined_because(reason: str) -> tuple[str]:
+    return (f"Inlined: {reason}.",)
+
+
+@lru_cache(maxsize=2**14)
 def _name(method: Method) -> str:
     return f"{lasting_name(method.holder)}.{method.name}"

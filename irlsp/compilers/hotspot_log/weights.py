@@ -49,11 +49,11 @@ class Weights:
     def is_dead(self, bci: int) -> bool:
         return self._body.block_of[bci] in self._dead
 
-    def is_blind(self, bci: int) -> bool:
-        """Whether it is in an arm of a switch that may never run: the log has no counts for switches."""
-        blocks = self._body.blocks
-        in_doubt = self.at(bci).estimated and self._body.block_of[bci] not in self._counts
-        return in_doubt and any(blocks[start][-1].opcode in op.SWITCHES for start in self._guessed)
+    def guesses_before(self, bci: int) -> list[int]:
+        """The opcodes of the branches without counts, if a frequency has nothing better to go by."""
+        if not self.at(bci).estimated or self._body.block_of.get(bci) in self._counts:
+            return []
+        return [self._body.blocks[start][-1].opcode for start in self._guessed]
 
     def _weigh(self, entry: int) -> dict[int, Weight]:
         body, scope = self._body, self._scope

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from irlsp.formats.classfile import java_text
-from irlsp.formats.records import Records, attributes, whole
+from irlsp.formats.records import Records, attributes, unescaped, whole
 
 _CLOSINGS = {
     b"<task ": b"</task>",
@@ -95,7 +95,9 @@ def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None
             log.tasks[task.id] = task
         case b"<uncommon_trap thread=":
             states = (attributes(record, found.start()) for found in re.finditer(b"<jvms ", record))
-            frames = tuple((state["method"], whole(state["bytes"]), whole(state["bci"])) for state in states)
+            frames = tuple(
+                (unescaped(state["method"]), whole(state["bytes"]), whole(state["bci"])) for state in states
+            )
             trap = Trap(whole(head["compile_id"]), head["reason"], head["action"], frames)
             log.traps[trap] = log.traps.get(trap, 0) + 1
         case b"<thread_logfile ":
@@ -120,7 +122,7 @@ def _task(head: dict[str, str], record: bytes, compiler: str, file: str, start: 
     return Task(
         id=whole(head["compile_id"]),
         compiler=compiler,
-        method=sys.intern(head["method"]),
+        method=sys.intern(unescaped(head["method"])),
         length=whole(head["bytes"]),
         osr_bci=whole(head["osr_bci"]) if "osr_bci" in head else None,
         finished=whole(re.sub("[.,]", "", done["stamp"])) / 1000,  # some locales write a comma

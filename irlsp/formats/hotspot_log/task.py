@@ -1,16 +1,20 @@
 """One `<task>` of a log: the methods that the compiler parsed, and what it did with their calls."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from irlsp.formats.classfile import java_text
-from irlsp.formats.records import whole
+from irlsp.formats.records import unescaped, whole
 from irlsp.ir.dump import DumpError
 from irlsp.ir.frames import PRIMITIVES, Method
 from irlsp.ir.limits import MAX_NESTING
 
 _CODES = {name: code for code, name in PRIMITIVES.items()}
+
+# Half of a task's lines say nothing that we use, and dropping them is quicker than parsing them.
+_UNUSED = re.compile(rb"\n(?:<(?:dependency|parse_done|uncommon_trap|observe|phase_done) [^<>\n]*/>\n)+")
 
 Attributes = dict[str, str]
 
@@ -83,9 +87,9 @@ def parse_task(data: bytes) -> Scope | None:
     parser.StartElementHandler = reader.start
     parser.EndElementHandler = reader.end
     try:
-        parser.Parse(data if data.isascii() else java_text(data), True)
+        parser.Parse(unescaped(java_text(_UNUSED.sub(b"\n", data))), True)
     except (expat.ExpatError, LookupError, ValueError) as error:
-        raise DumpError(f"damaged at its line {parser.CurrentLineNumber}: {error}") from None
+        raise DumpError(f"damaged: {error}") from None
     return reader.root
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from irlsp.formats.classfile import java_text
-from irlsp.formats.records import whole
+from irlsp.formats.records import unescaped, whole
 from irlsp.ir.dump import DumpError
 from irlsp.ir.limits import MAX_NESTING, MAX_NODES
 
@@ -58,7 +58,7 @@ class _Reader:
         parser.EndElementHandler = self._end
         parser.CharacterDataHandler = self._text.append
         try:
-            parser.Parse(_NOT_XML.sub("\ufffd", java_text(data)), True)
+            parser.Parse(_NOT_XML.sub("\ufffd", unescaped(java_text(data))), True)
         except (expat.ExpatError, KeyError, ValueError) as error:
             raise DumpError(f"damaged at its line {parser.CurrentLineNumber}: {error}") from None
         return self

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from irlsp.formats.classfile import Member, java_text
-from irlsp.formats.records import attributes
+from irlsp.formats.records import attributes, unescaped
 from irlsp.ir.dump import DumpError
 from irlsp.ir.limits import MAX_NESTING
 
@@ -47,13 +47,13 @@ def parse_methods(data: bytes) -> ListedMethod | None:
     path = [ListedMethod("")]
     for token in _TOKEN.finditer(data):
         if token[1] is not None:
-            path[-1].listing = java_text(token[1])
+            path[-1].listing = unescaped(java_text(token[1]))
         elif token[0] == b"</method>":
             del path[max(len(path) - 1, 1) :]
         else:
             head = attributes(token[0])
             bci = head.get("bci", "")[:9]
-            method = ListedMethod(head.get("name", ""), int(bci) if bci.isdecimal() else -1)
+            method = ListedMethod(unescaped(head.get("name", "")), int(bci) if bci.isdecimal() else -1)
             path[-1].inlined.append(method)
             if not token[0].endswith(b"/>"):
                 path.append(method)

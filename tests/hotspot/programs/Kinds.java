@@ -82,6 +82,8 @@ public class Kinds {
     static int caseLock(int i) { synchronized (LOCK) { return i + 1; } }
     static int caseLockRemoved(int i) { synchronized (new Object()) { return i + 1; } }
     static synchronized int caseLockedMethod(int i) { return i + 1; }
+    static Pair gr\u00f6\u00dfe(int i) { return new Pair(i, i); }
+    static int caseUmlaut(int i) { sink = gr\u00f6\u00dfe(i); return i; }
     static int caseTrap(int i) { if (i < 0) return -i * 3; return i; }
 
     public static void main(String[] args) throws Exception {
@@ -127,6 +129,7 @@ public class Kinds {
         measure("caseLock", Kinds::caseLock);
         measure("caseLockRemoved", Kinds::caseLockRemoved);
         measure("caseLockedMethod", Kinds::caseLockedMethod);
+        measure("caseUmlaut", Kinds::caseUmlaut);
         measure("caseTrap", Kinds::caseTrap);
         caseTrap(-1);
         if (args.length > 0) System.in.read();
