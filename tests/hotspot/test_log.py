@@ -86,6 +86,11 @@ def test_a_killed_vm_whose_files_are_gone_says_so(log):
     assert any("did not exit normally" in message for message in messages(empty))
 
 
+def test_escapes_in_a_name_are_its_characters(log):
+    with_escapes = LOG.replace(b"escapesSometimes", rb"esc\u00e4pes\ud835\udcb3")
+    assert newest(read(log, with_escapes), "esc\u00e4pes\U0001d4b3").sites
+
+
 def test_a_log_cannot_have_any_other_file_read(log):
     running_vm(log, 1)
     for thread_file in list(log.parent.glob("hs_c*")):

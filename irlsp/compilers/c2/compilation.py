@@ -69,8 +69,8 @@ class GroupReader:
             name=self.name,
             function=root.frame(0, None) if root else None,
             osr="osr" in properties,
-            # Without class files, overloads differ only in their names here.
-            target=properties.get("osr", "") + self.name,
+            # Only the full name tells lambdas' classes apart, and overloads whose class file is missing.
+            target=properties.get("osr", "") + properties.get("name", ""),
             phase=None if self.judged is None else first_phase + self.judged,
             judged=False,
             failure=failed[0] if failed else None,
@@ -87,7 +87,7 @@ class GroupReader:
         graph = self.ideal(self.judged)
         found = sites.surviving(graph, self._escape_note)
         for early in parsed:
-            found += [*sites.removed(early, found, self._escape_note), *sites.inlined_calls(early)]
+            found += [*sites.removed(early, graph, found, self._escape_note), *sites.inlined_calls(early)]
         return replace(
             outline,
             judged=True,

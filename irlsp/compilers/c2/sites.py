@@ -45,7 +45,7 @@ def surviving(graph: Ideal, note: EscapeNote) -> list[Site]:
     return sites
 
 
-def removed(parsed: Ideal, survivors: list[Site], note: EscapeNote) -> Iterator[Site]:
+def removed(parsed: Ideal, judged: Ideal, survivors: list[Site], note: EscapeNote) -> Iterator[Site]:
     # Whatever a call became when it was inlined late is at that call's position, or inside it.
     taken = {
         site.position.host[depth:]
@@ -53,6 +53,9 @@ def removed(parsed: Ideal, survivors: list[Site], note: EscapeNote) -> Iterator[
         if site.kind in (*_REMOVED, Kind.REMOVED_LOCK)
         for depth in range(len(site.position.host))
     }
+    # A box that only ever comes from its cache allocates nothing, but is still there.
+    chains = (judged.positions.of(judged.nodes[node]).host for node in judged.block_of)
+    taken.update(chain[1:] for chain in chains if chain and chain[0].method.name == "valueOf")
     for site in _sites(parsed):
         if site.kind in _REMOVED and site.frequency and site.position.host not in taken:
             notes = filter(None, [note(site.nodes[0])] * (site.kind is Kind.ALLOCATION))

@@ -73,8 +73,10 @@ class Activation:
         if call is None:
             return NEVER
         forwards = is_hidden(self.method.holder) or self.method.holder.startswith("java.lang.invoke.")
-        if call.count < 0 or (forwards and not self.scope.branches):
+        if forwards and not self.scope.branches:
             return ONCE
+        if call.count < 0:
+            return Weight(estimated=True)
         return Weight(call.count / max(self.scope.logged.invocations, 1), estimated=True)
 
     def removal(self, element: str, bci: int) -> Removal | None:

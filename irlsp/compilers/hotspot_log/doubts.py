@@ -26,7 +26,9 @@ def _guessed_branch(work: Work) -> str:
     guesses = activation.weights.guesses_before(work.bci) if activation.weights else []
     if any(opcode in SWITCHES for opcode in guesses):
         return "The log has no counts for this arm of the switch: it may seldom run."
-    if guesses and activation.caller:
+    call = activation.scope.calls.get(work.bci)
+    uncounted = activation.body is None and call and call.count < 0 and work.weight.estimated
+    if (guesses or uncounted) and activation.caller:
         return f"It is on a branch of {activation.method.short_name} that ran too seldom to be counted."
     return ""
 

@@ -25,6 +25,8 @@ from irlsp.ir.dump import Dump, DumpError, Phase, Unit
 from irlsp.ir.graph import Graph
 from irlsp.ir.sites import Compilation, Kind, Problem, Run, Site, Summary
 
+_COMPILED_BY_GRAAL = "Graal's compilations are not in a log: run the program with `irlsp run` to dump them"
+_NOTHING_COMPILED = "the log holds no compilations: it needs -XX:+LogCompilation, and code that becomes hot"
 # The VM withdrew the task, or will simply try again.
 _NOT_FAILURES = (
     "stale task",
@@ -63,17 +65,15 @@ class LogDump(Dump):
         self._progress = _Progress(Log())
         self._contents: dict[str, Content] = {}
 
-    @cached_property
+    @property
     def problems(self) -> Sequence[Problem]:
-        problems = read_log(self._path, log := self._progress.log)
+        log, problems = self._scanned
         if any(name.endswith("graal.Dump") for name in log.properties):
             return problems  # on GraalVM the graphs say all, and the log is a by-product
         if any(task.compiler == "JVMCI" for task in log.tasks.values()):
-            message = "Graal's compilations are not in a log: run the program with `irlsp run` to dump them"
-            problems.append(Problem(str(self._path), message))
-        elif log.finished and not log.tasks and not problems:
-            message = "the log holds no compilations: it needs -XX:+LogCompilation, and code that becomes hot"
-            problems.append(Problem(str(self._path), message))
+            return [*problems, Problem(str(self._path), _COMPILED_BY_GRAAL)]
+        if log.finished and not log.tasks and not problems:
+            return [Problem(str(self._path), _NOTHING_COMPILED)]
         return problems
 
     @cached_property
@@ -92,6 +92,8 @@ class LogDump(Dump):
     def summarize(self, earlier: Summary | None = None) -> Summary:
         known = self._resume(earlier) if earlier and earlier.resume else {}
         progress = self._progress
+        if not known:
+            progress.judged.clear()
         compilations = tuple(self._with_traps(self._compilations(known)))
         classes, log = self._classes, self._log
         progress.missing |= classes.missing
@@ -108,9 +110,13 @@ class LogDump(Dump):
         )
 
     @cached_property
+    def _scanned(self) -> tuple[Log, list[Problem]]:
+        """On first use, so that a summary can go on from an earlier one."""
+        return self._progress.log, read_log(self._path, self._progress.log)
+
+    @property
     def _log(self) -> Log:
-        _ = self.problems
-        return self._progress.log
+        return self._scanned[0]
 
     @cached_property
     def _tasks(self) -> list[Task]:
@@ -131,38 +137,30 @@ class LogDump(Dump):
         with suppress(msgspec.DecodeError):
             progress = msgspec.msgpack.decode(earlier.resume, type=_Progress)
             unchanged = all(_stamp(name) == stamp for name, stamp in progress.class_files.items())
-            if "problems" not in vars(self) and unchanged:
+            if "_scanned" not in vars(self) and unchanged:
                 self._progress = progress
                 return {compilation.id: compilation for compilation in earlier.compilations}
         return {}
 
     def _compilations(self, known: dict[int, Compilation]) -> list[Compilation]:
         """Only a method's newest code is judged. Older C2 code is kept to be counted, and C1's is not."""
-        log, tasks = self._log, self._tasks
-        run = Run(
-            f"{log.process}@{log.started}", process=log.process, command=log.properties.get(_COMMAND, "")
-        )
-        done = (task for task in tasks if task.failure is None)
-        newest = {
-            task.id for task in {(task.compiler, task.method, task.osr_bci): task for task in done}.values()
-        }
-        found = []
+        log, classes = self._log, self._classes
+        command = log.properties.get("sun.java.command", "")
+        run = Run(f"{log.process}@{log.started}", process=log.process, command=command)
+        newest = {_code(task): task for task in self._tasks if task.failure is None}
+        found: list[Compilation | None] = [None] * len(self._tasks)
         # In the order of the files, so that a gzipped one is read once.
-        for index, task in sorted(enumerate(tasks), key=lambda entry: entry[1].start):
-            wanted = task.id in newest and task.compiler == "C2"
-            replaced = task.id not in newest and task.compiler == "C1" and task.failure is None
-            if wanted and task.id in self._progress.judged:
-                compilation = replace(known[task.id], unit=index, phase=index) if task.id in known else None
-            elif wanted:
-                compilation = self._judge(task, outline(task, index, run, log.started, self._classes))
-                gc.collect(0)  # a task's tree has cycles, and the index reads with the collector off
-            elif replaced or is_hidden(parse_method(task.method).holder):
-                continue
-            else:
-                compilation = outline(task, index, run, log.started, self._classes)
-            if compilation:
-                found.append(compilation)
-        return sorted(found, key=lambda compilation: compilation.unit)
+        for index, task in sorted(enumerate(self._tasks), key=lambda entry: entry[1].start):
+            is_newest, is_c1 = newest.get(_code(task)) is task, task.compiler == "C1"
+            if is_newest and task.id in known and (is_c1 or task.id in self._progress.judged):
+                found[index] = replace(known[task.id], unit=index, phase=index)
+            elif is_newest and not is_c1:
+                if task.id not in self._progress.judged:
+                    found[index] = self._judge(task, outline(task, index, run, log.started, classes))
+                    gc.collect(0)  # a task's tree has cycles, and the index reads with the collector off
+            elif not is_hidden(parse_method(task.method).holder) and (is_newest or not is_c1 or task.failure):
+                found[index] = outline(task, index, run, log.started, classes)
+        return list(filter(None, found))
 
     def _judge(self, task: Task, compilation: Compilation) -> Compilation | None:
         try:
@@ -193,7 +191,9 @@ class LogDump(Dump):
                 yield compilation
 
 
-_COMMAND = "sun.java.command"
+def _code(task: Task) -> tuple[str, str, int | None]:
+    """Tasks that agree in this replace each other."""
+    return task.compiler, task.method, task.osr_bci
 
 
 def _unit_name(task: Task) -> str:
