@@ -23,6 +23,7 @@ from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Tier
 _TIER = re.compile(r"TruffleIR\.Tier(\d)\.")
 _OSR_ENTRY = re.compile(r"@(\d+)\]$")
 _COLD = 1e-3
+_SAMPLE = 100
 
 
 def function_name(unit: Graphs) -> str:
@@ -117,7 +118,9 @@ def _surviving(judged: Judged, tree: CallTree) -> list[Site]:
 
 
 def _compiled_section(judged: Judged) -> GuestFrame | None:
-    for node in judged.graph.nodes.values():
+    """Nearly every node of a guest function has it, and none of a builtin's, so a sample will do."""
+    nodes = list(judged.graph.nodes.values())
+    for node in nodes[:: 1 + len(nodes) // _SAMPLE]:
         position = source_position(node)
         if position and position.has_sections():
             outermost = judged.positions.activation(node).outward()[-1]

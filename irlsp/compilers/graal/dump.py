@@ -39,7 +39,10 @@ class GraalDump(Dump):
     @property
     def problems(self) -> Sequence[Problem]:
         error = self._document.error
-        return [Problem(str(self._path), str(error), cut=isinstance(error, CutError))] if error else []
+        if error is None:
+            return []
+        message = f"{error}; the graphs before that were read"
+        return [Problem(str(self._path), message, cut=isinstance(error, CutError))]
 
     def graph(self, phase: int) -> Graph:
         from irlsp.compilers.graal.neutral import neutral_graph, neutral_tree  # brings networkx

@@ -33,8 +33,8 @@ def find_escape(judged: Judged, value: RawNode) -> Escape | None:
     pending = [value]
     while pending:
         alias = pending.pop()
-        for user in alias.usages():
-            if escape := _escape(alias, user):
+        for user in judged.users(alias):
+            if escape := _escape(judged, alias, user):
                 escapes.append(escape)
             is_alias = user.name == "ValuePhiNode" or user.name in vocabulary.ALIASES
             if is_alias and user not in seen:
@@ -48,10 +48,10 @@ def find_escape(judged: Judged, value: RawNode) -> Escape | None:
     return min((escape for escape in escapes if escape.node.id in order), key=rank, default=None)
 
 
-def _escape(value: RawNode, user: RawNode) -> Escape | None:
+def _escape(judged: Judged, value: RawNode, user: RawNode) -> Escape | None:
     name = user.name
     if name.endswith("CallTargetNode"):
-        invoke = next((node for node in user.usages() if node.name in vocabulary.INVOKES), None)
+        invoke = next((node for node in judged.users(user) if node.name in vocabulary.INVOKES), None)
         if invoke is None:
             return None
         if vocabulary.is_guest_call(invoke):

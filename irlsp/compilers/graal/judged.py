@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from irlsp.compilers.graal.asts import Root
 from irlsp.compilers.graal.control import Control
 from irlsp.compilers.graal.positions import Positions, state_frames
-from irlsp.compilers.graal.vocabulary import INVOKES
+from irlsp.compilers.graal.vocabulary import INVOKES, STATES
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.ir.frames import NOWHERE, Position
 from irlsp.ir.sites import Kind, Site
@@ -23,6 +23,14 @@ class Judged:
     @cached_property
     def control(self) -> Control:
         return Control(self.graph)
+
+    @cached_property
+    def _usages(self) -> dict[RawNode, list[RawNode]]:
+        return self.graph.usages(ignoring=STATES)
+
+    def users(self, node: RawNode) -> list[RawNode]:
+        """Frame states are left out: they need no object to exist, and have most of a graph's edges."""
+        return self._usages.get(node, [])
 
     def reachable(self, *classes: str) -> list[RawNode]:
         return [node for node in self.graph.of_class(*classes) if node.id in self.control.block_of]

@@ -67,7 +67,9 @@ def find_objects(judged: Judged) -> list[HeapObject]:
 def _committed(
     judged: Judged, commit: RawNode, holders: dict[tuple[RawNode, RawNode | None], HeapObject]
 ) -> list[HeapObject]:
-    allocated = {user.one("virtualObject"): user for user in commit.usages() if user.one("commit") is commit}
+    allocated = {
+        user.one("virtualObject"): user for user in judged.users(commit) if user.one("commit") is commit
+    }
     values = commit.all("values")
     objects = []
     for virtual in filter(None, commit.all("virtualObjects")):

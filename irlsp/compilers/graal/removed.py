@@ -131,9 +131,9 @@ def _parsed_work(parsed: Judged, judged: Judged) -> Iterator[Site]:
 
 def _folded(invoke: RawNode, parsed: Judged, judged: Judged) -> str | None:
     """The number that now stands where the call's result was used."""
-    for user in invoke.usages():
+    for user in parsed.users(invoke):
         later = judged.graph.nodes.get(user.id)
-        if later is None or later.node_class.name != user.name or user.name in ("FrameState", "ValuePhiNode"):
+        if later is None or later.node_class.name != user.name or user.name == "ValuePhiNode":
             continue
         # The operands of arithmetic get swapped and regrouped, so only a sole input is proof.
         for port in ("result", "value"):

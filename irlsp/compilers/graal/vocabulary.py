@@ -10,6 +10,7 @@ from irlsp.ir.sites import Kind
 
 STARTS = ("StartNode", "OSRStartNode", "StubStartNode")
 MERGES = ("MergeNode", "LoopBeginNode")
+STATES = ("FrameState", "VirtualObjectState", "MaterializedObjectState")
 INVOKES = ("InvokeNode", "InvokeWithExceptionNode")
 GUARDS = ("FixedGuardNode", "GuardNode")
 DEOPTIMIZATIONS = ("DeoptimizeNode",)

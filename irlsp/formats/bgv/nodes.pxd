@@ -11,19 +11,17 @@ cdef class RawNode
 cdef class RawGraph:
     cdef readonly Decoder decoder
     cdef readonly dict nodes, by_class
-    cdef bint linked
 
     @cython.locals(scanner=Scanner, node=RawNode, count=i64, _=i64)
     cdef read_nodes(self, i64 at)
-    @cython.locals(user=RawNode, source=RawNode, slot=i64)
-    cdef link_usages(self)
+    @cython.locals(users=dict, user=RawNode, slot=i64)
+    cpdef dict usages(self, tuple ignoring)
 
 @cython.final
 cdef class RawNode:
     cdef readonly RawGraph graph
     cdef readonly object id, node_class, name
     cdef i64 properties_at, edges_at
-    cdef list users
 
     cpdef get(self, str name)
     @cython.locals(scanner=Scanner, lists=bytes, at=i64, earlier=i64, index=i64)
@@ -31,4 +29,3 @@ cdef class RawNode:
     cpdef list all(self, str port)
     @cython.locals(slot=i64)
     cpdef list successors(self)
-    cdef add_user(self, RawNode user)

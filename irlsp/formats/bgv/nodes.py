@@ -12,7 +12,6 @@ class RawGraph:
         self.decoder = decoder
         self.nodes: dict[int, RawNode] = {}
         self.by_class: dict[str, list[RawNode]] = {}
-        self.linked = False
         self.read_nodes(decoder.scanner.skip_properties(at, 0))
 
     def read_nodes(self, at: int) -> None:
@@ -30,13 +29,16 @@ class RawGraph:
     def of_class(self, *names: str) -> "list[RawNode]":
         return [node for name in names for node in self.by_class.get(name, ())]
 
-    def link_usages(self) -> None:
+    def usages(self, ignoring: tuple[str, ...]) -> "dict[RawNode, list[RawNode]]":
+        """Each node's users, less those of some classes."""
+        users: dict[RawNode, list[RawNode]] = {}
         for user in self.nodes.values():
-            for slot in range(len(user.node_class.inputs)):
-                for source in user.slot(slot):
-                    if source is not None:
-                        source.add_user(user)
-        self.linked = True
+            if user.name not in ignoring:
+                for slot in range(len(user.node_class.inputs)):
+                    for source in user.slot(slot):
+                        if source is not None:
+                            users.setdefault(source, []).append(user)
+        return users
 
 
 class RawNode:
@@ -47,7 +49,6 @@ class RawNode:
         self.name = node_class.name
         self.properties_at = 0
         self.edges_at = 0
-        self.users: list[RawNode] | None = None
 
     def get(self, name: str) -> Any:
         return self.graph.decoder.find(self.properties_at, name)
@@ -85,14 +86,3 @@ class RawNode:
                 if node is not None:
                     nodes.append(node)
         return nodes
-
-    def usages(self) -> "list[RawNode]":
-        if not self.graph.linked:
-            self.graph.link_usages()
-        return self.users or []
-
-    def add_user(self, user: "RawNode") -> None:
-        if self.users is None:
-            self.users = [user]
-        elif self.users[len(self.users) - 1] is not user:
-            self.users.append(user)
