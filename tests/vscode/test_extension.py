@@ -60,8 +60,8 @@ def test_from_the_lens_to_the_graph_and_back(editor, java):
     expect(viewer.locator(".node.lit", has_text="sink").first).to_be_visible()
 
     viewer.get_by_role("button", name="Save SVG").click()
-    editor.answer("Save As", str(java / "saved.svg"))
-    wait_for(lambda: (java / "saved.svg").exists() and "Point" in (java / "saved.svg").read_text())
+    editor.page.get_by_role("button", name="OK", exact=True).click()
+    wait_for(lambda: any("Point" in svg.read_text(encoding="utf-8") for svg in java.glob("*.svg")))
 
     editor.move_cursor(33, 29)
     editor.command("irlsp: Show Graph at Cursor")

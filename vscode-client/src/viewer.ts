@@ -131,7 +131,11 @@ export function cursor({ document, selection: { start } }: vscode.TextEditor): o
 async function saveSvg(near: vscode.Uri, name: string, svg: string): Promise<void> {
   const folder = vscode.workspace.getWorkspaceFolder(near)?.uri ?? vscode.Uri.file(os.homedir());
   const defaultUri = vscode.Uri.joinPath(folder, path.basename(name));
-  const chosen = await vscode.window.showSaveDialog({ defaultUri, filters: { SVG: ["svg"] } });
+  const chosen = await vscode.window.showSaveDialog({
+    title: "Save as SVG",
+    defaultUri,
+    filters: { SVG: ["svg"] },
+  });
   if (chosen) {
     await vscode.workspace.fs.writeFile(chosen, Buffer.from(svg));
   }
