@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from irlsp.compilers import ClassPath, may_be_dump
 from irlsp.findings.analysis import analyse
 from irlsp.findings.model import Finding
+from irlsp.findings.wording import short_name
 from irlsp.ir.dump import Unit
 from irlsp.ir.frames import Frame, HostFrame
 from irlsp.ir.sites import Compilation, Summary
@@ -94,7 +95,7 @@ class Viewer:
         findings = await asyncio.to_thread(findings_of, self._workspace, summary, unit.index)
         compilation = _compilation(summary, unit.index)
         return {
-            "title": printable(compilation.name if compilation else unit.name),
+            "title": printable(short_name(compilation) if compilation else unit.name),
             "shown": to_builtins(
                 Shown(edition, unit.index, default_phase(unit).index if phase is None else phase)
             ),

@@ -216,7 +216,7 @@ def test_stepping_through_c2s_escape_analysis(tab, serve):
     tab("#compilation").select_option(
         tab("#compilation option").filter(has_text="escapesFromCallee(").first.text_content()
     )
-    expect(tab("#title")).to_contain_text("escapesFromCallee(")
+    expect(tab("#title")).to_contain_text("escapesFromCallee")
     steps = tab.settled()("#phase option").filter(has_text="EA: ")
     tab("#phase").select_option(steps.first.get_attribute("value"))
     tab.settled()("#picture .finding").click()

@@ -29,7 +29,7 @@ def test_from_the_cursor_to_the_nodes_and_back(editor):
     show_graph(editor, at(editor, "new Point(i"))
     ((target,),) = [params.values() for params in editor.params_of("irlsp/openViewer")]
     opened = ask(editor, "open", target=target)["answer"]
-    assert opened["title"] == "demo.Cases.escapes(int)"
+    assert opened["title"] == "Cases.escapes"
     assert set(target["nodes"]) & set(opened["findings"][0]["nodes"])
     panel = ask(editor, "panel", shown=opened["shown"], node=opened["findings"][0]["nodes"][0])["answer"]
     text = (editor.root / CASES).read_text()
@@ -86,7 +86,7 @@ def test_other_editors_get_a_page_that_lasts_as_long_as_the_server(tmp_path):
         show_graph(editor.indexed(), at(editor, "new Point(i"))
         (request,) = editor.params_of("window/showDocument")
         assert request["external"]
-        assert "<title>demo.Cases.escapes(int)</title>" in file_of(request["uri"]).read_text(encoding="utf-8")
+        assert "<title>Cases.escapes</title>" in file_of(request["uri"]).read_text(encoding="utf-8")
     assert not file_of(request["uri"]).exists()
 
 
