@@ -7,12 +7,13 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from irlsp.ir.frames import HostFrame
-from irlsp.ir.sites import Compilation, Run, Site
+from irlsp.ir.frames import HostFrame, Method
+from irlsp.ir.sites import Compilation, Kind, Run, Site, Tier
 
 FORK_MAIN = "org.openjdk.jmh.runner.ForkedMain"
 
 _JMH = "org.openjdk.jmh."
+_CALLS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
 _STUB = re.compile(r"\.(\w+)_(\w+)_jmhTest\.\2_[a-z]+_jmhStub\(")
 
 
@@ -67,11 +68,24 @@ def _announcement(vm: Sequence[Compilation], announced: Sequence[Fork]) -> Fork:
     return announced[max(range(len(announced)), key=fit)]
 
 
-def as_benchmark(compilation: Compilation, fork: Fork) -> Compilation | None:
+def inlined_only(vm: Sequence[Compilation], fork: Fork) -> set[Method]:
+    """The methods that the benchmark inlines and nothing calls. Their own code ran only in the warm-up."""
+    final = [each for each in vm if fork.runs(each) and each.judged and each.tier is Tier.LAST]
+    newest = max(final, key=lambda each: (not each.osr, each.id), default=None)
+    calls = (site for each in vm for site in each.sites if site.kind in _CALLS and site.frequency != 0)
+    called = {site.subject.rpartition(".")[2] for site in calls}
+    methods = {frame.method for frame in newest.inlined if isinstance(frame, HostFrame)} if newest else set()
+    return {method for method in methods if method.name not in called}
+
+
+def as_benchmark(compilation: Compilation, fork: Fork, inlined: set[Method]) -> Compilation | None:
     """None for the harness. It only repeats the benchmark method, which is compiled by itself first."""
     if compilation.name.startswith(_JMH) or "jmh_generated." in compilation.name:
         return None
-    operations = fork.operations if fork.runs(compilation) else 1.0
+    function, is_benchmark = compilation.function, fork.runs(compilation)
+    if not is_benchmark and isinstance(function, HostFrame) and function.method in inlined:
+        return None
+    operations = fork.operations if is_benchmark else 1.0
     sites = tuple(_per_operation(site, operations) for site in compilation.sites)
     return replace(compilation, run=replace(compilation.run, label=fork.label), sites=sites)
 

@@ -64,6 +64,7 @@ def _regroup_folder(folder: str, summaries: list[Summary]) -> list[Summary]:
         for compilation in summary.compilations:
             vms[compilation.run].append(compilation)
     forks = jmh.identify(vms, record.forks if record else ())
+    inlined = {run: jmh.inlined_only(vms[run], fork) for run, fork in forks.items()}
     # Beside forks, all other VMs of a command only serve them.
     left_out = {run for run in vms if record and run not in forks and (forks or is_build_tool(run.command))}
     guests = [vm[-1] for vm in vms.values() if any(each.compiler is Compiler.TRUFFLE for each in vm)]
@@ -77,7 +78,7 @@ def _regroup_folder(folder: str, summaries: list[Summary]) -> list[Summary]:
         if compilation.run in left_out or (record and from_hotspot and not record.wants(compilation.name)):
             return None
         fork = forks.get(compilation.run)
-        kept = jmh.as_benchmark(compilation, fork) if fork else compilation
+        kept = jmh.as_benchmark(compilation, fork, inlined[compilation.run]) if fork else compilation
         return kept and replace(kept, run=joined(kept.run))
 
     def attributed(event: Event) -> Event:

@@ -176,9 +176,13 @@ def test_jmh_findings_add_up_to_what_the_gc_profiler_measures(shop, runtime):
     predicted = Counter(dict.fromkeys(measured, 0))
     for each in findings(shop):
         assert "jmh" not in each["function"]
-        if each["function"].startswith("shop.bench."):
+        if each["resolved"] and each["function"].startswith("shop."):
             predicted[each["function"].rpartition(" [")[2].removesuffix("]")] += each["bytes_per_call"] or 0
     assert len(measured) == 5
-    assert predicted == pytest.approx(measured, rel=0.15, abs=1)
+    for label, size in measured.items():
+        # Graal's own profile of a loop that it peeled is short by up to one turn, which is 24 bytes here.
+        assert predicted[label] == pytest.approx(
+            size, abs=24 if "graal" in runtime and "each" in label else 1
+        )
     assert "library/src/main/java/shop/Price.java:5:16: warning:" in done.stdout
     assert "24 bytes per operation" in done.stdout

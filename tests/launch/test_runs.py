@@ -3,6 +3,7 @@
 import gzip
 
 import pytest
+from msgspec.structs import replace
 
 from irlsp.index.jmh import FORK_MAIN, Fork
 from irlsp.index.runs import regroup
@@ -105,6 +106,17 @@ def test_forks_are_labelled_and_per_operation(folder):
         ("a.Bench.g()", "Bench.g", 2),
         ("a.Lib.h()", "Bench.g", 8),
     ]
+
+
+@pytest.mark.parametrize("also_called", [False, True])
+def test_the_benchmark_speaks_for_what_it_always_inlines(folder, also_called):
+    folder.record([Fork(0, "Bench.f")])
+    summary = vm(folder.path, 1, FORK_MAIN, "a.Bench.f", "a.Lib.h")
+    benchmark, helper = summary.compilations
+    calls = (Site(Kind.DIRECT_CALL, Position(), "a.Lib.h", 1.0),) * also_called
+    benchmark = replace(benchmark, inlined=(helper.function,), sites=calls)
+    found = kept([replace(summary, compilations=(benchmark, helper))])
+    assert [each.name for each in found] == ["a.Bench.f()", "a.Lib.h()"][: 1 + also_called]
 
 
 def test_forks_that_were_not_announced_are_named_after_their_stubs(tmp_path):
