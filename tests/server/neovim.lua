@@ -47,4 +47,4 @@ end
 vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.title == "Show graph" end })
 seen.page = vim.fn.readblob(vim.uri_to_fname(wait_for("the graph", function() return opened end)))
 
-assert(io.open(result, "w")):write(vim.json.encode(seen)):close()
+vim.fn.writefile({ vim.json.encode(seen) }, result)

@@ -36,8 +36,11 @@ def test_graalpy_warnings_arrive_and_go_with_the_fix(start, tmp_path):
         "--vm.Dgraal.Dump=Truffle:1",
         SHAPES,
     ]
+    # Without the example's other calls, which would only be interpreted.
+    text = (root / SHAPES).read_text(encoding="utf-8").partition("    stays_local(i)\n")[0]
+    (root / SHAPES).write_text(text, encoding="utf-8")
     editor = start(root).indexed(0)
-    text = editor.open(SHAPES)
+    editor.open(SHAPES)
 
     def lenses():
         return " ".join(lens["command"]["title"] for lens in editor.ask("codeLens", SHAPES))
@@ -53,7 +56,7 @@ def test_graalpy_warnings_arrive_and_go_with_the_fix(start, tmp_path):
     subprocess.run(graalpy, cwd=root, check=True, timeout=COMPILING_SECONDS)
     editor.indexed(len(list(root.rglob("*.bgv"))))
     editor.until(lambda: "clean" in lenses())
-    editor.until(lambda: not editor.shown(SHAPES))
+    editor.until(lambda: not warnings(editor, SHAPES))
 
 
 @pytest.mark.parametrize("version", [17, 25])
@@ -93,5 +96,5 @@ def test_neovim(tmp_path):
     assert "allocates a Point" in seen["hover"]
     assert "stamp" in seen["hover"]
     assert "1 allocation · ~24 B/call" in seen["lenses"]
-    assert "<svg" in seen["page"]
+    assert "CommitAllocationNode" in seen["page"]
     assert "Cases.escapes" in seen["page"]
