@@ -49,6 +49,10 @@ class Analyser:
         self._next.buffers[file] = None
         self._due.set()
 
+    def reread(self, file: Path) -> None:
+        self._next.on_disk.add(file)
+        self._due.set()
+
     def update(self, indexed: Indexed, changed_files: Iterable[Path]) -> None:
         self._indexed = indexed
         self._next.on_disk.update(changed_files)

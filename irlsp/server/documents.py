@@ -8,6 +8,7 @@ from irlsp.server.core import Server
 def register(server: Server) -> None:
     server.feature(types.TEXT_DOCUMENT_DID_OPEN)(opened)
     server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(edited)
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(saved)
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(closed)
 
 
@@ -24,6 +25,12 @@ def edited(
     uri = params.text_document.uri
     if file := server.positions.file(uri):
         server.analyser.edit(file, server.workspace.get_text_document(uri).source)
+
+
+def saved(server: Server, params: types.DidSaveTextDocumentParams) -> None:
+    """The index hears of a save too, but not on a network folder or past the limit on watches."""
+    if file := server.positions.file(params.text_document.uri):
+        server.analyser.reread(file)
 
 
 def closed(server: Server, params: types.DidCloseTextDocumentParams) -> None:

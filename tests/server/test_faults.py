@@ -152,6 +152,9 @@ def test_inotify_limit_reached(start, dumps):
     editor = start(dumps.parent, command=faulty.command("no_watches"))
     editor.until(lambda: any("fs.inotify.max_user_watches" in message for message in editor.messages()))
     still_works(editor, dumps)
+    put(dumps.parent / CASES, b"\n" + (dumps.parent / CASES).read_bytes())
+    editor.notify("textDocument/didSave", {"textDocument": editor.document(CASES)})
+    editor.until(lambda: ("allocation", 13) in warnings(editor))
 
 
 def test_5000_files_at_once(start, dumps):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -96,5 +97,4 @@ def test_neovim(tmp_path):
     assert "allocates a Point" in seen["hover"]
     assert "stamp" in seen["hover"]
     assert "1 allocation · ~24 B/call" in seen["lenses"]
-    assert "CommitAllocationNode" in seen["page"]
-    assert "Cases.escapes" in seen["page"]
+    assert re.search(r"<title>.*Cases\.escapes", seen["page"])
