@@ -84,11 +84,17 @@ def _compiles_truffle(request: Request, clues: str) -> bool:
 def _reach_launchers(request: Request, planned: Plan) -> bool:
     """Under `pytest` or `bundle exec`, say. A native launcher is no JVM, and reads only its own variable."""
     path = os.pathsep.join([str(request.program.parent), request.environment.get("PATH", "")])
+    reached = False
     for name, variable in launchers.VARIABLES.items():
         found = shutil.which(name, path=path)
         if found and (release := versions.of_launcher(Path(found), request.environment)):
+            reached = True
+            if re.search(r"""[\s"']""", str(request.folder)):
+                planned.obstacles.append(
+                    f"{variable} can't carry this folder's path: put `irlsp run --` right before {name}."
+                )
+                continue
             theirs = flags.inherited(request.environment, variable)
             ours = launchers.launcher_flags(request, release, theirs, planned)
-            escaped = " ".join(re.sub(r"""[\s"'\\]""", r"\\\g<0>", flag) for flag in ours)
-            flags.prepend(planned, request.environment, variable, escaped)
-    return any(variable in planned.variables for variable in launchers.VARIABLES.values())
+            flags.prepend(planned, request.environment, variable, " ".join(ours))
+    return reached

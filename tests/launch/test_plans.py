@@ -1,6 +1,7 @@
 """The flags that each command gets. A runtime is only asked for its version here, so that is all we fake."""
 
 import os
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -36,10 +37,10 @@ FOLDER = Path("run")
 def plan(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def plan(version, command, environment=None, **wishes):
+    def plan(version, command, environment=None, folder=FOLDER, **wishes):
         monkeypatch.setattr(versions, "ask", lambda *_: version)
         words = tuple(command.split())
-        return runtimes.plan(Request(words, Path(words[0]), environment or {}, FOLDER, **wishes))
+        return runtimes.plan(Request(words, Path(words[0]), environment or {}, folder, **wishes))
 
     return plan
 
@@ -161,6 +162,16 @@ def test_another_python_is_just_a_command(plan):
 def test_a_languages_script_is_traced_only_where_it_can_compile(plan, options, traced):
     Path("sl").write_text(f"exec java {options} -p truffle-api.jar Main")
     assert ("-Dpolyglot.engine.TraceAssumptions=true" in tool_options(plan(TEMURIN, "sl a.sl"))) == traced
+
+
+@pytest.mark.parametrize("folder", ["run", "my run"])
+def test_a_launcher_behind_a_script_is_reached(plan, monkeypatch, folder):
+    monkeypatch.setattr(shutil, "which", lambda name, path: name if name == "graalpy" else None)
+    Path("pytest").write_text("#!/venv/bin/python")
+    planned = plan("GraalPy 3.10.8 (GraalVM CE JVM 23.0.0)", "pytest", folder=Path(folder))
+    assert "-Dgraal.Dump=Truffle:1" in tool_options(planned)
+    assert ("--vm.Dgraal.DumpPath=run" in planned.variables.get("GRAAL_PYTHON_ARGS", "")) == (folder == "run")
+    assert bool(planned.obstacles) == (folder != "run")
 
 
 def test_the_users_flags_are_kept_and_conflicts_named(plan):
