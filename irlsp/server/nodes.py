@@ -55,7 +55,7 @@ async def expression_at(server: Server, file: Path, point: Span) -> Expression |
 
 
 async def _compiled_at(server: Server, file: Path, point: Span) -> list[Compiled]:
-    regions = await asyncio.to_thread(server.snapshot.regions, file)
+    regions = await server.snapshot.regions(file)
     return [region.compiled for region in regions if covers(region.span, point)]
 
 
@@ -92,7 +92,7 @@ async def _read_ahead(server: Server) -> None:
         for evidence in finding.evidence[:1]
     ]
     for file in files:
-        wanted += [(region.compiled, file) for region in await asyncio.to_thread(snapshot.regions, file)]
+        wanted += [(region.compiled, file) for region in await snapshot.regions(file)]
     distinct = {(compiled.dump, compiled.compilation.unit, file): compiled for compiled, file in wanted}
     for (_, _, file), compiled in list(distinct.items())[: CAPACITY - MAX_GRAPHS]:
         await server.digests.get(compiled, server.classes, file.name)

@@ -1,5 +1,6 @@
 """One analysis, sorted by file. Requests read the latest, so they never wait for the next."""
 
+import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,10 +39,12 @@ class Snapshot:
     source_problems: Sequence[str] = ()
     _regions: dict[Path, list[Region]] = field(default_factory=dict)
 
-    def regions(self, file: Path) -> list[Region]:
+    async def regions(self, file: Path) -> list[Region]:
         if file not in self._regions:
             findings = self.findings.get(file, ())
-            self._regions[file] = find_regions(file, self.analysis.functions, findings, self.sources)
+            self._regions[file] = await asyncio.to_thread(
+                find_regions, file, self.analysis.functions, findings, self.sources
+            )
         return self._regions[file]
 
     def knows(self, file: Path) -> bool:
