@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from irlsp.findings import wording
 from irlsp.findings.grouping import grouped
-from irlsp.findings.model import Finding
+from irlsp.findings.model import SEVERITIES, Finding
 from irlsp.findings.ranking import rank
 from irlsp.findings.work import range_key
 from irlsp.ir.frames import Span
@@ -19,7 +19,13 @@ _MAX_CALLERS = 12
 def by_range(findings: Iterable[Finding]) -> list[list[Finding]]:
     """The findings of each rule and range, one a compiled function; worst first, and none that is stale."""
     current = sorted((each for each in findings if not each.place.stale), key=rank)
-    return grouped(current, lambda each: (each.rule, range_key(each.place), each.place.line or each.function))
+    same = grouped(current, lambda each: (each.rule, range_key(each.place), each.place.line or each.function))
+    return [sorted(group, key=_clearest_first) for group in same]
+
+
+def _clearest_first(finding: Finding) -> tuple[int, bool]:
+    """An OSR compilation's figures are per entry to a loop, which says less than a function's per call."""
+    return SEVERITIES.index(finding.severity), any(each.compiled.compilation.osr for each in finding.evidence)
 
 
 def merged(same: Sequence[Finding]) -> Finding:

@@ -5,8 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from irlsp.ir.graph import Block
 
 MAX_TRIPS = 1e6
-ENDLESS_TRIPS = 1000.0
-"""A guess, for a loop that had never been left when it was compiled."""
 MAX_FREQUENCY = 1e9
 
 
@@ -84,23 +82,28 @@ def _weigh(blocks: list[Block], guessed: set[int]) -> None:
         for member in body:
             blocks[member].loop_depth += 1
             blocks[member].loop = header
-    trips: dict[int, float] = {}
-    for header, body in reversed(loops):
-        trips[header] = _trips(blocks, body, trips)
-    frequencies, _ = _propagate(blocks, range(len(blocks)), trips)
+    frequencies, endless = _frequencies(blocks, loops)
     for block in blocks:
         block.frequency = min(frequencies.get(block.id, 0.0), MAX_FREQUENCY)
     if guessed:
         _mark_estimates(blocks, guessed, loops)
-    for header, body in loops:
-        if trips[header] == ENDLESS_TRIPS:
-            for member in body:
-                blocks[member].estimated = True
+    for member in endless:
+        blocks[member].estimated = True
 
 
-def _trips(blocks: list[Block], body: list[int], inner_trips: dict[int, float]) -> float:
-    leaving = 1 - _propagate(blocks, body, inner_trips)[1]
-    return min(1 / leaving, MAX_TRIPS) if leaving > 1e-12 else ENDLESS_TRIPS
+def _frequencies(
+    blocks: list[Block], loops: list[tuple[int, list[int]]]
+) -> tuple[dict[int, float], set[int]]:
+    """Also gives the blocks of loops that had never been left. Those count one trip: all that is known."""
+    trips: dict[int, float] = {}
+    endless: set[int] = set()
+    for header, body in reversed(loops):
+        leaving = 1 - _propagate(blocks, body, trips)[1]
+        if leaving > 1e-12:
+            trips[header] = min(1 / leaving, MAX_TRIPS)
+        else:
+            endless.update(body)
+    return _propagate(blocks, range(len(blocks)), trips)[0], endless
 
 
 def _loops(blocks: list[Block]) -> list[tuple[int, list[int]]]:
@@ -150,10 +153,7 @@ def _mark_estimates(blocks: list[Block], guessed: set[int], loops: list[tuple[in
         else block
         for block in blocks
     ]
-    trips: dict[int, float] = {}
-    for header, body in reversed(loops):
-        trips[header] = _trips(leaning, body, trips)
-    frequencies, _ = _propagate(leaning, range(len(blocks)), trips)
+    frequencies, _ = _frequencies(leaning, loops)
     for block in blocks:
         block.estimated = abs(frequencies.get(block.id, 0.0) - block.frequency) > 0.01 * block.frequency
 

@@ -126,6 +126,15 @@ def test_the_editor_has_one_finding_a_range_and_a_count_a_library_file(tmp_path)
     assert len(for_editor(findings, Settings(show_library=True))) == 3
 
 
+def test_a_whole_function_speaks_for_a_range_before_a_loop_that_inlines_it(tmp_path):
+    findings = analysis_of(
+        tmp_path,
+        compiled(java("buy"), new_item(java("buy", 19))),
+        compiled(java("browse"), new_item(java("browse", 20), frequency=1e6), osr=True),
+    ).findings
+    assert [each.frequency for each in for_editor(findings, Settings())] == [1]
+
+
 def test_folded_library_code_is_not_read(tmp_path):
     files = {".venv/lib/python3.10/site-packages/lib.py": "x = 1\n"}
     frame = GuestFrame((tmp_path / next(iter(files))).as_uri(), "python", 1, 0, 5)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irlsp.ir.flow import ENDLESS_TRIPS, build_blocks
+from irlsp.ir.flow import build_blocks
 from irlsp.ir.layout import array_size, object_size
 
 DIAMOND = {0: [1, 2], 1: [3], 2: [3], 3: []}
@@ -25,7 +25,7 @@ def test_nested_loops_multiply():
 
 def test_a_loop_that_never_ended_is_an_estimate():
     _, loop = build_blocks(0, {0: [1], 1: [1]}, {})
-    assert (loop.frequency, loop.estimated) == (ENDLESS_TRIPS, True)
+    assert (loop.frequency, loop.estimated) == (1, True)
 
 
 def test_only_what_depends_on_an_unprofiled_branch_is_an_estimate():
