@@ -9,6 +9,9 @@ MAX_SOURCE_BYTES = 2**20
 _COMPILED_NAME = re.compile(r"Compilation-\d+\[([^(]*)")
 _IDENTIFIER = re.compile(r"\w+")
 _MAX_WORDS = 12
+_ANONYMOUS = frozenset({"module", "genexpr", "listcomp", "dictcomp", "setcomp", "anonymous", "block"})
+_CHANCE_LENGTH = 5
+"""A function with no name may be any file's: it ranks above short words that match by chance."""
 
 
 class Priority:
@@ -33,4 +36,6 @@ class Priority:
         words = "_".join(names).split("_")[:_MAX_WORDS]
         runs = ("_".join(words[start:end]) for end in range(len(words) + 1) for start in range(end))
         shared = max((len(run) for run in runs if run in self._identifiers), default=0)
+        if not _ANONYMOUS.isdisjoint(words):
+            shared = max(shared, _CHANCE_LENGTH)
         return not self._stems.isdisjoint(names), shared

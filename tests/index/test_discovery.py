@@ -72,6 +72,7 @@ def test_dumps_that_name_what_an_open_file_defines_rank_first(tmp_path):
         "HotSpotCompilation-1[Cases.size()int].bgv",
         "hotspot.log",
         "TruffleHotSpotCompilation-2[_bytecode_stays_local_at_678ebbe5_].bgv",
+        "TruffleHotSpotCompilation-4[<bytecode_<genexpr>_at_3f4568de>].bgv",
         "TruffleHotSpotCompilation-3[_bytecode__find_and_load_at_3f4568de_].bgv",
     ]
     priority = Priority((*tmp_path.iterdir(), tmp_path / "unsaved.py"))
