@@ -12,7 +12,7 @@ def split_restarts(summaries: Sequence[Summary]) -> list[Summary]:
     vms: dict[Run, list[Compilation]] = defaultdict(list)
     for summary in summaries:
         for each in summary.compilations:
-            if each.compiler in (Compiler.GRAAL, Compiler.TRUFFLE):
+            if each.compiler in (Compiler.GRAAL, Compiler.TRUFFLE) and each.id:  # 0 is an unknown id
                 vms[each.run].append(each)
     restarts = {run: list(_restarts(compilations)) for run, compilations in vms.items()}
     if not any(restarts.values()):
