@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
 
-from irlsp.formats.stream import read_chunks
+from irlsp.formats.stream import is_gzipped, read_chunks
 from irlsp.ir.dump import DumpError
 
 
@@ -22,7 +22,7 @@ class Content:
         weakref.finalize(self, self._files.close)
 
     def read(self, start: int, end: int) -> bytes:
-        if self._path.suffix != ".gz":
+        if not is_gzipped(self._path):
             # Not kept open: on Windows that would stop the VM from deleting or replacing it.
             with self._path.open("rb") as plain:
                 plain.seek(start)

@@ -16,9 +16,13 @@ class CutError(DumpError):
     """The file ends early; it may still be growing."""
 
 
+def is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
 def read_chunks(path: Path, start: int = 0) -> Iterator[bytes]:
     """The content from `start` on. A gzipped file yields what is whole before it raises `DumpError`."""
-    if path.suffix != ".gz":
+    if not is_gzipped(path):
         with path.open("rb") as plain:
             plain.seek(start)
             yield from iter(lambda: plain.read(CHUNK_BYTES), b"")
@@ -40,7 +44,7 @@ def read_chunks(path: Path, start: int = 0) -> Iterator[bytes]:
 
 def read_whole(path: Path) -> tuple[bytes, DumpError | None]:
     """All that can be read, and what stopped the reading, if anything."""
-    if path.suffix != ".gz":
+    if not is_gzipped(path):
         return path.read_bytes(), None
     content = io.BytesIO()
     try:

@@ -63,10 +63,10 @@ def test_a_writer_that_failed_leaves_its_earlier_graphs_and_one_problem():
     assert [(each.name, each.judged) for each in summary.compilations] == [("_find_and_load_unlocked", False)]
 
 
-@pytest.mark.parametrize("packed", [False, True])
-def test_a_file_cut_after_the_judged_graph_keeps_its_sites(tmp_path, packed):
-    content = gzip.compress(SAMPLES[0]) if packed else SAMPLES[0]
-    path = tmp_path / ("cut.bgv.gz" if packed else "cut.bgv")
+@pytest.mark.parametrize("name", ["cut.bgv", "cut.bgv.gz", "CUT.BGV.GZ"])
+def test_a_file_cut_after_the_judged_graph_keeps_its_sites(tmp_path, name):
+    content = SAMPLES[0] if name == "cut.bgv" else gzip.compress(SAMPLES[0])
+    path = tmp_path / name
     path.write_bytes(content[:-200])
     summary = open_dump(path).summarize()
     assert [problem.cut for problem in summary.problems] == [True]
