@@ -38,7 +38,7 @@ def extensions() -> list[Extension]:
 
 setup(
     packages=[*find_packages(include=["irlsp*"]), "irlsp.docs"],
-    package_dir={"irlsp.docs": "docs"},  # diagnostics link to the rules' page
+    package_dir={"irlsp.docs": "docs"},  # diagnostics link to some of its pages
     ext_modules=extensions(),
     cmdclass={"build_ext": AllOrNothing},
 )

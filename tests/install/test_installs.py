@@ -127,7 +127,7 @@ def test_install(install, source, has_compiler, readers, sources, tmp_path):
         manual = file_of(urldefrag(editor.shown(CASES)[0]["codeDescription"]["href"]).url)
         assert manual.is_relative_to(tmp_path)
         assert "## allocation" in manual.read_text(encoding="utf-8")
-        assert "<script" in editor.request("irlsp/viewerPage", {"nonce": "abc", "cspSource": "'self'"})
+        assert "<script" in editor.request("irlsp/viewerPage", {"nonce": "abc"})
     assert "Traceback" not in editor.log
 
 
@@ -135,4 +135,5 @@ def test_the_wheel_holds_the_package_and_nothing_else(sources):
     with zipfile.ZipFile(sources["pure wheel"]) as wheel:
         carried = {name for name in wheel.namelist() if ".dist-info/" not in name}
     package = {name for name in project_files() if name.startswith("irlsp/") and not name.endswith(".pxd")}
-    assert {name for name in carried if Path(name).suffix != ".pxd"} == package | {"irlsp/docs/rules.md"}
+    manual = {"irlsp/docs/ci.md", "irlsp/docs/rules.md"}
+    assert {name for name in carried if Path(name).suffix != ".pxd"} == package | manual
