@@ -31,7 +31,6 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Code:
-    flags: int
     bytecode: bytes
     lines: list[tuple[int, int]]
     """The first bytecode index of each line, in order."""
@@ -67,14 +66,14 @@ class ClassFile:
         """None where there is no such method. An abstract or native one has no bytecode."""
         if (name, descriptor) not in self._methods:
             return None
-        flags, attributes = self._methods[name, descriptor]
+        _, attributes = self._methods[name, descriptor]
         if "Code" not in attributes:
-            return Code(flags, b"", [])
+            return Code(b"", [])
         start = attributes["Code"] + 8
         end = start + self._read(">I", start - 4)[0]
         table = self._attribute_offsets(end + 2 + 8 * self._u2(end))[0].get("LineNumberTable")
         entries = self._read(f">{2 * self._u2(table)}H", table + 2) if table else ()
-        return Code(flags, self._data[start:end], sorted(zip(entries[::2], entries[1::2], strict=True)))
+        return Code(self._data[start:end], sorted(zip(entries[::2], entries[1::2], strict=True)))
 
     @property
     def methods(self) -> Iterable[tuple[str, str]]:
