@@ -22,7 +22,7 @@ SETTINGS = {
 
 
 def main(vsix: Path) -> None:
-    screen = {"viewport": {"width": 1400, "height": 700}, "device_scale_factor": 1.5}
+    screen = {"viewport": {"width": 1400, "height": 760}, "device_scale_factor": 1.5}
     with (
         tempfile.TemporaryDirectory() as scratch,
         vscode(Path(scratch, "home"), vsix, SETTINGS, **screen) as editor,
@@ -32,9 +32,11 @@ def main(vsix: Path) -> None:
         editor.command("View: Close Primary Side Bar")
         editor.lens("~3 B/call").click()
         expect(editor.viewer.locator("body[data-state=ready] .node.finding").first).to_be_visible()
+        editor.lens("clean").hover()
+        editor.page.mouse.wheel(0, 60)
         editor.command("Show or Focus Hover")
         editor.page.mouse.move(0, 0)
-        expect(editor.page.locator(".monaco-hover:visible")).to_contain_text("Show graph")
+        expect(editor.hover).to_contain_text("Show graph")
         editor.page.screenshot(path=PICTURE, animations="disabled")
 
 

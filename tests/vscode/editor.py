@@ -26,6 +26,8 @@ QUIET = {
     "security.workspace.trust.startupPrompt": "never",
     "terminal.integrated.gpuAcceleration": "off",
     "terminal.integrated.stickyScroll.enabled": False,
+    "workbench.hover.delay": 3_600_000,  # A tooltip would cover what is clicked next.
+    "workbench.quickOpen.closeOnFocusLost": False,  # An editor that loads late takes the focus.
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
@@ -55,6 +57,7 @@ class Editor:
         self.status = page.locator('[id="irlsp.irlsp.status"]')
         self.notifications = page.locator(".notifications-toasts")
         self.terminal = page.locator(".terminal-wrapper.active .xterm")
+        self.hover = page.locator(".monaco-hover:not(.workbench-hover):visible")
         self.warnings = page.locator(".squiggly-warning")
         self.viewer = page.frame_locator("iframe.webview.ready:visible").frame_locator("#active-frame")
 
