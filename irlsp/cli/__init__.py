@@ -2,10 +2,11 @@
 
 import argparse
 import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+
+from irlsp.cli.terminal import complain, discard_output
 
 COMMANDS = {
     "run": "run a program with the right dump flags, then report",
@@ -49,12 +50,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = import_module(f"irlsp.cli.{arguments.command_name}").run(arguments)
         sys.stdout.flush()
     except UsageError as error:
-        from irlsp.cli.terminal import complain
-
         complain(str(error))
         return 2
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
         return 0
     except KeyboardInterrupt:
         return 130

@@ -1,17 +1,16 @@
 """`irlsp check`: holds dumps against the expectations written in the source."""
 
 import argparse
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from irlsp.cli import UsageError, sarif
 from irlsp.cli import workspace as workspaces
-from irlsp.cli.report import analysis_of
-from irlsp.cli.report_json import VERSION, place_json, problems_json, related_json
-from irlsp.cli.report_text import Line, location, print_lines, source_lines
-from irlsp.cli.workspace import Workspace
+from irlsp.cli.excerpts import location, source_lines
+from irlsp.cli.report_json import place_json, print_document, problems_json, related_json
+from irlsp.cli.terminal import Line, print_lines
+from irlsp.cli.workspace import Workspace, analysis_of
 from irlsp.compilers import open_dump
 from irlsp.findings import wording
 from irlsp.findings.expectations import Status, Verdict, check
@@ -42,8 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
             "write `irlsp: expect no allocation` in a comment above a function"
         )
     if arguments.format == "json":
-        report = {"expectations": list(map(_json, verdicts)), "problems": problems_json(workspace.problems)}
-        print(json.dumps({"version": VERSION, **report}, ensure_ascii=False))
+        print_document(expectations=list(map(_json, verdicts)), problems=problems_json(workspace.problems))
     elif arguments.format == "sarif":
         results = [_sarif(_json(verdict)) for verdict in verdicts if verdict.status is not Status.HOLDS]
         sarif.print_log(results, workspace.root, workspace.problems)

@@ -12,9 +12,9 @@ from msgspec.structs import asdict, replace
 
 from irlsp.cli import UsageError, sarif
 from irlsp.cli import workspace as workspaces
-from irlsp.cli.report import analysis_of
-from irlsp.cli.report_json import VERSION, finding_json, problems_json
-from irlsp.cli.report_text import Line, print_lines
+from irlsp.cli.report_json import finding_json, print_document, problems_json
+from irlsp.cli.terminal import Line, print_lines
+from irlsp.cli.workspace import analysis_of
 from irlsp.findings import wording
 from irlsp.findings.diff import Change, Direction, Reported, as_compiled, compare
 from irlsp.ir.sites import Problem
@@ -44,15 +44,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    root = arguments.root.resolve()
+    root = workspaces.existing_root(arguments.root)
     old, new = _side(arguments.old, root), _side(arguments.new, root)
     changes = compare(old.findings, new.findings, old_text_known=_is_report(arguments.old))
     if not load_settings(root)[0].show_library:
         changes = [change for change in changes if not change.finding.library]
     problems = list(dict.fromkeys(old.problems + new.problems))
     if arguments.format == "json":
-        report = {"changes": list(map(_json, changes)), "problems": problems_json(problems)}
-        print(json.dumps({"version": VERSION, **report}, ensure_ascii=False))
+        print_document(changes=list(map(_json, changes)), problems=problems_json(problems))
     elif arguments.format == "sarif":
         sarif.print_log(list(map(_sarif, changes)), root, problems)
     else:

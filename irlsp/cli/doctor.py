@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from irlsp.cli import workspace as workspaces
-from irlsp.cli.report import analysis_of
-from irlsp.cli.report_text import Line, print_lines
-from irlsp.cli.workspace import Workspace
+from irlsp.cli.terminal import Line, print_lines
+from irlsp.cli.workspace import Workspace, analysis_of
 from irlsp.findings.history import is_final
 from irlsp.findings.model import Analysis
 from irlsp.findings.wording import counted, listed

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from irlsp.cli import UsageError
 from irlsp.cli.terminal import complain
-from irlsp.cli.workspace import add_root_argument
+from irlsp.cli.workspace import add_root_argument, existing_root
 from irlsp.compilers import open_dump
 from irlsp.index.class_paths import ClassPaths
-from irlsp.index.discovery import absolute
 from irlsp.ir.dump import Dump, DumpError
 from irlsp.settings import load_settings
 
@@ -35,7 +34,7 @@ def reading(path: Path, root: Path) -> Iterator[Dump]:
     """What goes wrong with the dump ends the command with a message. Damage is mentioned."""
     if path.is_dir():
         raise UsageError(f"{path} is a folder: name one of the dump files in it")
-    root = absolute(root)
+    root = existing_root(root)
     settings, _ = load_settings(root)
     try:
         dump = open_dump(path, ClassPaths(root, settings).for_dump(path.name))

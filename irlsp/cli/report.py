@@ -3,17 +3,11 @@
 import argparse
 from typing import Any, get_args
 
-from msgspec.structs import replace
-
 from irlsp.cli import workspace as workspaces
 from irlsp.cli.report_json import print_json
 from irlsp.cli.report_text import print_text
-from irlsp.cli.workspace import Workspace
-from irlsp.findings.analysis import analyse
-from irlsp.findings.model import Analysis
-from irlsp.settings import InlayHints, View
-
-_NO_HINTS = InlayHints(**dict.fromkeys(InlayHints.__struct_fields__, False))
+from irlsp.cli.workspace import Workspace, analysis_of
+from irlsp.settings import View
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,8 +42,3 @@ def run(arguments: argparse.Namespace) -> int:
 
 def print_report(workspace: Workspace) -> None:
     print_text(analysis_of(workspace, place_functions=False), workspace)
-
-
-def analysis_of(workspace: Workspace, *, place_functions: bool = True) -> Analysis:
-    settings = replace(workspace.settings, inlay_hints=_NO_HINTS)
-    return analyse(workspace.summaries, workspace.sources, settings, place_functions=place_functions)

@@ -14,14 +14,16 @@ VERSION = 1
 
 
 def print_json(analysis: Analysis, workspace: Workspace) -> None:
-    report = {
-        "version": VERSION,
-        "findings": [finding_json(finding, workspace.sources) for finding in analysis.findings],
-        "functions": [_function_json(function) for function in analysis.functions],
-        "problems": problems_json(workspace.problems),
-        "notices": analysis.notices,
-    }
-    print(json.dumps(report, ensure_ascii=False))
+    print_document(
+        findings=[finding_json(finding, workspace.sources) for finding in analysis.findings],
+        functions=[_function_json(function) for function in analysis.functions],
+        problems=problems_json(workspace.problems),
+        notices=analysis.notices,
+    )
+
+
+def print_document(**fields: object) -> None:
+    print(json.dumps({"version": VERSION, **fields}, ensure_ascii=False))
 
 
 def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:

@@ -1,44 +1,27 @@
 """The report for people."""
 
 import re
-import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from unicodedata import combining, east_asian_width
+from collections.abc import Iterator, Sequence
 
-from irlsp.cli.terminal import inert
+from irlsp.cli.excerpts import location, source_lines
+from irlsp.cli.terminal import Line, print_lines
 from irlsp.cli.workspace import Workspace, complain_of
 from irlsp.findings import wording
 from irlsp.findings.merge import by_range
 from irlsp.findings.model import SEVERITIES, Analysis, Finding, Related
-from irlsp.sources.place import Place
 from irlsp.sources.workspace import Sources
-
-Line = Sequence[tuple[str, str]]
-"""Pieces of text, each with its style on a terminal."""
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow", "information": "bold blue", "hint": "dim"}
 _NOUNS = {"information": ("for information",) * 2}
 _PACKAGE_OR_PARAMETERS = re.compile(r"^([a-z]\w*\.)+(?=[A-Z])|(?<=[\w>])\([^)]*\)")
 _MAX_FOLDED_FILES = 8
 _MAX_FOLDERS = 7
-_SOURCE_WIDTH = 120
 
 
 def print_text(analysis: Analysis, workspace: Workspace) -> None:
     complain_of(workspace.problems)
     print_lines(_report(analysis, workspace))
-
-
-def print_lines(lines: Iterable[Line]) -> None:
-    safe = ([(inert(text).replace("\n", " "), style) for text, style in line] for line in lines)
-    if not sys.stdout.isatty():
-        print("\n".join("".join(text for text, _ in line) for line in safe))
-        return
-    from rich.console import Console
-    from rich.text import Text
-
-    Console().print(Text("\n").join(Text.assemble(*line) for line in safe), soft_wrap=True)
 
 
 def _report(analysis: Analysis, workspace: Workspace) -> Iterator[Line]:
@@ -96,33 +79,6 @@ def _functions(same: Sequence[Finding]) -> str:
 
 def _own(finding: Finding) -> list[Related]:
     return [frame for frame in finding.interpreter if frame.place.file and not frame.place.library]
-
-
-def location(place: Place) -> str:
-    return ":".join(str(part) for part in (place.name, place.line, place.span and place.span.column) if part)
-
-
-def source_lines(place: Place, sources: Sources, colour: str) -> Iterator[Line]:
-    text, span = place.file and sources.text(place.file), place.span
-    if not text or not span:
-        return
-    line = text.line(span.line).rstrip()
-    start, end = span.column - 1, span.end_column - 1 if span.end_line == span.line else len(line)
-    before, marked, after = (
-        part.replace("\t", "    ") for part in (line[:start], line[start:end], line[end:])
-    )
-    before = before.lstrip()
-    if len(before) > _SOURCE_WIDTH:
-        before = "…" + before[-_SOURCE_WIDTH // 2 :]
-    shown = before + marked + after
-    if len(shown) > len(before) + _SOURCE_WIDTH:
-        shown, marked = shown[: len(before) + _SOURCE_WIDTH] + "…", marked[:_SOURCE_WIDTH]
-    yield (f"{span.line:>6} | ", "dim"), (shown, "")
-    yield (f"{'':>6} | ", "dim"), (" " * _width(before) + "^" * max(1, _width(marked)), colour)
-
-
-def _width(text: str) -> int:
-    return sum(2 if east_asian_width(each) in "WF" else 1 for each in text if not combining(each))
 
 
 def _folded(findings: Sequence[Finding]) -> Iterator[Line]:

@@ -16,9 +16,8 @@ from typing import get_args
 from irlsp.cli import UsageError
 from irlsp.cli import workspace as workspaces
 from irlsp.cli.report import print_report
-from irlsp.cli.terminal import complain, inert
+from irlsp.cli.terminal import complain, discard_output, inert
 from irlsp.compilers.truffle_trace import other_messages
-from irlsp.index.discovery import absolute
 from irlsp.launch import jmh, patterns, process, runtimes, silence, truffle
 from irlsp.launch.folders import RunFolder
 from irlsp.launch.model import Phases, Plan, Request
@@ -48,9 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
     command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
     if not command:
         raise UsageError("name the command to run, as in: irlsp run -- java -cp classes Main")
-    root = absolute(arguments.root)
-    if not root.is_dir():
-        raise UsageError(f"--root {root}: there is no such folder")
+    root = workspaces.existing_root(arguments.root)
     try:
         only = tuple(pattern for text in arguments.only for pattern in patterns.parse(text))
     except patterns.PatternError as error:
@@ -125,10 +122,9 @@ def _report(request: Request, plan: Plan, folder: RunFolder, root: Path, status:
             print_report(workspace)
             sys.stdout.flush()
         except BrokenPipeError:  # the exit status is still the program's
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            discard_output()
     else:
-        for problem in workspace.problems:
-            complain(f"{problem.file}: {problem.message}")
+        workspaces.complain_of(workspace.problems)
     compilations = [each for summary in compiled for each in summary.compilations]
     if explanation := silence.explain(request, plan, status, compilations):
         complain(explanation)

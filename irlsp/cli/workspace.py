@@ -9,20 +9,26 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from irlsp.cli import UsageError
 from irlsp.cli.terminal import complain
 from irlsp.compilers import ClassPath
+from irlsp.findings.analysis import analyse
+from irlsp.findings.model import Analysis
 from irlsp.index.batch import read_all
 from irlsp.index.class_paths import ClassPaths
 from irlsp.index.discovery import absolute, configured_locations, default_locations, list_dumps
 from irlsp.index.entry import Outcome
 from irlsp.index.runs import regroup
 from irlsp.ir.sites import Problem, Summary
-from irlsp.settings import FILE_NAME, Settings, load_settings
+from irlsp.settings import FILE_NAME, InlayHints, Settings, load_settings
 from irlsp.sources.workspace import Sources
 
 PROGRESS_AFTER_SECONDS = 0.5
 MAX_LISTED_PROBLEMS = 10
+
+_NO_HINTS = InlayHints(**dict.fromkeys(InlayHints.__struct_fields__, False))
 
 
 class Workspace(NamedTuple):
@@ -62,12 +68,19 @@ def add_format_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=("text", "json", "sarif"), default="text", help="default: text")
 
 
+def existing_root(given: Path) -> Path:
+    root = absolute(given)
+    if not root.is_dir():
+        raise UsageError(f"--root {root}: there is no such folder")
+    return root
+
+
 def complain_of(problems: Sequence[Problem]) -> None:
     for problem in problems:
         complain(f"{problem.file}: {problem.message}")
 
 
-def load(paths: Sequence[Path], root: Path | None, overrides: Mapping[str, Any] | None = None) -> Workspace:
+def load(paths: Sequence[Path], root: Path, overrides: Mapping[str, Any] | None = None) -> Workspace:
     """Raises `UsageError` where nothing could be read, unless nothing was asked for and nothing is there."""
     workspace = survey(paths, root, overrides)
     settings_file = str(workspace.root / FILE_NAME)
@@ -82,13 +95,11 @@ def load(paths: Sequence[Path], root: Path | None, overrides: Mapping[str, Any] 
     raise UsageError(reasons[0] if reasons else f"no dumps in {where}: `irlsp run -- COMMAND` makes them")
 
 
-def survey(paths: Sequence[Path], root: Path | None, overrides: Mapping[str, Any] | None = None) -> Workspace:
+def survey(paths: Sequence[Path], root: Path, overrides: Mapping[str, Any] | None = None) -> Workspace:
     """As `load`, but also where nothing could be read."""
-    root = absolute(root or Path())
-    if not root.is_dir():
-        raise UsageError(f"--root {root}: there is no such folder")
+    root = existing_root(root)
     settings, errors = load_settings(root, overrides or {})
-    named = [absolute(Path(path)) for path in paths] or configured_locations(root, settings)
+    named = [absolute(path) for path in paths] or configured_locations(root, settings)
     locations = named or sorted(map(absolute, default_locations(root)))
     listing = list_dumps(locations)
     classes = ClassPaths(root, settings)
@@ -108,6 +119,11 @@ def survey(paths: Sequence[Path], root: Path | None, overrides: Mapping[str, Any
         problems += entry.problems(entry.files[0].path in asked_for, lambda file: not file.unchanged())
     summaries = regroup([entry.summary for entry in entries if entry.outcome is Outcome.READ])
     return Workspace(root, settings, Sources(root, settings), summaries, problems, classes.found, locations)
+
+
+def analysis_of(workspace: Workspace, *, place_functions: bool = True) -> Analysis:
+    settings = replace(workspace.settings, inlay_hints=_NO_HINTS)
+    return analyse(workspace.summaries, workspace.sources, settings, place_functions=place_functions)
 
 
 @contextmanager

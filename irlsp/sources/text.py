@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
+from unicodedata import combining, east_asian_width
 
 from irlsp.ir.frames import Span
 
@@ -24,6 +25,13 @@ def count_characters(string: str, units: int, encoding: str) -> int:
     if head.isascii():
         return len(head)
     return bisect_right(range(1, len(head) + 1), units, key=lambda end: count_units(head[:end], encoding))
+
+
+def display_width(string: str) -> int:
+    """The columns that it takes in a monospaced font."""
+    if string.isascii():
+        return len(string)
+    return sum(2 if east_asian_width(char) in "WF" else 1 for char in string if not combining(char))
 
 
 class Text:

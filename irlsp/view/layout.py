@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import pygraphviz  # type: ignore[import-untyped]
 
+from irlsp.sources.text import display_width
 from irlsp.view.dot import skeleton
-from irlsp.view.picture import Box, Link, Picture, Row, columns
+from irlsp.view.picture import Box, Link, Picture, Row
 
 CHARACTER = 7.25
 """The width of one column at 12 pixels, in the widest of the usual monospaced fonts."""
@@ -59,7 +60,7 @@ def handle_width(box: Box) -> int:
 
 def _size(box: Box) -> Point:
     widest = max(
-        sum(columns(cell.text) + 1 for cell in line) - 1 + (len(row.aside) + 2 if row.aside else 0)
+        sum(display_width(cell.text) + 1 for cell in line) - 1 + (len(row.aside) + 2 if row.aside else 0)
         for row in box.rows
         for line in row.lines
     )
@@ -75,7 +76,7 @@ def _sized_box(box: Box) -> str:
 def _room_for(label: str) -> str:
     if not label:
         return 'label=""'
-    size = f'width="{round(columns(label) * SMALL_CHARACTER) + 8}" height="12"'
+    size = f'width="{round(display_width(label) * SMALL_CHARACTER) + 8}" height="12"'
     return f'label=<<table border="0" fixedsize="true" {size}><tr><td></td></tr></table>>'
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from typing import Literal
-from unicodedata import combining, east_asian_width
 
 from msgspec import Struct
 
@@ -88,10 +87,3 @@ def printable(text: str, limit: int | None = None) -> str:
     if not text.isprintable():
         text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
     return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
-
-
-def columns(text: str) -> int:
-    """The width in a monospaced font."""
-    if text.isascii():
-        return len(text)
-    return sum(0 if combining(char) else 2 if east_asian_width(char) in "WF" else 1 for char in text)

@@ -4,6 +4,7 @@ import math
 import re
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from irlsp.sources.text import display_width
 from irlsp.view.assets import asset
 from irlsp.view.layout import (
     CHARACTER,
@@ -16,7 +17,7 @@ from irlsp.view.layout import (
     lay_out,
     row_height,
 )
-from irlsp.view.picture import Box, Line, Link, Picture, columns, printable
+from irlsp.view.picture import Box, Line, Link, Picture, printable
 
 _MARGIN = 16
 _KEY_HEIGHT = 22
@@ -155,7 +156,7 @@ def _draw_line(parent: Element, line: Line, baseline: int) -> None:
         content = cell.text.lstrip().replace(" ", "\N{NO-BREAK SPACE}")
         left = PADDING + (column + len(cell.text) - len(content)) * CHARACTER
         _add(text, "tspan", cell.style, content, x=left, data_ref=cell.node)
-        column += columns(cell.text) + 1
+        column += display_width(cell.text) + 1
 
 
 def _draw_legend(root: Element, picture: Picture, width: float, top: float) -> float:

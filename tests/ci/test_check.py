@@ -2,8 +2,7 @@ import shutil
 
 import pytest
 
-from irlsp.cli.report import analysis_of
-from irlsp.cli.workspace import load
+from irlsp.cli.workspace import analysis_of, load
 from irlsp.compilers import open_dump
 from irlsp.findings.expectations import check
 from tests.ci.projects import CASES, copy_example, edit, expect, irlsp, irlsp_json
