@@ -23,6 +23,8 @@ from irlsp.sources.place import Place, Precision
 MAX_SECTIONS = 2
 PATIENCE_SECONDS = 2
 """After this a finding is shown without its nodes' details. The graph is still read, for the next hover."""
+BUSY_PATIENCE_SECONDS = 0.015
+"""While dumps are read, which takes every core, no hover waits for a graph."""
 
 T = TypeVar("T")
 
@@ -44,7 +46,9 @@ class _Hovered:
     def __init__(self, server: Server, file: Path, point: Span) -> None:
         self._server, self._file, self._point = server, file, point
         self._snapshot = server.snapshot
-        self._deadline = asyncio.get_running_loop().time() + PATIENCE_SECONDS
+        self._busy = not server.snapshot.indexed.complete
+        patience = BUSY_PATIENCE_SECONDS if self._busy else PATIENCE_SECONDS
+        self._deadline = asyncio.get_running_loop().time() + patience
         formats = server.client_supports("text_document.hover.content_format") or [Markdown.kind]
         self._markup = (Markdown if Markdown.kind in formats else Plain)(server.positions.uri)
         self._text = HoverText(self._markup, server)
@@ -68,7 +72,8 @@ class _Hovered:
 
     async def expression(self) -> types.Hover | None:
         hints = innermost_first(self._snapshot.hints.get(self._file, ()), self._point)
-        found = await expression_at(self._server, self._file, self._point)
+        search = expression_at(self._server, self._file, self._point)
+        found = await (self._in_time(search) if self._busy else search)
         subject = hints[0] if hints else found
         return self._hover(subject.place, [self._text.expression(hints, found)]) if subject else None
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from irlsp.findings.grouping import grouped
 from irlsp.findings.model import Evidence
+from irlsp.findings.wording import first_few
 from irlsp.ir.graph import Role
 from irlsp.ir.sites import Compilation
 from irlsp.server.digest import NodeNote, ResumeNote
-from irlsp.server.markup import Plain, first_few, one_line
+from irlsp.server.markup import Plain, one_line
 from irlsp.sources.place import Precision
 from irlsp.sources.workspace import Sources
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from irlsp.findings.model import Evidence, Finding, Function, Hint, Related
-from irlsp.ir.sites import Compilation, Compiler, Tier
+from irlsp.findings.wording import first_few
+from irlsp.ir.sites import Compilation, Tier
 from irlsp.server.commands import SHOW_GRAPH, graph_target
 from irlsp.server.core import Server
 from irlsp.server.digest import NodeNote
 from irlsp.server.hover_nodes import NodeList
-from irlsp.server.markup import Plain, first_few
+from irlsp.server.markup import Plain
 from irlsp.server.nodes import Expression
 from irlsp.sources.place import Precision
 
@@ -17,8 +18,6 @@ MAX_NODES = 4
 MAX_GUARDS = 2
 MAX_NOTES = 3
 MAX_FRAMES = 4
-
-_COMPILERS = {Compiler.GRAAL: "Graal", Compiler.TRUFFLE: "Truffle", Compiler.C1: "C1", Compiler.C2: "C2"}
 
 
 class HoverText:
@@ -98,7 +97,7 @@ class HoverText:
 
 
 def _named(compilation: Compilation) -> str:
-    traits = [_COMPILERS[compilation.compiler]]
+    traits = [compilation.compiler.capitalize()]
     traits += ["first-tier"] if compilation.tier is Tier.FIRST else []
     traits += ["OSR"] if compilation.osr else []
     return f"{' '.join(traits)} compilation {compilation.id}"

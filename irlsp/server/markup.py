@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from urllib.parse import quote
 
@@ -31,11 +31,6 @@ def one_line(text: str, limit: int = MAX_TEXT) -> str:
 def unlinked(message: str) -> str:
     """For a notification, where VS Code makes a button of `[text](command:...)`."""
     return one_line(message).replace("](", "] (")
-
-
-def first_few(items: Iterable[str], limit: int) -> list[str]:
-    listed = list(items)
-    return listed if len(listed) <= limit else [*listed[: limit - 1], f"and {len(listed) - limit + 1} more"]
 
 
 class Plain:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from irlsp.index.discovery import name_under
 from irlsp.ir.sites import Problem, Summary
 from irlsp.server.core import Server
 from irlsp.server.markup import unlinked
@@ -32,7 +33,7 @@ class _Reporter:
         # Until all is read, a missing source or dump may yet turn up, and problems are better told at once.
         if indexed.complete:
             problems += [*map(self._describe, indexed.problems), *snapshot.source_problems]
-            notices = snapshot.analysis.notices
+            notices = [each for each in snapshot.analysis.notices if each not in snapshot.source_problems]
         self._say(problems, types.MessageType.Warning, show=True)
         self._say(notices, types.MessageType.Info, show=not server.client_offers("irlspViewer"))
         if indexed.complete:
@@ -62,10 +63,7 @@ class _Reporter:
             self._server.window_show_message(types.ShowMessageParams(level, f"irlsp: {message}"))
 
     def _describe(self, problem: Problem) -> str:
-        file, root = Path(problem.file), self._server.root
-        return (
-            f"{file.relative_to(root).as_posix() if file.is_relative_to(root) else file}: {problem.message}"
-        )
+        return f"{name_under(self._server.root, Path(problem.file))}: {problem.message}"
 
 
 def _folded(messages: Sequence[str]) -> list[str]:

@@ -111,3 +111,8 @@ def test_each_kind_of_inlay_hint_has_a_switch(start, java):
     )
     editor.until(lambda: editor.params_of("workspace/inlayHint/refresh"))
     assert labels() == before - {"inlined"}
+
+
+def test_a_problem_with_the_sources_is_in_the_status_once(start, java):
+    put(java / "irlsp.toml", b"sourcePaths = ['nowhere']")
+    assert start(java).indexed().status["message"].count("nowhere is not a folder") == 1
