@@ -11,14 +11,13 @@ from irlsp.cli.terminal import Line, print_lines
 from irlsp.cli.workspace import Workspace, analysis_of
 from irlsp.findings.history import is_final
 from irlsp.findings.model import Analysis
-from irlsp.findings.wording import counted, listed
+from irlsp.findings.wording import counted, first_few, listed
 from irlsp.index.cache import Cache
-from irlsp.index.discovery import DEFAULT_FOLDERS, DEFAULT_LOGS
+from irlsp.index.discovery import DEFAULT_FOLDERS, DEFAULT_LOGS, name_under
 from irlsp.ir.sites import Compilation, Compiler, Summary, Tier
 from irlsp.settings import FILE_NAME
 
 _MAX_ROWS = 12
-_COMPILERS = {Compiler.GRAAL: "Graal", Compiler.TRUFFLE: "Truffle", Compiler.C1: "C1", Compiler.C2: "C2"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,12 +27,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     workspace = workspaces.survey(arguments.paths, arguments.root)
     analysis = analysis_of(workspace)
-    problems = [f"{_name(Path(each.file), workspace)}: {each.message}" for each in workspace.problems]
+    problems = [
+        f"{name_under(workspace.root, Path(each.file))}: {each.message}" for each in workspace.problems
+    ]
     sections = {
         "Workspace": list(_workspace(workspace)),
         "Dumps": list(_dumps(workspace, by_default=not (arguments.paths or workspace.settings.dump_paths))),
-        "Problems": _some(problems),
-        "Sources": _some(list(_sources(analysis))),
+        "Problems": first_few(problems, _MAX_ROWS),
+        "Sources": first_few(_sources(analysis), _MAX_ROWS),
         "Classes": list(_classes(workspace)),
         "Next": list(_next_steps(analysis, workspace)),
     }
@@ -43,14 +44,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _section(title: str, rows: Sequence[str]) -> list[Line]:
     return [((title, "bold"),), *(((f"  {row}", ""),) for row in rows)]
-
-
-def _some(rows: Sequence[str]) -> list[str]:
-    return [*rows[:_MAX_ROWS], *([f"and {len(rows) - _MAX_ROWS:,} more"] if rows[_MAX_ROWS:] else [])]
-
-
-def _name(path: Path, workspace: Workspace) -> str:
-    return path.relative_to(workspace.root).as_posix() if path.is_relative_to(workspace.root) else str(path)
 
 
 def _workspace(workspace: Workspace) -> Iterator[str]:
@@ -68,11 +61,11 @@ def _dumps(workspace: Workspace, by_default: bool) -> Iterator[str]:
     for location in workspace.locations:
         inside = [each for each in workspace.summaries if Path(each.path).is_relative_to(location)]
         if inside:
-            yield f"{_name(location, workspace)}: {counted(len(inside), 'file')}"
+            yield f"{name_under(workspace.root, location)}: {counted(len(inside), 'file')}"
             yield from (f"  {row}" for row in _holdings(inside))
         else:
             state = "no readable dump" if os.path.lexists(location) else "missing"
-            yield f"{_name(location, workspace)}: {state}"
+            yield f"{name_under(workspace.root, location)}: {state}"
     if not workspace.locations:
         yield "found none"
 
@@ -98,7 +91,7 @@ def _holdings(summaries: Sequence[Summary]) -> Iterator[str]:
 
 
 def _kind(compilation: Compilation) -> str:
-    compiler = _COMPILERS[compilation.compiler]
+    compiler = compilation.compiler.capitalize()
     if compilation.failure is not None:
         return f"{compiler} (failed)"
     if compilation.tier is Tier.FIRST:
@@ -127,9 +120,10 @@ def _classes(workspace: Workspace) -> Iterator[str]:
     if not any(summary.path.lower().removesuffix(".gz").endswith(".log") for summary in workspace.summaries):
         return
     entries = [Path(entry) for entry in workspace.classes.entries]
-    yield from _some(
-        [f"{_name(each, workspace)}: {'found' if each.exists() else 'missing'}" for each in entries]
+    rows = (
+        f"{name_under(workspace.root, each)}: {'found' if each.exists() else 'missing'}" for each in entries
     )
+    yield from first_few(rows, _MAX_ROWS)
     if not entries:
         yield "no class folder under the root, and no classPath setting"
     yield "then the class path and the JDK that each log names"

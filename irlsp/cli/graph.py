@@ -8,7 +8,7 @@ from pathlib import Path
 from irlsp.cli import UsageError
 from irlsp.cli.dump_arguments import add_graph_arguments, reading
 from irlsp.cli.workspace import survey
-from irlsp.index.discovery import absolute
+from irlsp.index.discovery import real_path
 from irlsp.ir.dump import Dump
 from irlsp.view.choose import choose, require_nodes
 from irlsp.view.dot import to_dot
@@ -60,7 +60,7 @@ def _render(dump: Dump, arguments: argparse.Namespace, suffix: str) -> str:
         return json.dumps(graph_json(unit, phase, graph), indent=1) + "\n"
 
     workspace = survey([arguments.dump], arguments.root)
-    path = str(absolute(arguments.dump))
+    path = str(real_path(arguments.dump))
     if suffix == ".html":
         return asyncio.run(saved_page(Viewer(workspace), Target(path, unit.index, phase.index, focus)))
     summaries = [summary for summary in workspace.summaries if summary.path == path and not phase.tree]

@@ -16,9 +16,10 @@ from irlsp.cli.terminal import complain
 from irlsp.compilers import ClassPath
 from irlsp.findings.analysis import analyse
 from irlsp.findings.model import Analysis
+from irlsp.findings.wording import first_few
 from irlsp.index.batch import read_all
 from irlsp.index.class_paths import ClassPaths
-from irlsp.index.discovery import absolute, configured_locations, default_locations, list_dumps
+from irlsp.index.discovery import configured_locations, default_locations, list_dumps, real_path
 from irlsp.index.entry import Outcome
 from irlsp.index.runs import regroup
 from irlsp.ir.sites import Problem, Summary
@@ -69,7 +70,7 @@ def add_format_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def existing_root(given: Path) -> Path:
-    root = absolute(given)
+    root = real_path(given)
     if not root.is_dir():
         raise UsageError(f"--root {root}: there is no such folder")
     return root
@@ -87,10 +88,8 @@ def load(paths: Sequence[Path], root: Path, overrides: Mapping[str, Any] | None 
     reasons = [f"{each.file}: {each.message}" for each in workspace.problems if each.file != settings_file]
     if workspace.summaries or not (paths or reasons):
         return workspace
-    if len(reasons) > MAX_LISTED_PROBLEMS:
-        reasons[MAX_LISTED_PROBLEMS:] = [f"and {len(reasons) - MAX_LISTED_PROBLEMS} more"]
     if len(reasons) > 1:
-        raise UsageError("\n  ".join(["no dump could be read:", *reasons]))
+        raise UsageError("\n  ".join(["no dump could be read:", *first_few(reasons, MAX_LISTED_PROBLEMS)]))
     where = ", ".join(map(str, paths))
     raise UsageError(reasons[0] if reasons else f"no dumps in {where}: `irlsp run -- COMMAND` makes them")
 
@@ -99,8 +98,8 @@ def survey(paths: Sequence[Path], root: Path, overrides: Mapping[str, Any] | Non
     """As `load`, but also where nothing could be read."""
     root = existing_root(root)
     settings, errors = load_settings(root, overrides or {})
-    named = [absolute(path) for path in paths] or configured_locations(root, settings)
-    locations = named or sorted(map(absolute, default_locations(root)))
+    named = [real_path(path) for path in paths] or configured_locations(root, settings)
+    locations = named or sorted(map(real_path, default_locations(root)))
     listing = list_dumps(locations)
     classes = ClassPaths(root, settings)
     gc.disable()  # summaries are many small records, and they all stay

@@ -50,6 +50,12 @@ def listed(items: Sequence[str], most: int = _MAX_LISTED) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def first_few(items: Iterable[str], limit: int) -> list[str]:
+    """At most `limit` rows, of which the last counts the rest."""
+    rows = list(items)
+    return rows if len(rows) <= limit else [*rows[: limit - 1], f"and {len(rows) - limit + 1:,} more"]
+
+
 def with_article(noun: str) -> str:
     return f"{'an' if noun[:1].lower() in tuple('aeiou') else 'a'} {noun}"
 

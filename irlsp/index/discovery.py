@@ -10,18 +10,19 @@ from pathlib import Path
 from irlsp.compilers import may_be_dump
 from irlsp.ir.sites import Problem
 from irlsp.settings import Settings
+from irlsp.sources.folders import INSTALLED, from_setting
 
 DEFAULT_FOLDERS = ("graal_dumps", "compiler_graphs", ".irlsp/dumps")
 DEFAULT_LOGS = "hotspot*.log"
 MAX_SEARCH_DEPTH = 8
 
 _OWN_FOLDER = ".irlsp"
-_INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__", "venv"})
+_WITHOUT_DUMPS = INSTALLED | {"venv"}
 
 
 def is_passed_over(folder_name: str) -> bool:
     """Folders of tools and installed packages, which are large and hold none of the user's dumps."""
-    return folder_name in _INSTALLED or (folder_name.startswith(".") and folder_name != _OWN_FOLDER)
+    return folder_name in _WITHOUT_DUMPS or (folder_name.startswith(".") and folder_name != _OWN_FOLDER)
 
 
 def is_default_log(name: str) -> bool:
@@ -29,13 +30,18 @@ def is_default_log(name: str) -> bool:
 
 
 def configured_locations(root: Path, settings: Settings) -> list[Path]:
-    return [absolute(root / os.path.expanduser(path)) for path in settings.dump_paths]  # noqa: PTH111
+    return [real_path(from_setting(root, path)) for path in settings.dump_paths]
 
 
-def absolute(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     """A link to a file keeps its own name, whose ending tells the format."""
     resolved = Path(os.path.realpath(path))
     return resolved if os.path.isdir(resolved) else Path(os.path.realpath(path.parent), path.name)  # noqa: PTH112
+
+
+def name_under(root: Path, path: Path) -> str:
+    """For people: relative where the path is inside the root."""
+    return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
 
 
 def default_locations(folder: Path, depth: int = MAX_SEARCH_DEPTH) -> Iterator[Path]:

@@ -20,7 +20,7 @@ RETRY_SECONDS = 1.0
 PUBLISH_SECONDS = 0.25
 """Between calls of `on_change`, while more files wait."""
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +90,7 @@ class LiveIndex:
                     self._step(catalog, tracker)
                     pause = 0 if catalog.busy else TICK_SECONDS
                 except Exception:
-                    log.exception("The index failed, and goes on")
+                    logger.exception("The index failed, and goes on")
                     pause = RETRY_SECONDS
 
     def _step(self, catalog: Catalog, tracker: Tracker) -> None:

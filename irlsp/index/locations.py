@@ -6,10 +6,10 @@ from pathlib import Path
 
 from irlsp.index.discovery import (
     DEFAULT_FOLDERS,
-    absolute,
     configured_locations,
     default_locations,
     is_default_log,
+    real_path,
 )
 from irlsp.settings import Settings
 
@@ -36,4 +36,4 @@ class Locations:
         if self.configured:
             return self.configured
         self._found = {location for location in self._found if os.path.lexists(location)}
-        return sorted(map(absolute, self._found.union(self._root / name for name in DEFAULT_FOLDERS)))
+        return sorted(map(real_path, self._found.union(self._root / name for name in DEFAULT_FOLDERS)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from irlsp.compilers import may_be_dump
 from irlsp.index.catalog import Catalog
 from irlsp.index.class_paths import ClassPaths
-from irlsp.index.discovery import absolute, list_dumps
+from irlsp.index.discovery import list_dumps, real_path
 from irlsp.index.locations import Locations
 from irlsp.index.pace import Pace
 from irlsp.index.runs import RUN_FILE
@@ -17,6 +17,7 @@ from irlsp.index.stamps import stamp_of
 from irlsp.index.watcher import Heard, Watcher
 from irlsp.ir.sites import Problem
 from irlsp.settings import FILE_NAME, Settings
+from irlsp.sources.folders import from_setting
 
 POLL_SECONDS = 0.4
 SEARCH_SECONDS = 5.0
@@ -66,7 +67,9 @@ class Tracker:
         self._watch()
 
     def _watch(self) -> None:
-        source_folders = [absolute(self._root / folder) for folder in self._settings.source_paths]
+        source_folders = [
+            real_path(from_setting(self._root, folder)) for folder in self._settings.source_paths
+        ]
         self._watcher.watch([*self._locations.current(), *source_folders])
 
     def _hear(self, heard: Heard) -> frozenset[Path]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from irlsp.compilers import ClassPath
 from irlsp.formats.classfile import ClassFile, ClassFormatError
 from irlsp.settings import Settings
+from irlsp.sources.folders import INSTALLED
 
 # Listed before they exist too, so that a build which comes later is noticed.
 _BUILD_OUTPUTS = {
@@ -15,7 +16,7 @@ _BUILD_OUTPUTS = {
     "build.gradle": ("build/classes/java/main", "build/classes/java/test"),
     "build.gradle.kts": ("build/classes/java/main", "build/classes/java/test"),
 }
-_NEVER_CLASSES = frozenset({"node_modules", "__pycache__", "site-packages", "graal_dumps", "compiler_graphs"})
+_NEVER_CLASSES = INSTALLED | {"graal_dumps", "compiler_graphs"}
 _MAX_FOLDERS = 20_000
 """The search goes level by level, so a huge workspace loses only its deepest folders."""
 

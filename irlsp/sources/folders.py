@@ -6,13 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from unicodedata import normalize
 
-_INSTALLED = {"node_modules", "site-packages", "__pycache__"}
+INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__"})
+"""Folders that no search enters."""
 
 
 class Folders:
     def __init__(self, root: Path, source_paths: Sequence[str]) -> None:
-        self.root = absolute(root)
-        self.roots = [self.root, *(absolute(self.root / os.path.expanduser(path)) for path in source_paths)]  # noqa: PTH111
+        self.root = _absolute(root)
+        self.roots = [self.root, *(_absolute(from_setting(self.root, path)) for path in source_paths)]
         self._real_roots = [Path(os.path.realpath(folder)) for folder in self.roots]
         self._names: dict[Path, str] = {}
 
@@ -29,7 +30,7 @@ class Folders:
 
     def existing(self, path: Path) -> Path | None:
         """As `admit`, for a regular file. A path from a dump is not even looked at unless it is inside."""
-        spelled = absolute(self.root / path)
+        spelled = _absolute(self.root / path)
         if not any(spelled.is_relative_to(folder) for folder in (*self.roots, *self._real_roots)):
             return None
         file = self.admit(spelled)
@@ -84,7 +85,12 @@ class Folders:
                 index.setdefault(fold(entry.name), set()).add(str(path))
 
 
-def absolute(path: Path) -> Path:
+def from_setting(root: Path, path: str) -> Path:
+    """It may be relative to the root, or start with `~`."""
+    return root / os.path.expanduser(path)  # noqa: PTH111 (pathlib's raises on an unknown user)
+
+
+def _absolute(path: Path) -> Path:
     """Without `..`, and with its links left as they are."""
     return Path(os.path.abspath(path))  # noqa: PTH100
 
@@ -95,7 +101,7 @@ def fold(name: str) -> str:
 
 
 def _passed_over(folder_name: str) -> bool:
-    return folder_name.startswith(".") or folder_name in _INSTALLED
+    return folder_name.startswith(".") or folder_name in INSTALLED
 
 
 def _still_there(paths: Iterable[str]) -> list[Path]:

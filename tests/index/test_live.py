@@ -232,3 +232,15 @@ def test_stopping_leaves_no_worker(tmp_path, start):
     assert workers() - before
     index.stop()
     assert not workers() - before
+
+
+def test_a_source_folder_under_home_is_watched(start, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    for folder in ("root", "library"):
+        (tmp_path / folder).mkdir()
+    index = start(tmp_path / "root", source_paths=("~/library",))
+    index.shows()
+    source = tmp_path.resolve() / "library" / "Node.java"
+    source.touch()
+    wait_until(lambda: any(source in each.sources for each in index.changes))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from irlsp.ir.frames import PRIMITIVES
+from irlsp.ir.frames import PRIMITIVES, simple_name
+from irlsp.ir.layout import BOXED
 from irlsp.sources.java.syntax import (
     TYPE_BODIES,
     Syntax,
@@ -21,16 +22,7 @@ from irlsp.sources.java.syntax import (
     source,
 )
 
-PRIMITIVE_OF = {
-    "Boolean": "boolean",
-    "Byte": "byte",
-    "Character": "char",
-    "Short": "short",
-    "Integer": "int",
-    "Long": "long",
-    "Float": "float",
-    "Double": "double",
-}
+PRIMITIVE_OF = {simple_name(box): primitive for box, primitive in BOXED.items()}
 NUMBER = "<number>"
 """Some primitive."""
 
