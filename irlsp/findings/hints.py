@@ -87,4 +87,5 @@ def _hint(group: Sequence[_Seen]) -> Hint:
     if first.site.kind is Kind.FOLDED and len(values) == 1 and first.site.subject:
         label = f"= {first.site.subject}"
     functions = wording.function_names(each.compilation for each in group)
-    return Hint(first.site.kind, first.place, label, f"{win.tooltip} in {functions}.")
+    tooltip = " ".join((f"{win.tooltip} in {functions}.", *first.site.notes))
+    return Hint(first.site.kind, first.place, label, tooltip)

@@ -308,3 +308,9 @@ def test_a_loop_that_is_seldom_entered_does_not_outrank_a_function_that_is_often
     loop = compiled(STEP, new_vec(frequency=100), osr=True)
     findings = analysis_of(tmp_path, loop, compiled(ADD, new_item())).findings
     assert [each.subject for each in findings] == ["app.Item", "lang.Instance"]
+
+
+def test_a_hint_carries_what_the_compiler_noted(tmp_path):
+    removed = site(Kind.REMOVED_ALLOCATION, "app.Item", java("add", 7), notes=("It is NoEscape.",))
+    [hint] = analysis_of(tmp_path, compiled(ADD, removed)).hints
+    assert hint.tooltip.endswith("in Cart.add. It is NoEscape.")
