@@ -91,10 +91,20 @@ class Callers:
         function, fork = compilation.function, _fork(compilation)
         if isinstance(function, HostFrame):
             method = function.method
-            calls = [(Kind.DIRECT_CALL, f"{method.holder}.{method.name}"), (Kind.INDIRECT_CALL, method.name)]
+            calls = [(Kind.DIRECT_CALL, f"{method.holder}.{method.name}")]
+            calls += ((Kind.INDIRECT_CALL, name) for name in (method.name, *self._aliases[compilation.name]))
         else:
             calls = [(Kind.DIRECT_CALL, compilation.name)]
         return any((fork, *call) in self._calls for call in calls)
+
+    @cached_property
+    def _aliases(self) -> dict[str, set[str]]:
+        """The names of the interface methods that each function is behind, as a lambda or a reference."""
+        aliases = defaultdict(set)
+        for compilation in self._compilations:
+            if compilation.called_as:
+                aliases[compilation.name].add(compilation.called_as)
+        return aliases
 
     @cached_property
     def _calls(self) -> set[tuple[_Fork, Kind, str]]:

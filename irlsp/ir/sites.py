@@ -134,6 +134,8 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
     """What the dump lacks and the flag or setting that would add it, as sentences."""
     incomplete: bool = False
     """Some of its work can't be seen, so it is never called clean."""
+    called_as: str = ""
+    """Where it was compiled as part of a lambda's class, the name by which callers reach it: `apply`."""
 
 
 class EventKind(StrEnum):

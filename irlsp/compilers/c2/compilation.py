@@ -14,6 +14,7 @@ from irlsp.compilers.c2.ideal import Ideal
 from irlsp.compilers.c2.positions import Inlined, Positions, erased_method
 from irlsp.compilers.c2.registers import spill_sites
 from irlsp.compilers.hotspot_log.classes import Classes
+from irlsp.compilers.wrappers import as_its_body
 from irlsp.formats.content import Content
 from irlsp.formats.igv.graph import Properties, RawGraph, find_node, parse_graph
 from irlsp.formats.igv.index import Group
@@ -88,13 +89,14 @@ class GroupReader:
         found = sites.surviving(graph, self._escape_note)
         for early in parsed:
             found += [*sites.removed(early, graph, found, self._escape_note), *sites.inlined_calls(early)]
-        return replace(
+        judged = replace(
             outline,
             judged=True,
             function=_entry(graph) or outline.function,
             sites=(*found, *self._spills(graph)),
             inlined=tuple(dict.fromkeys(method.frame(0, None) for method in root.descendants())),
         )
+        return as_its_body(judged)
 
     def _spills(self, judged: Ideal) -> Iterator[Site]:
         if any(block.loop is not None for block in judged.blocks):

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.classes import Classes, bare_frame, is_hidden
 from irlsp.compilers.hotspot_log.sites import sites
+from irlsp.compilers.wrappers import as_its_body
 from irlsp.formats.hotspot_log.scan import Task, Trap
-from irlsp.ir.frames import HostFrame, Method, Position, in_jdk
+from irlsp.ir.frames import Method, Position, in_jdk
 from irlsp.ir.sites import Cause, Compilation, Compiler, Kind, Run, Site, Tier, Why
 
 _TRIVIAL_BYTES = 5
@@ -70,27 +71,12 @@ def judge(compilation: Compilation, root: Activation, classes: Classes) -> Compi
     judged = replace(judged, target=root.method.holder)
     makers = (site.position.host[0] for site in judged.sites if site.kind in (Kind.BOX, Kind.ALLOCATION))
     adapts = any("$$Lambda" in frame.method.holder for frame in makers)
-    bodies = [each.frames(0)[0] for each in own if each.caller is root]
-    if "$$Lambda" in root.method.holder and len(bodies) == 1 and not adapts:
-        return _as_its_body(judged, bodies[0])
-    return judged if own or (adapts and not root.in_jdk) else None
+    return as_its_body(judged) if own or (adapts and not root.in_jdk) else None
 
 
 def _is_trivial(activation: Activation) -> bool:
     """The JDK's getters and bare constructors hide nothing, and nearly all code inlines one."""
     return activation.in_jdk and activation.scope.logged.length <= _TRIVIAL_BYTES
-
-
-def _as_its_body(compilation: Compilation, body: HostFrame) -> Compilation:
-    """A lambda's class only forwards to a method with a source, so this is one more copy of that method."""
-    own = []
-    for site in compilation.sites:
-        frames = site.position.host[:-1]
-        if frames and frames[-1].method == body.method:
-            cause = site.cause and replace(site.cause, position=Position(site.cause.position.host[:-1]))
-            own.append(replace(site, position=Position(frames), cause=cause, part_of=None))
-    others = tuple(frame for frame in compilation.inlined if frame != body)
-    return replace(compilation, name=str(body.method), function=body, sites=tuple(own), inlined=others)
 
 
 def trap_site(trap: Trap, count: int, classes: Classes) -> Site:

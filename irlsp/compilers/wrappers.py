@@ -1,0 +1,77 @@
+"""A lambda's class or a method handle only forwards, so its compilation is a copy of the method in it."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from irlsp.ir.frames import HostFrame, Method, Position, in_jdk
+from irlsp.ir.sites import Compilation, Kind, Site
+
+
+def as_its_body(compilation: Compilation) -> Compilation:
+    """Unchanged unless it is a wrapper that inlines one method, and makes no object of its own."""
+    wrapper = compilation.function
+    if not isinstance(wrapper, HostFrame) or not _is_wrapper(wrapper):
+        return compilation
+    body = _body(compilation)
+    if body is None:
+        return compilation
+    places: dict[int | None, int] = {}
+    for index, site in enumerate(compilation.sites):
+        if (entry := _entry(site)) and entry.method == body.method:
+            places[index] = len(places)
+        elif site.kind in (Kind.ALLOCATION, Kind.BOX):
+            return compilation
+    return replace(
+        compilation,
+        name=str(body.method),
+        function=body,
+        target=compilation.target or wrapper.method.holder,
+        called_as=wrapper.method.name,
+        sites=tuple(
+            _unwrapped(site, places.get(site.part_of))
+            for index, site in enumerate(compilation.sites)
+            if index in places
+        ),
+        inlined=tuple(
+            frame
+            for frame in compilation.inlined
+            if isinstance(frame, HostFrame) and frame.method != body.method
+        ),
+    )
+
+
+def _is_wrapper(frame: HostFrame) -> bool:
+    return "$$Lambda" in frame.method.holder or frame.method.holder.startswith("java.lang.invoke.")
+
+
+def _inner(chain: Sequence[HostFrame]) -> tuple[HostFrame, ...]:
+    """Without the wrappers at its outer end."""
+    end = len(chain)
+    while end and _is_wrapper(chain[end - 1]):
+        end -= 1
+    return tuple(chain[:end])
+
+
+def _entry(site: Site) -> HostFrame | None:
+    """The site's frame in the method that the wrappers call."""
+    inner = _inner(site.position.host)
+    return inner[-1] if 0 < len(inner) < len(site.position.host) else None
+
+
+def _body(compilation: Compilation) -> HostFrame | None:
+    inlined = [frame for frame in compilation.inlined if isinstance(frame, HostFrame)]
+    frames = sorted(filter(None, map(_entry, compilation.sites)), key=lambda frame: frame.bci)
+    if not frames:
+        called = {site.subject for site in compilation.sites if site.kind is Kind.INLINED_CALL}
+        frames = [frame for frame in inlined if f"{frame.method.holder}.{frame.method.name}" in called]
+    methods: set[Method] = {frame.method for frame in frames if not in_jdk(frame.method.holder)}
+    if len(methods) != 1:
+        return None
+    known = (frame for frame in (*inlined, *frames) if frame.method in methods)
+    return min(known, key=lambda frame: frame.line is None)
+
+
+def _unwrapped(site: Site, part_of: int | None) -> Site:
+    cause = site.cause and replace(site.cause, position=Position(_inner(site.cause.position.host)))
+    return replace(site, position=Position(_inner(site.position.host)), cause=cause, part_of=part_of)
