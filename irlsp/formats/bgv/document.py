@@ -132,7 +132,8 @@ class Document:
     def _describe(self, records: list[Group] | list[Entry]) -> None:
         """Decodes what the skim stepped over. A record that is damaged goes, with all those after it."""
         scanner, decoder = self._scanner, self._decoder
-        for index, record in enumerate(records):
+        for index in range(len(records)):
+            record = records[index]
             try:
                 if isinstance(record, Entry):
                     record.name = self._title(record)
