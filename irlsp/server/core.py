@@ -14,7 +14,7 @@ from irlsp.compilers import ClassPath
 from irlsp.findings.model import Analysis
 from irlsp.ir.sites import Summary
 from irlsp.server.analyser import Analyser
-from irlsp.server.digests import Digests
+from irlsp.server.digest_cache import DigestCache
 from irlsp.server.markup import unlinked
 from irlsp.server.positions import Positions
 from irlsp.server.protocol import Protocol, plain_converter
@@ -42,7 +42,7 @@ class Server(LanguageServer):
             protocol_cls=Protocol,
             converter_factory=plain_converter,
         )
-        self.digests = Digests()
+        self.digests = DigestCache()
         self.settings_errors: list[str] = []
         self.failures: list[str] = []
         """Our own faults in the latest analysis."""

@@ -17,12 +17,12 @@ from irlsp.server.commands import SHOW_GRAPH, graph_target
 from irlsp.server.core import Server
 from irlsp.server.nodes import nodes_at
 from irlsp.view import jobs
+from irlsp.view.editions import current_edition, require_unchanged
 from irlsp.view.jobs import Chosen, Shown
 from irlsp.view.pages import page, saved_page
 from irlsp.view.picture import Options
 from irlsp.view.records import Json
 from irlsp.view.runs import compilations_beside, run_tree
-from irlsp.view.shelf import current_edition, require_unchanged
 from irlsp.view.viewer import Target, Viewer
 
 _FAILURES = (DumpError, OSError, WorkerLostError, msgspec.ValidationError)

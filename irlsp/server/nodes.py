@@ -9,7 +9,7 @@ from irlsp.ir.frames import Span
 from irlsp.ir.graph import Role
 from irlsp.server.core import Server
 from irlsp.server.digest import Digest, NodeNote
-from irlsp.server.digests import CAPACITY
+from irlsp.server.digest_cache import CAPACITY
 from irlsp.server.positions import breadth, covers
 from irlsp.sources.place import Place, Precision
 from irlsp.sources.workspace import Sources

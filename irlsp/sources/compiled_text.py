@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from irlsp.ir.frames import GuestFrame, SourceText, Span
-from irlsp.sources.reading import INSIDE_WORD, Reading, encodings, starts_as_it_did
+from irlsp.sources.guest_offsets import INSIDE_WORD, Reading, encodings, starts_as_it_did
 from irlsp.sources.text import BOM, Text
 
 _PRINTED_LINE_END = re.compile(r"(\r?\\n|\r?\n|\r)")

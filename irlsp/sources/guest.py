@@ -6,8 +6,8 @@ from functools import cached_property
 from irlsp.ir.frames import GuestFrame, SourceText, Span
 from irlsp.ir.sites import Compilation
 from irlsp.sources.compiled_text import Found, find, header
+from irlsp.sources.guest_offsets import Reading, readings, starts_as_it_did
 from irlsp.sources.place import Located, Outline, Precision
-from irlsp.sources.reading import Reading, readings, starts_as_it_did
 from irlsp.sources.text import Text
 
 _BLOCK = re.compile(r"\{.*;\s*\}", re.DOTALL)

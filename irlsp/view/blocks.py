@@ -9,8 +9,8 @@ from math import isclose
 
 from irlsp.findings.wording import counted, number
 from irlsp.ir.graph import Block, EdgeKind, Role
+from irlsp.view.hot_paths import folded_regions, predecessors, shown_blocks
 from irlsp.view.listing import list_nodes, note_lines
-from irlsp.view.paths import folded_regions, predecessors, shown_blocks
 from irlsp.view.picture import Box, Cell, Link, Loop, Options, Picture, Row, printable
 from irlsp.view.rows import Scene
 

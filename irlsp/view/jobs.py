@@ -15,10 +15,10 @@ from irlsp.ir.sites import Kind, Summary
 from irlsp.view.blocks import frequency_text
 from irlsp.view.choose import require_nodes
 from irlsp.view.difference import Change, compare
+from irlsp.view.editions import Edition, dump_of, graph_of
 from irlsp.view.picture import Options, printable
 from irlsp.view.records import Json, node_records
 from irlsp.view.selection import carry_over
-from irlsp.view.shelf import Edition, dump_of, graph_of
 
 _COUNTING_SECONDS = 0.1
 _PROPERTY_LENGTH = 2000

@@ -21,10 +21,10 @@ from irlsp.sources.place import Place
 from irlsp.sources.workspace import Sources, Wanted
 from irlsp.view import jobs
 from irlsp.view.choose import ViewError, default_phase
+from irlsp.view.editions import Edition, current_edition
 from irlsp.view.jobs import Chosen, Details, Shown
 from irlsp.view.picture import Options, printable
 from irlsp.view.records import Json, file_and_line, phase_json
-from irlsp.view.shelf import Edition, current_edition
 
 T = TypeVar("T")
 

@@ -17,7 +17,7 @@ CAPACITY = 32
 logger = logging.getLogger(__name__)
 
 
-class Digests:
+class DigestCache:
     def __init__(self) -> None:
         self._worker = Background()
         self._cache: OrderedDict[object, asyncio.Task[Digest | None]] = OrderedDict()
