@@ -7,6 +7,7 @@ import type { Server, Servers } from "./servers";
 interface Item {
   label: string;
   description: string;
+  tooltip?: string;
   target?: unknown;
   children: Item[];
 }
@@ -49,12 +50,13 @@ async function roots(servers: Server[]): Promise<Row[]> {
       );
 }
 
-function getTreeItem({ label, description, target, children, folder, open }: Row): vscode.TreeItem {
+function getTreeItem(row: Row): vscode.TreeItem {
+  const { label, description, tooltip = label, target, children, folder, open } = row;
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   return {
     label,
     description,
-    tooltip: `${label}\n${description}`,
+    tooltip: `${tooltip}\n${description}`,
     collapsibleState: children.length === 0 ? None : open ? Expanded : Collapsed,
     command: target ? { title: "Show Graph", command: SHOW_GRAPH, arguments: [target, folder] } : undefined,
   };

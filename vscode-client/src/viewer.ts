@@ -43,9 +43,9 @@ class Viewer {
   }
 
   async load(): Promise<void> {
-    const { webview } = this.panel;
-    const policy = { nonce: randomUUID().replaceAll("-", ""), cspSource: webview.cspSource };
-    webview.html = await (await this.client()).sendRequest<string>("irlsp/viewerPage", policy);
+    const client = await this.client();
+    const nonce = randomUUID().replaceAll("-", "");
+    this.panel.webview.html = await client.sendRequest<string>("irlsp/viewerPage", { nonce });
   }
 
   show(shown: Shown): void {
