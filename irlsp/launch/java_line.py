@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
+from irlsp.formats import manifest
 from irlsp.launch import flags
 
 _CLASS_PATH = ("-cp", "-classpath", "--class-path")
@@ -72,9 +73,7 @@ def _expanded(arguments: Sequence[str]) -> Iterator[str]:
 
 
 def _beside(jar: Path) -> list[Path]:
-    manifest = (_read(jar, "META-INF/MANIFEST.MF") or b"").decode(errors="replace")
-    named = re.search(r"(?m)^Class-Path:(.*)", re.sub(r"\r?\n ", "", manifest))
-    return [jar.parent / unquote(name) for name in named[1].split()] if named else []
+    return [jar.parent / unquote(url) for url in manifest.class_path(_read(jar, manifest.NAME) or b"")]
 
 
 def _read(entry: Path, resource: str) -> bytes | None:

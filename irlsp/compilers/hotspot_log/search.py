@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
+from irlsp.formats import manifest
 from irlsp.formats.classfile import ClassFormatError
 from irlsp.formats.jimage import RuntimeImage
 from irlsp.ir.frames import in_jdk
@@ -95,12 +96,9 @@ class ClassSearch:
     def _manifest_entries(self, path: Path) -> list[Path]:
         from urllib.request import url2pathname
 
-        manifest = b"".join(self._in_jar(path, "META-INF/MANIFEST.MF")).decode()
-        for line in manifest.replace("\r\n", "\n").replace("\n ", "").splitlines():
-            if line.startswith("Class-Path:"):
-                paths = (url2pathname(urlsplit(urljoin(path.as_uri(), url)).path) for url in line.split()[1:])
-                return [Path(entry) for entry in paths if _is_local(entry)]
-        return []
+        urls = manifest.class_path(b"".join(self._in_jar(path, manifest.NAME)))
+        paths = (url2pathname(urlsplit(urljoin(path.as_uri(), url)).path) for url in urls)
+        return [Path(entry) for entry in paths if _is_local(entry)]
 
     def _in_folder(self, path: Path, parts: list[str]) -> Iterator[bytes]:
         for part in parts:
