@@ -60,14 +60,19 @@ def see(path: str) -> Seen:
 def _sample(path: str, size: int) -> int:
     if size <= 0:  # also pipes and devices, which would block
         return 0
-    length = min(size, SAMPLE_BYTES)
     try:
-        with Path(path).open("rb", buffering=0) as file:
-            head = file.read(length)
-            file.seek(size - length)
-            return zlib.crc32(head + file.read(length))
+        return checksum_of_ends(path, size, SAMPLE_BYTES)
     except OSError:
         return 0
+
+
+def checksum_of_ends(path: str, size: int, length: int) -> int:
+    """Of up to `length` bytes at each end of the first `size`, so that it holds while the file grows."""
+    length = min(length, size)
+    with Path(path).open("rb") as file:
+        head = file.read(length)
+        file.seek(size - length)
+        return zlib.crc32(head + file.read(length))
 
 
 def open_for_writing(path: str) -> bool:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from irlsp.compilers import ClassPath, open_dump
 from irlsp.ir.frames import Frame, Position
 from irlsp.ir.graph import Graph, Node, Resume, Role
-from irlsp.sources.place import Wanted
+from irlsp.sources.place import Wanted, wanted_along
 
 _BY_INTEREST = (
     Role.GUARD,
@@ -66,11 +66,9 @@ def read_digest(dump: str, classes: ClassPath, phase: int, file_name: str) -> Di
 def _origins(node: Node, file_name: str) -> Iterator[tuple[Frame, Wanted]]:
     for guest in node.position.guest:
         yield guest, Wanted()
-    callee = None
-    for host in node.position.host:
+    for host, wanted in wanted_along(node.position.host, node.work):
         if host.file == file_name:
-            yield host, Wanted(callee=callee) if callee else Wanted(node.work)
-        callee = host.method
+            yield host, wanted
 
 
 def _note(node: Node, graph: Graph) -> NodeNote:

@@ -7,7 +7,6 @@ from typing import Any
 
 import msgspec
 from lsprotocol import types
-from msgspec import Struct
 
 from irlsp.findings.model import Evidence
 from irlsp.index.background import Background
@@ -15,63 +14,17 @@ from irlsp.index.workers import WorkerLostError
 from irlsp.ir.dump import DumpError
 from irlsp.server.commands import SHOW_GRAPH, graph_target
 from irlsp.server.core import Server
+from irlsp.server.graph_requests import Count, Cursor, Describe, Draw, Index, Locate, Open, Request
 from irlsp.server.nodes import nodes_at
 from irlsp.view import jobs
 from irlsp.view.editions import current_edition, require_unchanged
 from irlsp.view.jobs import Chosen, Shown
 from irlsp.view.pages import page, saved_page
-from irlsp.view.picture import Options
 from irlsp.view.records import Json
 from irlsp.view.runs import compilations_beside, run_tree
 from irlsp.view.viewer import Target, Viewer
 
 _FAILURES = (DumpError, OSError, WorkerLostError, msgspec.ValidationError)
-
-
-class Position(Struct):
-    line: int
-    character: int
-
-
-class Cursor(Struct):
-    uri: str
-    position: Position
-
-
-class Open(Struct, tag="open"):
-    target: Target
-
-
-class Check(Struct, tag="check"):
-    """Like every request about a graph, this fails if the dump is no longer what was opened."""
-
-    shown: Shown
-
-
-class Draw(Check, tag="picture"):
-    options: Options
-    chosen: Chosen | None
-    before: int | None
-    rules: dict[int, str]
-
-
-class Describe(Check, tag="panel"):
-    node: int
-
-
-class Index(Check, tag="index"):
-    pass
-
-
-class Count(Check, tag="counts"):
-    phases: list[int]
-
-
-class Locate(Check, tag="cursor"):
-    cursor: Cursor
-
-
-Request = Open | Check | Draw | Describe | Index | Count | Locate
 
 
 def register(server: Server) -> None:
@@ -106,9 +59,8 @@ class _Graphs:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._worker = Background()
-        self._counter = (
-            Background()
-        )  # counting one late phase can take seconds, which no click should wait for
+        # Counting one late phase can take seconds, which no click should wait for.
+        self._counter = Background()
         self._viewer = Viewer(server, self._worker.run, lambda place: server.positions.location(place))
         self._pages: tempfile.TemporaryDirectory[str] | None = None
         self._prepared = False
@@ -168,14 +120,13 @@ class _Graphs:
 
     async def _locate(self, cursor: Cursor, shown: Shown) -> tuple[int, ...]:
         evidence = await self._at(cursor)
-        if not evidence or not evidence.nodes or evidence.compiled.compilation.phase is None:
+        if not evidence or not evidence.nodes:
             return ()
-        compilation = evidence.compiled.compilation
-        same_file = evidence.compiled.dump == shown.edition.path
-        edition = (
-            shown.edition if same_file else current_edition(evidence.compiled.dump, self._server.classes)
-        )
-        chosen = Chosen(Shown(edition, compilation.unit, evidence.compiled.compilation.phase), evidence.nodes)
+        dump, compilation = evidence.compiled.dump, evidence.compiled.compilation
+        if compilation.phase is None:
+            return ()
+        edition = shown.edition if dump == shown.edition.path else current_edition(dump, self._server.classes)
+        chosen = Chosen(Shown(edition, compilation.unit, compilation.phase), evidence.nodes)
         return await self._worker.run(jobs.locate, chosen, shown)
 
     async def _at(self, cursor: Cursor) -> Evidence | None:

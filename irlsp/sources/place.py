@@ -1,5 +1,6 @@
 """A frame's place in the user's files."""
 
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
 
@@ -65,6 +66,14 @@ class Located(Struct, frozen=True, gc=False):
     @classmethod
     def on(cls, function: Outline) -> "Located":
         return cls(function.header, Precision.FUNCTION, function)
+
+
+def wanted_along(chain: Sequence[HostFrame], kind: Kind | None) -> Iterator[tuple[HostFrame, Wanted]]:
+    """A node is its own kind of work in its innermost frame, and a call in each frame around that."""
+    wanted = Wanted(kind)
+    for frame in chain:
+        yield frame, wanted
+        wanted = Wanted(callee=frame.method)
 
 
 def as_dumped(frame: Frame) -> tuple[int | None, Precision]:

@@ -16,8 +16,6 @@ from irlsp.sources.place import Located, Origin, Place, Precision, Wanted, as_du
 from irlsp.sources.text import LINE_END, Text
 from irlsp.sources.versions import Versions
 
-__all__ = ["Sources", "Wanted"]
-
 _SOURCE_SUFFIXES = (".java", ".kt", ".kts", ".scala", ".groovy", ".py", ".rb", ".js", ".mjs", ".cjs")
 _REMEMBERED_RUNS = 100
 _ANY = Wanted()

@@ -1,12 +1,12 @@
 """The last few dumps and graphs that were shown, and whether their files are still the same."""
 
-import zlib
 from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
 
 from irlsp.compilers import ClassPath, open_dump
+from irlsp.index.stamps import checksum_of_ends
 from irlsp.ir.dump import Dump
 from irlsp.ir.graph import Graph
 from irlsp.view.choose import ViewError
@@ -25,25 +25,16 @@ class Edition(Struct, frozen=True):
 
 def current_edition(path: str, classes: ClassPath) -> Edition:
     size = Path(path).stat().st_size
-    return Edition(path, size, _checksum(path, size), classes)
+    return Edition(path, size, checksum_of_ends(path, size, _SAMPLE_BYTES), classes)
 
 
 def require_unchanged(edition: Edition) -> None:
     name = Path(edition.path).name
     try:
-        if _checksum(edition.path, edition.size) != edition.checksum:
+        if checksum_of_ends(edition.path, edition.size, _SAMPLE_BYTES) != edition.checksum:
             raise ViewError(f"{name} was rewritten after this picture was made.")
     except FileNotFoundError:
         raise ViewError(f"{name} was deleted.") from None
-
-
-def _checksum(path: str, size: int) -> int:
-    """Of both ends of the first `size` bytes."""
-    sample = min(size, _SAMPLE_BYTES)
-    with Path(path).open("rb") as file:
-        head = file.read(sample)
-        file.seek(size - sample)
-        return zlib.crc32(head + file.read(sample))
 
 
 @lru_cache(maxsize=2)

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from irlsp.ir.dump import Phase, Unit
 from irlsp.ir.frames import Frame, GuestFrame
 from irlsp.ir.graph import Graph, Node, Value
+from irlsp.sources.origins import host_path
 
 Json = dict[str, Any]
 
@@ -88,8 +89,7 @@ def file_and_line(frame: Frame) -> tuple[str, int | None]:
     """As far as the dump itself tells."""
     if isinstance(frame, GuestFrame):
         return unquote(frame.uri), frame.expression.line if frame.expression else frame.line
-    outermost_class = frame.method.holder.rpartition(".")[2].partition("$")[0]
-    return frame.file or f"{outermost_class}.java", frame.line
+    return host_path(frame).rpartition("/")[2], frame.line
 
 
 def _frame_json(frame: Frame) -> Json:

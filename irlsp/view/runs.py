@@ -16,7 +16,7 @@ def run_tree(functions: Sequence[Function]) -> list[Json]:
     """The newest run first, and in each the user's functions before the libraries', worst first."""
     ordered = sorted(functions, key=_standing)
     entries = [(place, compiled) for place, function in enumerate(ordered) for compiled in function.history]
-    runs = list(grouped(entries, lambda entry: entry[1].compilation.run.id))
+    runs = grouped(entries, lambda entry: entry[1].compilation.run.id)
     runs.sort(key=lambda run: max(compiled.compilation.time for _, compiled in run), reverse=True)
     tree = []
     for run in runs:
@@ -86,11 +86,8 @@ def _name(compiled: Compiled) -> str:
 
 
 def _when(compiled: Compiled) -> str:
+    time = compiled.compilation.time
     try:
-        return (
-            f"{datetime.fromtimestamp(compiled.compilation.time):%b %d %H:%M:%S}"
-            if compiled.compilation.time
-            else ""
-        )
+        return f"{datetime.fromtimestamp(time):%b %d %H:%M:%S}" if time else ""
     except (OverflowError, OSError, ValueError):
         return ""

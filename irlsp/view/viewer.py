@@ -1,7 +1,7 @@
 """Answers the viewer's page: joins what `jobs` reads from a dump with the findings and the sources."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -17,8 +17,8 @@ from irlsp.ir.dump import Unit
 from irlsp.ir.frames import Frame, HostFrame
 from irlsp.ir.sites import Compilation, Summary
 from irlsp.settings import Settings
-from irlsp.sources.place import Place
-from irlsp.sources.workspace import Sources, Wanted
+from irlsp.sources.place import Place, Wanted, wanted_along
+from irlsp.sources.workspace import Sources
 from irlsp.view import jobs
 from irlsp.view.choose import ViewError, default_phase
 from irlsp.view.editions import Edition, current_edition
@@ -145,7 +145,7 @@ class Viewer:
         panels = []
         for each in details:
             guest = [link(frame, Wanted()) for frame in each.position.guest]
-            host = [link(frame, wanted) for frame, wanted in _host_frames(each)]
+            host = [link(frame, wanted) for frame, wanted in wanted_along(each.position.host, each.work)]
             panels.append({**each.panel, "frames": host + guest if host_first else guest + host})
         return panels
 
@@ -178,10 +178,3 @@ def _finding_text(finding: Finding) -> str:
     place = finding.place
     line = "" if place.line is None else f":{place.line}"
     return printable(f"{place.name.rpartition('/')[2]}{line}: {finding.message}")
-
-
-def _host_frames(details: Details) -> Iterator[tuple[HostFrame, Wanted]]:
-    wanted = Wanted(details.work)
-    for frame in details.position.host:
-        yield frame, wanted
-        wanted = Wanted(callee=frame.method)

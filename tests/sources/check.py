@@ -3,8 +3,9 @@
 from irlsp.ir.frames import GuestFrame, HostFrame, Method, Position, SourceText
 from irlsp.ir.sites import Compilation, Compiler, Run, Site
 from irlsp.settings import Settings
+from irlsp.sources.place import Wanted
 from irlsp.sources.text import LINE_END, count_units
-from irlsp.sources.workspace import Sources, Wanted
+from irlsp.sources.workspace import Sources
 
 
 def write(root, files):

@@ -1,4 +1,4 @@
-// What the page and `irlsp/server/graph.py` say to each other.
+// What the page and `irlsp/server/graph_requests.py` say to each other.
 
 interface Target {
   dump: string;

@@ -1,0 +1,53 @@
+"""What the viewer's page asks, in `irlsp/view`. `irlsp/view/page/protocol.d.ts` is the page's side."""
+
+from msgspec import Struct
+
+from irlsp.view.jobs import Chosen, Shown
+from irlsp.view.picture import Options
+from irlsp.view.viewer import Target
+
+
+class Position(Struct):
+    line: int
+    character: int
+
+
+class Cursor(Struct):
+    uri: str
+    position: Position
+
+
+class Open(Struct, tag="open"):
+    target: Target
+
+
+class Check(Struct, tag="check"):
+    """Like every request about a graph, this fails if the dump is no longer what was opened."""
+
+    shown: Shown
+
+
+class Draw(Check, tag="picture"):
+    options: Options
+    chosen: Chosen | None
+    before: int | None
+    rules: dict[int, str]
+
+
+class Describe(Check, tag="panel"):
+    node: int
+
+
+class Index(Check, tag="index"):
+    pass
+
+
+class Count(Check, tag="counts"):
+    phases: list[int]
+
+
+class Locate(Check, tag="cursor"):
+    cursor: Cursor
+
+
+Request = Open | Check | Draw | Describe | Index | Count | Locate
