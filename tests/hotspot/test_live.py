@@ -35,7 +35,6 @@ INEXACT = {
     "caseClone",
     "caseUnknownLength",
     "caseSwitchEven",
-    "caseBoxHalf",
 }
 
 

@@ -7,7 +7,7 @@ from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.body import java_type
 from irlsp.compilers.hotspot_log.causes import infer_cause
 from irlsp.compilers.hotspot_log.classes import Classes, lasting_name
-from irlsp.compilers.hotspot_log.ranges import exact, is_cached
+from irlsp.compilers.hotspot_log.ranges import cache_misses, exact
 from irlsp.compilers.hotspot_log.weights import Weight
 from irlsp.compilers.hotspot_log.work import Work
 from irlsp.formats import bytecode as op
@@ -30,6 +30,8 @@ ALLOCATING_INTRINSICS = {
 _BUILDERS = ("java.lang.StringBuilder", "java.lang.StringBuffer")
 _ALWAYS_CACHED = ("boolean", "byte")
 _NEVER_CACHED = ("float", "double")
+_CACHED = "Values from -128 to 127 come from a cache."
+_OFTEN_CACHED = 1 / 3
 _LONGEST_REPLACEABLE = 64
 """The default of -XX:EliminateAllocationArraySizeLimit."""
 
@@ -171,10 +173,21 @@ def _as_box(work: Work, primitive: str) -> Work:
     box = box.moved_to(
         inside.caller, inside.bci, infer_cause(inside.caller, inside.bci) if kind is Kind.BOX else None
     )
-    if any(taken and not_taken for _, taken, not_taken in inside.scope.branches.values()):
-        box.share = box.share._replace(estimated=True)
-        box.notes = ("Small values come from a cache. The share that miss it is the whole program's.",)
-    return box
+    is_mixed = any(taken and not_taken for _, taken, not_taken in inside.scope.branches.values())
+    return _with_own_misses(box, inside.scope.logged.invocations) if is_mixed else box
+
+
+def _with_own_misses(box: Work, all_boxes: int) -> Work:
+    """`valueOf` has one profile for the whole program. The boxed expression may say more."""
+    share = box.share._replace(estimated=True)
+    misses = cache_misses(box.activation, box.bci)
+    if misses is not None:
+        return replace(box, share=share._replace(frequency=misses), notes=(_CACHED,))
+    hits = 1 - share.frequency
+    own_boxes = box.activation.scope.calls[box.bci].count
+    if hits > _OFTEN_CACHED and own_boxes <= hits * all_boxes:
+        return replace(box, share=share, doubt=f"{_CACHED} Many of this program's do, and these all may.")
+    return replace(box, share=share, notes=(f"{_CACHED} The share that miss it is the whole program's.",))
 
 
 def _box_call(activation: Activation, call: Call, primitive: str) -> Iterator[Work]:
@@ -193,7 +206,7 @@ def _box_call(activation: Activation, call: Call, primitive: str) -> Iterator[Wo
 
 
 def _never_allocates(primitive: str, caller: Activation, bci: int) -> bool:
-    return primitive in _ALWAYS_CACHED or (primitive not in _NEVER_CACHED and is_cached(caller, bci))
+    return primitive in _ALWAYS_CACHED or (primitive not in _NEVER_CACHED and cache_misses(caller, bci) == 0)
 
 
 def _is_gone(call: Call) -> bool:

@@ -14,11 +14,11 @@ _MOSTLY = 0.5
 def doubt_about(work: Work, release: int) -> str:
     """The reason, as a sentence, or nothing."""
     is_object = work.kind in (Kind.ALLOCATION, Kind.BOX)
-    if not work.weight.frequency or not (is_object or work.kind is Kind.INDIRECT_CALL):
+    if not work.weight.frequency or not (is_object or work.kind in (Kind.INDIRECT_CALL, Kind.DIRECT_CALL)):
         return ""
     if is_object and release < _NESTED_ESCAPE_ANALYSIS and only_in_removed_objects(work.activation, work.bci):
         return f"Only a removed object holds it. JDK {release} may drop it without a word in the log."
-    return _guessed_branch(work) or _borrowed_profile(work)
+    return work.doubt or _guessed_branch(work) or _borrowed_profile(work)
 
 
 def _guessed_branch(work: Work) -> str:

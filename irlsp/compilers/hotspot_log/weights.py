@@ -74,6 +74,17 @@ class Weights:
                     scale = runs / max(scope.logged.invocations, 1) / frequency
                 frequency = min(frequency * scale, MAX_FREQUENCY)
             weights.update(dict.fromkeys(block.nodes, Weight(frequency, block.estimated, block.loop_depth)))
+        return self._of_handlers(shares) | weights
+
+    def _of_handlers(self, shares: dict[int, list[float]]) -> dict[int, Weight]:
+        """No branch leads to an exception handler, but a call or a branch at its start has a count."""
+        weights = {}
+        for start, count in self._counts.items():
+            if start and not self._body.predecessors[start]:
+                entered = Weight(count / max(self._scope.logged.invocations, 1), estimated=True)
+                for block in build_blocks(start, self._body.successors, shares, self._guessed):
+                    weight = entered.times(Weight(block.frequency, loop_depth=block.loop_depth))
+                    weights.update(dict.fromkeys(block.nodes, weight))
         return weights
 
     def _shares(self, start: int) -> list[float]:

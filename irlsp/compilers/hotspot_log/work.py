@@ -22,6 +22,8 @@ class Work:
     cause: Cause | None = None
     receivers: tuple[tuple[str, float], ...] = ()
     notes: tuple[str, ...] = ()
+    doubt: str = ""
+    """Why it may never happen, where that is known as the work is found."""
     callee: Activation | None = None
     """What an inlined call became."""
 

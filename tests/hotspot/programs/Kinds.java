@@ -35,6 +35,9 @@ public class Kinds {
     static int caseBuilder(int i) { sink = new StringBuilder().append("n=").append(i).toString(); return i; }
     static int caseBoxCached(int i) { sink = i & 63; return i; }
     static int caseBoxHalf(int i) { sink = i & 255; return i; }
+    static int caseBoxLarge(int i) { sink = i + 100_000; return i; }
+    static int caseBoxOffset(int i) { sink = 200 + (i & 7); return i; }
+    static int caseBoxSmallUnseen(int i) { sink = FOUR[i & 3]; return i; }
     static int caseBoxRemainder(int i) { sink = i % 100; return i; }
     static int caseBoxBoolean(int i) { sink = (i & 1) == 0; return i; }
     static int caseBoxDouble(int i) { sink = i * 0.5; return i; }
@@ -63,6 +66,7 @@ public class Kinds {
         return i;
     }
     static int caseHandler(int i) { try { return 100 / (i + 1); } catch (ArithmeticException e) { sink = new int[2]; return 0; } }
+    static int caseHotHandler(int i) { try { return FOUR[i & 7]; } catch (ArrayIndexOutOfBoundsException e) { sink = new Pair(i, i); return 0; } }
     static int caseIterator(int i) { for (int k : LIST) i += k; return i; }
     static int caseCopy(int i) { sink = Arrays.copyOf(FOUR, 4); return i; }
     static int caseClone(int i) { sink = FOUR.clone(); return i; }
@@ -101,6 +105,9 @@ public class Kinds {
         measure("caseConcat", Kinds::caseConcat);
         measure("caseBuilder", Kinds::caseBuilder);
         measure("caseBoxHalf", Kinds::caseBoxHalf);
+        measure("caseBoxLarge", Kinds::caseBoxLarge);
+        measure("caseBoxOffset", Kinds::caseBoxOffset);
+        measure("caseBoxSmallUnseen", Kinds::caseBoxSmallUnseen);
         measure("caseBoxRemainder", Kinds::caseBoxRemainder);
         measure("caseReference", Kinds::caseReference);
         measure("caseReusedList", Kinds::caseReusedList);
@@ -114,6 +121,7 @@ public class Kinds {
         measure("caseSwitch", Kinds::caseSwitch);
         measure("caseSwitchEven", Kinds::caseSwitchEven);
         measure("caseHandler", Kinds::caseHandler);
+        measure("caseHotHandler", Kinds::caseHotHandler);
         measure("caseIterator", Kinds::caseIterator);
         measure("caseCopy", Kinds::caseCopy);
         measure("caseClone", Kinds::caseClone);
