@@ -40,6 +40,7 @@ def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:
         "subject": finding.subject or None,
         "frequency": _rounded(finding.frequency),
         "estimated": finding.estimated,
+        "doubtful": finding.doubtful,
         "loop_depth": finding.loop_depth,
         "bytes_per_call": _rounded(finding.bytes_per_call),
         "size_unknown": finding.size_unknown,

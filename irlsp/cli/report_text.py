@@ -64,6 +64,7 @@ def _finding(same: Sequence[Finding], sources: Sources, told: set[str]) -> Itera
     if finding.severity != "information":
         details.append(("try", finding.advice))
         details += (("node", f"{each.message} ({location(each.place)})") for each in _own(finding)[:1])
+    if finding.severity != "information" or finding.doubtful:
         details += (("note", note) for note in finding.notes if note not in told)
         told.update(finding.notes)
     for label, text in details:

@@ -48,6 +48,7 @@ def describe_work(rule: WorkRule, copies: Sequence[Work], splits: int, settings:
         place=place,
         function=_function_name(compilation),
         minor=explanation.minor,
+        doubtful=work.doubtful,
         subject=site.subject,
         frequency=work.frequency,
         estimated=work.estimated,
@@ -152,7 +153,7 @@ def _caveat(work: Work) -> str:
     """What keeps the finding from being a warning, to end its message with."""
     if work.compiled.compilation.tier is Tier.FIRST:
         return ", in first-tier code"
-    return ", if that path is taken here" if work.doubtful else ""
+    return ", though that is uncertain" if work.doubtful else ""
 
 
 def _callers(work: Work) -> tuple[Related, ...]:

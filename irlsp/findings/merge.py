@@ -1,6 +1,6 @@
 """Findings as people see them: each range once, and library code as a count."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -19,13 +19,28 @@ _MAX_CALLERS = 12
 def by_range(findings: Iterable[Finding]) -> list[list[Finding]]:
     """The findings of each rule and range, one a compiled function; worst first, and none that is stale."""
     current = sorted((each for each in findings if not each.place.stale), key=rank)
-    same = grouped(current, lambda each: (each.rule, range_key(each.place), each.place.line or each.function))
-    return [sorted(group, key=_clearest_first) for group in same]
+    exact = {_on_line(each): each.place for each in reversed(current) if _is_exact(each)}
+
+    def key(finding: Finding) -> Hashable:
+        # One compilation may tell the expression where another tells only its line.
+        place = finding.place if _is_exact(finding) else exact.get(_on_line(finding), finding.place)
+        return finding.rule, range_key(place), place.line or finding.function
+
+    return [sorted(group, key=_clearest_first) for group in grouped(current, key)]
 
 
-def _clearest_first(finding: Finding) -> tuple[int, bool]:
+def _is_exact(finding: Finding) -> bool:
+    return finding.place.precision is Precision.EXPRESSION
+
+
+def _on_line(finding: Finding) -> Hashable:
+    return finding.rule, finding.place.name, finding.place.line, finding.subject
+
+
+def _clearest_first(finding: Finding) -> tuple[int, bool, bool]:
     """An OSR compilation's figures are per entry to a loop, which says less than a function's per call."""
-    return SEVERITIES.index(finding.severity), any(each.compiled.compilation.osr for each in finding.evidence)
+    is_osr = any(each.compiled.compilation.osr for each in finding.evidence)
+    return SEVERITIES.index(finding.severity), not _is_exact(finding), is_osr
 
 
 def merged(same: Sequence[Finding]) -> Finding:

@@ -48,6 +48,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     function: str
     minor: bool = False
     """Costs too little to count against a function: an unbox."""
+    doubtful: bool = False
+    """The work may never happen; a note says why."""
     subject: str = ""
     frequency: float | None = None
     estimated: bool = False

@@ -67,6 +67,12 @@ def an_instance(java_type: str) -> str:
     return with_article(simple_name(java_type) or "object")
 
 
+def class_name(java_type: str) -> str:
+    """A lambda's class has only a number and an address for a name."""
+    host, is_lambda, _ = java_type.partition("$$Lambda")
+    return f"a lambda in {simple_name(host)}" if is_lambda else simple_name(java_type)
+
+
 def member(qualified: str) -> str:
     """`demo.geo.Shape.area` gives `Shape.area`."""
     holder, _, name = qualified.partition("(")[0].rpartition(".")
@@ -75,7 +81,10 @@ def member(qualified: str) -> str:
 
 def short_name(compilation: Compilation) -> str:
     function = compilation.function
-    return function.method.short_name if isinstance(function, HostFrame) else compilation.name
+    if not isinstance(function, HostFrame):
+        return compilation.name
+    holder = function.method.holder
+    return class_name(holder) if "$$Lambda" in holder else function.method.short_name
 
 
 def function_names(compilations: Iterable[Compilation], most: int = _MAX_LISTED) -> str:

@@ -16,6 +16,7 @@ from irlsp.sources.place import Place
 from irlsp.sources.workspace import Sources
 
 HEAP_KINDS = (Kind.ALLOCATION, Kind.BOX, Kind.FRAME)
+_THROWABLE = ("Exception", "Error")
 _NEGLIGIBLE = 1e-3
 """Sites below this share of the hot threshold are not worth placing."""
 
@@ -71,7 +72,10 @@ class Work(Struct, frozen=True, kw_only=True):
 
     @property
     def has_unknown_size(self) -> bool:
-        return any(site.size is None and site.kind in HEAP_KINDS for site in self.sites + self.parts)
+        heap = [site for site in self.sites + self.parts if site.kind in HEAP_KINDS]
+        # The VM fills in a Java exception's stack trace, which is most of its size.
+        has_trace = not self.site.position.guest and any(site.subject.endswith(_THROWABLE) for site in heap)
+        return has_trace or any(site.size is None for site in heap)
 
     @property
     def subjects(self) -> list[str]:

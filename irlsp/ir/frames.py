@@ -96,7 +96,8 @@ def simple_name(java_name: str) -> str:
     """`demo.geo.Shape$Arc[]` gives `Shape.Arc[]`."""
     name = java_name.rpartition(".")[2]
     outer, dollar, inner = name.rpartition("$")
-    return f"{simple_name(outer)}.{inner}" if outer and dollar and inner[:1].isupper() else name
+    is_member = inner[:1].isalpha() and not inner[0].islower()  # many scripts have no capitals
+    return f"{simple_name(outer)}.{inner}" if outer and dollar and is_member else name
 
 
 def type_name(descriptor: str) -> str:

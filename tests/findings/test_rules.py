@@ -44,7 +44,7 @@ def test_every_rule_has_its_section_in_the_manual():
         (Cause(Why.RETURNED, "", at(java("add", 9))), "It is returned on line 9."),
         (Cause(Why.THROWN), "It is thrown."),
         (Cause(Why.MERGED), "It is merged with another value, where branches or loop iterations join."),
-        (Cause(Why.HELD_BY_OBJECT, "app.Order"), "It is put into an Order, and that escapes."),
+        (Cause(Why.HELD_BY_OBJECT, "app.Order"), "It escapes as part of an Order."),
         (
             Cause(Why.PASSED_TO_CALL, "app.Log.write", LINE_8, inferred=True),
             "It is passed to `Log.write` on line 8, and that call is not inlined "
@@ -261,3 +261,20 @@ def test_a_new_rule_can_share_a_kind_and_pass_over_some_work(tmp_path, monkeypat
     analysis = analysis_of(tmp_path, compiled(ADD, new_item(size=2000)), compiled(STEP, new_vec()))
     assert [each.rule for each in analysis.findings] == ["huge", "allocation", "allocation"]
     assert analysis.functions[1].summary.startswith("1 giant · 1 allocation")
+
+
+def test_a_lambdas_class_is_not_named_by_its_address(tmp_path):
+    proxy = foreign("app.Cart$$Lambda$7/0x0000000801005000", "apply", line=None)
+    to_its_body = site(Kind.DIRECT_CALL, "app.Cart.total", proxy)
+    [finding] = analysis_of(tmp_path, compiled(proxy, new_item(proxy), to_its_body)).findings
+    assert "on every call of a lambda in Cart (" in finding.message
+
+
+def test_a_member_class_in_a_script_without_capitals(tmp_path):
+    call = site(Kind.INDIRECT_CALL, "app.Cart$品目.price", java("total", 15))
+    assert "calls Cart.品目.price" in finding_of(tmp_path, TOTAL, call).message
+
+
+def test_a_call_that_may_never_run_is_only_a_hint(tmp_path):
+    call = site(Kind.DIRECT_CALL, "app.Item.price", java("total", 15), doubtful=True)
+    assert finding_of(tmp_path, TOTAL, call).severity == "hint"

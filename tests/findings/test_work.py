@@ -1,9 +1,10 @@
 """Which sites become findings, where they go, and in what order."""
 
 import pytest
+from msgspec.structs import replace
 
 from irlsp.findings.analysis import analyse
-from irlsp.findings.merge import for_editor
+from irlsp.findings.merge import by_range, for_editor
 from irlsp.ir.frames import GuestFrame
 from irlsp.ir.sites import Cause, Kind, Summary, Why
 from irlsp.settings import InlayHints, Settings
@@ -299,7 +300,7 @@ def test_a_languages_built_in_functions_are_library_code(tmp_path):
 
 def test_doubtful_work_is_no_warning_and_adds_nothing_to_sure_work(tmp_path):
     doubtful = new_item(doubtful=True)
-    expected = EVERY.replace("warning", "information") + ", if that path is taken here"
+    expected = EVERY.replace("warning", "information") + ", though that is uncertain"
     check(tmp_path, [compiled(ADD, doubtful, new_item(frequency=0.001))], [expected])
     check(tmp_path, [compiled(ADD, doubtful, new_item())], [EVERY])
 
@@ -314,3 +315,21 @@ def test_a_hint_carries_what_the_compiler_noted(tmp_path):
     removed = site(Kind.REMOVED_ALLOCATION, "app.Item", java("add", 7), notes=("It is NoEscape.",))
     [hint] = analysis_of(tmp_path, compiled(ADD, removed)).hints
     assert hint.tooltip.endswith("in Cart.add. It is NoEscape.")
+
+
+def test_a_finding_known_only_to_its_line_joins_the_one_on_its_expression(tmp_path):
+    files = {"Cart.java": JAVA.replace("new Item(price);", "new Item(price), other = new Item(0);")}
+    first, second = (site(Kind.ALLOCATION, "app.Item", java("add", 7, bci)) for bci in (0, 9))
+    knows_both = compiled(ADD, first, replace(second, kind=Kind.REMOVED_ALLOCATION))
+    knows_one = compiled(java("buy"), new_item(java("buy", 19), frequency=5))
+    findings = analysis_of(tmp_path, knows_both, knows_one, files=files).findings
+    assert [[each.place.precision for each in same] for same in by_range(findings)] == [
+        ["expression", "line"]
+    ]
+
+
+def test_an_exceptions_size_leaves_out_its_stack_trace(tmp_path):
+    thrown = site(Kind.ALLOCATION, "app.SoldOutException", java("add", 7), size=40)
+    files = {"Cart.java": JAVA.replace("new Item(", "new SoldOutException(")}
+    [finding] = analysis_of(tmp_path, compiled(ADD, thrown), files=files).findings
+    assert finding.message.endswith("(at least 40 bytes per call)")

@@ -1,7 +1,6 @@
 from irlsp.findings import wording
 from irlsp.findings.jdk import library_advice
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
-from irlsp.ir.frames import simple_name
 from irlsp.ir.sites import Kind
 
 _GUEST_CALL_ADVICE = {
@@ -40,18 +39,13 @@ def _why(receivers: tuple[tuple[str, float], ...]) -> str:
     if not receivers:
         return "The compiler can't tell the receiver's class, so it can't inline the method."
     ranked = sorted(receivers, key=lambda receiver: -receiver[1])
-    seen = [f"{_receiver(name)} {wording.share(share)}" for name, share in ranked[:4]]
+    seen = [f"{wording.class_name(name)} {wording.share(share)}" for name, share in ranked[:4]]
     rest = 1 - sum(share for _, share in ranked[:4])
     if rest >= 0.01:
         seen.append(f"others {wording.share(rest)}")
     if len(seen) == 1:
         return f"The profile has one receiver ({seen[0]}), but the compiler did not rely on it."
     return f"The receiver's class varies, so the method is not inlined: {', '.join(seen)}."
-
-
-def _receiver(java_type: str) -> str:
-    host, is_lambda, _ = java_type.partition("$$Lambda")
-    return f"a lambda in {simple_name(host)}" if is_lambda else simple_name(java_type)
 
 
 RULE = WorkRule(

@@ -1,5 +1,6 @@
 from irlsp.findings import wording
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
+from irlsp.ir.frames import HostFrame
 from irlsp.ir.sites import Kind, Tier, Why
 
 _BOUNDARY_ADVICE = {
@@ -28,8 +29,10 @@ _ADVICE_BY_REASON = (
 _GENERAL_ADVICE = "This matters if the callee does little, or if it makes its arguments escape."
 
 
-def _explain(scene: Scene) -> Explanation:
-    cause = scene.cause
+def _explain(scene: Scene) -> Explanation | None:
+    cause, anchor = scene.cause, scene.work.anchor
+    if anchor and isinstance(anchor.frame, HostFrame) and "$$Lambda" in anchor.frame.method.holder:
+        return None  # the call from a lambda's generated class to its body is not the reader's
     callees = wording.listed([wording.member(subject) for subject in scene.work.subjects]) or "a function"
     what = f"calls {callees} without inlining{scene.amount()}"
     if cause and cause.why is Why.BOUNDARY:
@@ -39,8 +42,8 @@ def _explain(scene: Scene) -> Explanation:
     fitting = (advice for words, advice in _ADVICE_BY_REASON if any(word in reason.lower() for word in words))
     why = wording.sentence(f"The compiler's reason: {reason}") if reason else ""
     # The first tier does not try to inline.
-    first_tier = scene.work.compiled.compilation.tier is Tier.FIRST
-    return Explanation(what, why, next(fitting, _GENERAL_ADVICE), at_most="hint" if first_tier else "error")
+    idle = scene.work.compiled.compilation.tier is Tier.FIRST or scene.work.doubtful
+    return Explanation(what, why, next(fitting, _GENERAL_ADVICE), at_most="hint" if idle else "error")
 
 
 RULE = WorkRule(
