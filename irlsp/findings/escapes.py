@@ -11,7 +11,6 @@ _ENDINGS = {
     Why.PASSED_TO_CALL: ", and that call is not inlined",
     Why.GUEST_ARGUMENT: ", and that call is not inlined",
     Why.MERGED: ", where branches or loop iterations join",
-    Why.HELD_BY_OBJECT: ", and that escapes",
 }
 
 
@@ -50,5 +49,5 @@ def _clause(cause: Cause, scene: Scene) -> str:
             return "is merged with another value"
         case Why.HELD_BY_OBJECT:
             holder = "another object" if guest or not cause.detail else wording.an_instance(cause.detail)
-            return f"is put into {holder}"
+            return f"escapes as part of {holder}"
     return ""

@@ -8,8 +8,8 @@ _ADVICE = {
     Reader.JAVA: "Keep the value primitive: use a primitive field, array, collection or stream.",
     Reader.GUEST: "Keep the number in a local variable, "
     "or store it where only numbers of that one type are kept.",
-    Reader.IMPLEMENTER: "Add a primitive specialization, and keep the value in a primitive frame slot, "
-    "field or array.",
+    Reader.IMPLEMENTER: "Give the node that takes the value a primitive specialization, "
+    "and keep it in a primitive frame slot, field or array.",
 }
 _JAVA_ADVICE: dict[Why | None, str] = {
     Why.STORED_IN_FIELD: "Use a primitive field, or a collection made for primitives.",
