@@ -55,20 +55,39 @@ def java_25(folder):
     dump(command, folder, DATA / "java" / "graal-25")
 
 
+def graalpy(script, *engine):
+    options = ["NodeSourcePositions", "BackgroundCompilation=false", *engine]
+    flags = ["--experimental-options", "--vm.Dgraal.Dump=Truffle:1", "--vm.Dgraal.DumpPath=compiler_graphs"]
+    return [tools.graalpy(), *flags, *(f"--engine.{option}" for option in options), script]
+
+
+def graaljs(folder, *engine):
+    """All but the script."""
+    flags = [*BY_HAND, *IN_STEP, *POSITIONS, *(f"-Dpolyglot.engine.{option}" for option in engine)]
+    return [*tools.graal25_java(jit=False), *flags, *programs.javascript_example(folder)[:-1]]
+
+
 def python(folder):
     shutil.copytree(EXAMPLES / "python" / "src", folder / "src")
-    engine = ["NodeSourcePositions", "BackgroundCompilation=false"]
-    engine.append("CompileOnly=escapes,stays_local,dispatch,direct")
-    flags = ["--experimental-options", "--vm.Dgraal.Dump=Truffle:1", "--vm.Dgraal.DumpPath=compiler_graphs"]
-    command = [tools.graalpy(), *flags, *(f"--engine.{option}" for option in engine), "src/shapes.py"]
+    command = graalpy("src/shapes.py", "CompileOnly=escapes,stays_local,dispatch,direct")
     dump(command, folder, EXAMPLES / "python" / "graal_dumps")
 
 
 def javascript(folder):
-    only = "-Dpolyglot.engine.CompileOnly=escapes,staysLocal,boxes,dispatch,clean"
-    flags = [*BY_HAND, *IN_STEP, *POSITIONS, only]
-    command = [*tools.graal25_java(jit=False), *flags, *programs.javascript_example(folder)]
+    command = [*graaljs(folder, "CompileOnly=escapes,staysLocal,boxes,dispatch,clean"), "src/particles.js"]
     dump(command, folder, EXAMPLES / "javascript" / "graal_dumps")
+
+
+def shop_py(folder):
+    shutil.copy(DATA / "guests" / "shop.py", folder)
+    command = graalpy("shop.py", "CompileOnly=labels,captures,appends", "MultiTier=false")
+    dump(command, folder, DATA / "guests" / "python")
+
+
+def shop_js(folder):
+    shutil.copy(DATA / "guests" / "shop.js", folder)
+    command = [*graaljs(folder, "CompileOnly=keeps,catches,runsOnce", "MultiTier=false"), "shop.js"]
+    dump(command, folder, DATA / "guests" / "javascript")
 
 
 def tiny(folder):
@@ -90,7 +109,8 @@ def unstable(folder):
 
 
 def main():
-    makers = {maker.__name__: maker for maker in (java, java_25, python, javascript, tiny, unstable)}
+    every = (java, java_25, python, javascript, shop_py, shop_js, tiny, unstable)
+    makers = {maker.__name__: maker for maker in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(makers)} (default: all)")
     names = parser.parse_args().names or list(makers)

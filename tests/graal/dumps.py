@@ -11,6 +11,8 @@ JAVA_25 = DATA / "java/graal-25"
 NO_POSITIONS = DATA / "java/graal-23-no-positions"
 PYTHON = EXAMPLES / "python/graal_dumps"
 JAVASCRIPT = EXAMPLES / "javascript/graal_dumps"
+SHOP_JS = DATA / "guests/javascript"
+SHOP_PY = DATA / "guests/python"
 TINY = DATA / "tiny/dumps"
 
 

@@ -1,10 +1,13 @@
+import gzip
+from collections import Counter
+
 import pytest
 
 from irlsp.compilers import open_dump
 from irlsp.compilers.graal.names import plain_name
 from irlsp.ir.frames import Span
 from irlsp.ir.sites import Tier, Why
-from tests.graal.dumps import JAVASCRIPT, PYTHON, TINY, compiled, find, sites
+from tests.graal.dumps import JAVASCRIPT, PYTHON, SHOP_JS, SHOP_PY, TINY, compiled, find, sites
 from tests.paths import CORPUS, EXAMPLES, needs_corpus
 
 
@@ -72,6 +75,71 @@ def test_an_inlined_functions_sections_are_moved_back_to_their_frames():
 def test_an_escaping_frame_is_on_the_expression_that_keeps_it():
     (site,) = sites(TINY / "positions", "captures", "frame")
     assert (site.position.guest[0].line, site.position.host[0].file) == (20, "CaptureNode.java")
+
+
+def test_storage_that_is_replaced_on_a_branch_with_no_profile_is_doubtful():
+    """The write copies the array's literal only once, but the compiler gives that branch even odds."""
+    doubts = {(site.subject.endswith("[]"), site.doubtful) for site in sites(SHOP_JS, "keeps", "allocation")}
+    assert doubts == {(True, True), (False, False)}
+
+
+def test_so_is_a_storage_object():
+    made = sites(SHOP_PY, "appends", "allocation")
+    assert any(site.subject.endswith(".IntSequenceStorage") for site in made)
+    assert all(site.doubtful for site in made)
+
+
+def test_the_storage_of_a_new_object_is_not_doubtful():
+    (storage,) = [site for site in sites(SHOP_JS, "catches", "allocation") if site.subject.endswith("[]")]
+    assert (storage.position.guest[0].line, storage.doubtful) == (8, False)
+
+
+def test_frames_that_a_stack_trace_keeps_belong_to_the_throw():
+    assert "frame" in {site.kind for site in find(SHOP_JS, "catches")[1].sites}
+    assert sites(SHOP_JS, "catches", "frame") == []
+    on_call = [site for site in sites(SHOP_JS, "catches", "allocation") if site.position.guest[0].line == 14]
+    assert {site.cause.why for site in on_call} == {Why.THROWN}
+
+
+def test_a_loop_that_is_compiled_during_its_first_run_counts_one_whole_turn():
+    (loop,) = [each for _, each in compiled(SHOP_JS) if each.osr]
+    by_line = Counter()
+    for site in loop.sites:
+        if site.kind == "allocation" and site.part_of is None:
+            by_line[site.position.guest[0].line] += site.frequency
+    assert by_line == pytest.approx({29: 1, 30: 0.2}, abs=0.01)
+
+
+def test_a_closures_cell_belongs_to_the_closure():
+    (site,) = sites(SHOP_PY, "captures", "allocation")
+    assert site.position.guest[0].expression == Span(9, 17, 9, 30)
+
+
+def test_work_after_an_emoji_in_an_f_string_is_on_the_whole_string():
+    spans = {site.position.guest[0].expression for site in sites(SHOP_PY, "labels", "allocation")}
+    assert spans == {Span(5, 17, 5, 31)}
+
+
+def test_a_function_is_not_identified_by_a_built_in_that_it_inlines():
+    dump, compilation = find(SHOP_PY, "labels")
+    built_in, own = dump._roots_beside
+    assert "builtin" in built_in.name
+    assert compilation.target.endswith(own.identity)
+
+
+def test_a_roots_text_is_found_under_any_field_name():
+    compilation = find(TINY / "positions", "boxes")[1]
+    (text,) = compilation.texts
+    assert text.section == compilation.function
+    assert "boxes" in text.text
+
+
+def test_a_language_whose_roots_have_no_names_is_told_what_to_add(tmp_path):
+    assert find(TINY / "positions", "boxes")[1].advice == ()
+    named = gzip.decompress(max((TINY / "positions").glob("*boxes*")).read_bytes())
+    (tmp_path / "unnamed.bgv").write_bytes(named.replace(b"[boxes]", b"[Fn@1f]"))
+    (compilation,) = open_dump(tmp_path / "unnamed.bgv").summarize().compilations
+    assert "toString()" in compilation.advice[0]
 
 
 def test_a_language_without_sections_is_told_what_to_add():

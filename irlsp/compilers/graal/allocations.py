@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from irlsp.compilers.graal import vocabulary
-from irlsp.compilers.graal.chains import source_position
+from irlsp.compilers.graal.doubts import doubt
 from irlsp.compilers.graal.judged import Judged
 from irlsp.compilers.graal.objects import HeapObject, find_objects
 from irlsp.formats.bgv.nodes import RawNode
-from irlsp.ir.frames import NOWHERE, Position, in_jdk
+from irlsp.ir.frames import NOWHERE, Position
 from irlsp.ir.sites import Cause, Kind, Site, Why
 
 _FRAME = ".FrameWithoutBoxing"
@@ -18,6 +18,8 @@ _CACHED = ("char", "short", "int", "long")
 def allocation_sites(judged: Judged, calls: list[Site]) -> list[Site]:
     """These follow `calls` in the compilation's sites, and may be parts of them."""
     objects = find_objects(judged)
+    if judged.truffle:
+        _join_copies(judged, objects)
     call_at = {site.nodes[0]: index for index, site in enumerate(calls)}
     index_of = {each: len(calls) + index for index, each in enumerate(objects)}
     sites = []
@@ -54,6 +56,20 @@ def _unaliased(node: RawNode | None) -> RawNode | None:
     return node
 
 
+def _join_copies(judged: Judged, objects: list[HeapObject]) -> None:
+    """An object that escapes on one path is also made on those that merge with it, for the same cause."""
+
+    def frequency(each: HeapObject) -> float:
+        return judged.control.block_of[each.made_by.id].frequency
+
+    held = {each.origin: each for each in sorted(objects, key=frequency) if each.holder}
+    for each in objects:
+        merged = each.holder is None and (each.escape is None or each.escape.why is Why.MERGED)
+        # As a part of a far rarer object it would go unreported.
+        if merged and (copy := held.get(each.origin)) and 2 * frequency(copy) >= frequency(each):
+            each.holder = copy.holder
+
+
 def _site(judged: Judged, each: HeapObject) -> Site:
     kind, subject, notes = Kind.ALLOCATION, each.type, [each.note] if each.note else []
     position = judged.positions.of(each.origin, _consumer(each) if each.is_box else None)
@@ -69,10 +85,8 @@ def _site(judged: Judged, each: HeapObject) -> Site:
     elif _is_storage_in_callee(position):
         position = replace(position, guest=position.guest[1:])
     site = judged.site(kind, each.made_by, subject, position)
-    if not judged.truffle and _on_shared_branch(judged, each):
-        notes.append(
-            "It is on a rare branch of JDK code, whose profile all callers share: it may never run here."
-        )
+    if note := doubt(judged, each):
+        notes.append(note)
         site = replace(site, doubtful=True)
     nodes = tuple(dict.fromkeys((each.made_by.id, each.origin.id)))
     return replace(site, size=each.size, cause=cause, nodes=nodes, notes=tuple(notes))
@@ -85,21 +99,6 @@ def _is_storage_in_callee(position: Position) -> bool:
     return position.host[0].method.holder.startswith(_OBJECT_MODEL)
 
 
-def _on_shared_branch(judged: Judged, each: HeapObject) -> bool:
-    """Such as the growth of a list that this caller has long since filled."""
-    made = source_position(each.origin)
-    if made is None or not in_jdk(made.method.holder):
-        return False
-    entry = each.made_by
-    for node in judged.control.before(each.made_by):
-        if position := source_position(node):
-            if not in_jdk(position.method.holder):
-                break
-            entry = node
-    blocks = judged.control.block_of
-    return blocks[each.made_by.id].frequency < 0.5 * blocks[entry.id].frequency
-
-
 def _escaping(each: HeapObject) -> HeapObject:
     return (each.holders() or [each])[-1]
 
@@ -110,6 +109,8 @@ def _consumer(each: HeapObject) -> RawNode | None:
 
 
 def _cause(judged: Judged, each: HeapObject) -> Cause | None:
+    if each.is_stack_trace:
+        return Cause(Why.THROWN)
     escape = _escaping(each).escape
     position = judged.position(escape.node) if escape and escape.node is not each.made_by else NOWHERE
     holder = next((holder for holder in each.holders() if not holder.is_array), each.holder)
@@ -133,11 +134,15 @@ def _whole(judged: Judged, each: HeapObject) -> HeapObject:
 
 
 def _serves(judged: Judged, each: HeapObject, holder: HeapObject) -> bool:
+    if holder.is_stack_trace and each.type.endswith(_FRAME):
+        return True
     if each.is_box or _is_own_frame(judged, each):
         return False
     if each.is_array or each.type.endswith(_FRAME):
         return True
     own, other = judged.positions.activation(each.origin), judged.positions.activation(holder.origin)
+    if own.is_entering and each.holder and each.holder.type == f"{each.type}[]":
+        return True  # a closure's cell: a guest's own collections have no such array
     if each.has_shape:  # a guest object, unless it stands for the frame, as GraalPy's `PFrame` does
         return holder is each.holder and other.is_entering and not holder.has_shape and not holder.is_array
     return own.is_entering or (own.expression is not None and own.origin == other.origin)

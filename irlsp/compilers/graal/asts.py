@@ -45,8 +45,15 @@ def find_roots(ast: RawGraph) -> list[Root]:
     return [Root(node, _source(node)) for node in ([first, *inlined] if first else [])]
 
 
+def _only_section(root: RawNode) -> re.Match[str] | None:
+    """A language may call its field anything. Where it has several, such as a name's, none is sure."""
+    sections = {value for value in root.properties().values() if isinstance(value, str)}
+    matches = list(filter(None, map(_SECTION.fullmatch, sections)))
+    return matches[0] if len(matches) == 1 else None
+
+
 def _source(root: RawNode) -> SourceText | None:
-    match = _SECTION.fullmatch(str(_field(root, "sourceSection")))
+    match = _SECTION.fullmatch(str(_field(root, "sourceSection"))) or _only_section(root)
     if not match:
         return None
     uri = _DESCRIBED_URI.fullmatch(str(root.get("sourceDescription"))) or _SOURCE_URI.search(

@@ -22,6 +22,7 @@ from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Tier
 
 _TIER = re.compile(r"TruffleIR\.Tier(\d)\.")
 _OSR_ENTRY = re.compile(r"@(\d+)\]$")
+_UNNAMED = re.compile(r"[\w.$]+@[0-9a-f]{1,8}")
 _COLD = 1e-3
 _SAMPLE = 100
 
@@ -76,6 +77,8 @@ def _as_java(compilation: Compilation, document: Document, unit: Graphs, judged:
 def _as_guest(
     compilation: Compilation, document: Document, unit: Graphs, judged: Judged | None, roots: list[Root]
 ) -> Compilation:
+    # Up to 23.0, the AST of an inlined built-in can come before the function's own.
+    roots = sorted(roots, key=lambda root: root.name != unit.name)
     texts = [root.source for root in roots if root.source]
     function = (_compiled_section(judged) if judged else None) or (texts[0].section if texts else None)
     tier = _tier(unit, judged)
@@ -89,7 +92,7 @@ def _as_guest(
     )
     if judged and compilation.judged:
         tree = CallTree(document.graph(unit.call_trees[-1]) if unit.call_trees else None, tier is Tier.FIRST)
-        sites = _surviving(judged, tree)
+        sites = _at_least_one_turn(judged, _surviving(judged, tree))
         names = {
             (root.source.section.start, root.source.section.end): plain_name(root.name)
             for root in roots
@@ -114,6 +117,15 @@ def _surviving(judged: Judged, tree: CallTree) -> list[Site]:
         if block.frequency >= _COLD and not block.estimated:
             site = judged.site(Kind.DEOPT, node, str(node.get("reason")))
             sites.append(replace(site, notes=(f"Its action is {node.get('action')}.",)))
+    return sites
+
+
+def _at_least_one_turn(judged: Judged, sites: list[Site]) -> list[Site]:
+    """A loop that is compiled during its first run has no profile yet, and seems to be left at once."""
+    for begin in judged.reachable("LoopBeginNode"):
+        position, turns = source_position(begin), judged.control.block_of[begin.id].frequency
+        if position and position.method.holder.endswith("OSRRootNode") and 0 < turns < 1:
+            return [replace(site, frequency=(site.frequency or 0) / turns, estimated=True) for site in sites]
     return sites
 
 
@@ -186,6 +198,11 @@ def _advice(compilation: Compilation, unit: Graphs, judged: Judged | None) -> tu
             return (
                 "Some guest functions have no source section, so their findings are on the interpreter: "
                 "override Node.getSourceSection() in the language's nodes.",
+            )
+        if compilation.function and _UNNAMED.fullmatch(unit.name):
+            return (
+                "Some guest functions are named after their Java class, which is all that dumps and traces "
+                "say of them: override toString() in the language's RootNode.",
             )
     elif next(placed, None) is None and compilation.sites:
         return (

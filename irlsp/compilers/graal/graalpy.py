@@ -17,8 +17,9 @@ _NAME = re.compile(
     r"<bytecode (.+?)(?: at [0-9a-f]+| \(generator resume bci=\d+\))>|<generator function root (.+)>"
 )
 _INSTRUCTION = re.compile(
-    r"^ *(\d{1,9}):(\d{1,9}) +- +(\d{1,9}):(\d{1,9}) +(?:>> +)?(\d{1,9}) ([A-Z_]+)", re.MULTILINE
+    r"^ *(\d{1,9}):(\d{1,9}) +- +(\d{1,9}):(\d{1,9}) +(?:>> +)?(\d{1,9}) ([A-Z_]+)(.*)", re.MULTILINE
 )
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 _QUICKENED = re.compile(r"(_(?:[BDILO]{1,3}|ADAPTIVE|UNBOX|BOXED|SEQ))+$")
 
 
@@ -143,13 +144,20 @@ def _calls(activation: Activation) -> list[GuestFrame | None]:
 
 def _parse(listing: str) -> dict[int, Instruction]:
     own = listing.split("\nDisassembly of ")[0]  # nested functions follow
-    return {
-        int(index): Instruction(
-            Span(int(line), int(column) + 1, int(end_line), int(end_column) + 1),
-            "bytecode" + _QUICKENED.sub("", opcode).replace("_", "").lower(),
-        )
-        for line, column, end_line, end_column, index, opcode in _INSTRUCTION.findall(own)
-    }
+    code = {}
+    joined, shifted = None, False
+    for line, column, end_line, end_column, index, opcode, operand in _INSTRUCTION.findall(own):
+        span = Span(int(line), int(column) + 1, int(end_line), int(end_column) + 1)
+        # An f-string is a call of `join`. Its parts' columns count UTF-16 units, so an emoji shifts them.
+        if opcode == "LOAD_METHOD" and "(join)" in operand and joined is None:
+            joined = span
+        elif opcode == "CALL_METHOD" and span == joined:
+            joined, shifted = None, False
+        elif joined and _TWO_UNITS.search(operand):
+            shifted = True
+        handler = "bytecode" + _QUICKENED.sub("", opcode).replace("_", "").lower()
+        code[int(index)] = Instruction(joined if joined and shifted else span, handler)
+    return code
 
 
 def _only(code: dict[int, Instruction], handler: str) -> Span | None:

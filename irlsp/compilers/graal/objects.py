@@ -39,6 +39,11 @@ class HeapObject:
     def has_shape(self) -> bool:
         return vocabulary.has_shape(self.origin)
 
+    @property
+    def is_stack_trace(self) -> bool:
+        """What Truffle records of a guest exception as it passes through a call."""
+        return self.type.startswith("com.oracle.truffle.api.TruffleStackTrace")
+
     def holders(self) -> "list[HeapObject]":
         """From the object that holds it to the one that escapes."""
         chain = [self]

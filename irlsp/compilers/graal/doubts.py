@@ -1,0 +1,55 @@
+"""Allocations whose frequency may be far too high, because no profile of this code stands behind it."""
+
+from collections.abc import Callable
+
+from irlsp.compilers.graal.chains import source_position
+from irlsp.compilers.graal.judged import Judged
+from irlsp.compilers.graal.objects import HeapObject
+from irlsp.formats.bgv.decoder import SourcePosition
+from irlsp.ir.frames import in_jdk
+from irlsp.ir.sites import Why
+
+_SHARED = "It is on a rare branch of JDK code, whose profile all callers share: it may never run here."
+_GUESSED = (
+    "It replaces an object's storage, as on growth or a first write, on a branch of the interpreter "
+    "that has no profile: it may never run here."
+)
+
+
+def doubt(judged: Judged, each: HeapObject) -> str:
+    """Why it may never run, or nothing."""
+    if judged.truffle:
+        return _GUESSED if _replaces_storage_by_guess(judged, each) else ""
+    return _SHARED if _on_shared_branch(judged, each) else ""
+
+
+def _on_shared_branch(judged: Judged, each: HeapObject) -> bool:
+    """Such as the growth of a list that this caller has long since filled."""
+    made = source_position(each.origin)
+    if made is None or not in_jdk(made.method.holder):
+        return False
+    return _share(judged, each, lambda position: in_jdk(position.method.holder)) < 0.5
+
+
+def _replaces_storage_by_guess(judged: Judged, each: HeapObject) -> bool:
+    store = each.escape.node if each.escape and each.escape.why is Why.STORED_IN_FIELD else None
+    if store is None or each.is_box or each.has_shape or each.is_stack_trace:
+        return False
+    origin, chains = judged.positions.activation(each.origin).origin, judged.positions.chains
+    return (
+        judged.control.block_of[each.made_by.id].estimated
+        and judged.positions.activation(store).origin == origin
+        and _share(judged, each, lambda position: chains.activation(position).origin == origin) < 0.9
+    )
+
+
+def _share(judged: Judged, each: HeapObject, inside: Callable[[SourcePosition], bool]) -> float:
+    """How many of the entries to the code around it come to the allocation."""
+    entry = each.made_by
+    for node in judged.control.before(each.made_by):
+        if position := source_position(node):
+            if not inside(position):
+                break
+            entry = node
+    entries = judged.control.block_of[entry.id].frequency
+    return judged.control.block_of[each.made_by.id].frequency / entries if entries else 1
