@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.measure import verdict
+from tests.files import example, java_dump, put
 from tests.server.editor import VS_CODE, Editor, reported
-from tests.server.workspaces import CASES, example, java_dump, put
+from tests.server.workspaces import CASES
 
 METHODS = ("escapes", "boxes", "staysLocal", "megamorphic", "escapesSometimes", "escapesFromCallee", "locks")
 KEPT_DUMPS = 5

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.files import example
 from tests.paths import ROOT
-from tests.server.workspaces import CASES, example
+from tests.server.workspaces import CASES
 from tests.vscode.editor import INSTALLED, vscode
 
 PICTURE = ROOT / "docs" / "images" / "editor.png"

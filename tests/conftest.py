@@ -1,13 +1,17 @@
-"""What all tests share: a cache of their own, one build of the package, and no skips in CI."""
+"""What all tests share: their own cache, seeded examples, one build of the package, and no skips in CI."""
 
 import os
 
 import pytest
+from hypothesis import settings
 
 from scripts.package import build_distributions
 from tests.paths import CORPUS, needs_corpus
 
 IN_CI = os.environ.get("CI", "").lower() in ("true", "1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)

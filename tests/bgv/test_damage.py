@@ -20,9 +20,7 @@ SAMPLES = [
     ]
 ]
 samples = st.sampled_from(range(len(SAMPLES))).map(SAMPLES.__getitem__)
-seeded = settings(
-    derandomize=True,
-    deadline=None,
+sampled = settings(
     max_examples=80,
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
@@ -32,7 +30,7 @@ def outline(document):
     return [(entry.name, entry.node_count) for entry in document.entries]
 
 
-@seeded
+@sampled
 @given(samples, st.floats(0, 1))
 def test_a_cut_file_gives_a_prefix(content, share):
     length = int(len(content) * share)
@@ -41,7 +39,7 @@ def test_a_cut_file_gives_a_prefix(content, share):
     assert cut.error is None or str(cut.error) == f"ends early, at byte {length}"
 
 
-@seeded
+@sampled
 @given(samples, st.floats(0.01, 0.99), st.binary(min_size=1, max_size=4))
 def test_damage_keeps_the_graphs_before_it(tmp_path, content, share, noise):
     at = int(len(content) * share)

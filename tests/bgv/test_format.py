@@ -11,6 +11,7 @@ from irlsp.formats.stream import CutError
 from irlsp.ir.dump import DumpError
 from irlsp.ir.limits import MAX_NESTING, MAX_NODES, MAX_STRING_BYTES
 from tests.bgv import writer as w
+from tests.command import IRLSP
 
 ONE_NODE = w.body(w.node(7, w.node_class(0, "demo.AddNode")))
 
@@ -132,7 +133,7 @@ def test_a_gzip_bomb_is_refused_under_a_cap_on_memory_and_time(tmp_path):
     bomb = tmp_path / "bomb.bgv.gz"
     bomb.write_bytes(gzip.compress(w.file()) + gzip.compress(b"\x02" * 2**24) * 500)
     caps = "ulimit -v 600000 -t 120"
-    command = ["bash", "-c", f'{caps}; exec "$@"', "-", sys.executable, "-m", "irlsp", "list", bomb]
+    command = ["bash", "-c", f'{caps}; exec "$@"', "-", *IRLSP, "list", bomb]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 2
     assert "past the limit of 200 times" in result.stderr

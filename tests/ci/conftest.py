@@ -1,8 +1,8 @@
 import pytest
 
-from tests.ci.projects import copy_example
+from tests.files import example
 
 
 @pytest.fixture
 def java(tmp_path):
-    return copy_example("java", tmp_path / "my project")
+    return example("java", tmp_path / "my project")

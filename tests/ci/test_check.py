@@ -5,7 +5,9 @@ import pytest
 from irlsp.cli.workspace import analysis_of, load
 from irlsp.compilers import open_dump
 from irlsp.findings.expectations import check
-from tests.ci.projects import CASES, copy_example, edit, expect, irlsp, irlsp_json
+from tests.ci.projects import CASES, edit, expect
+from tests.command import irlsp, irlsp_json
+from tests.files import example
 from tests.paths import DATA, EXAMPLES
 
 GRAAL = EXAMPLES / "java" / "graal_dumps"
@@ -124,7 +126,7 @@ def test_a_dump_of_other_code_is_not_judged(java):
 
 
 def test_a_guest_function_passes_only_in_its_last_tier(tmp_path):
-    root = copy_example("python", tmp_path)
+    root = example("python", tmp_path)
     edit(root / "src/shapes.py", "\n\ndef stays_local", "\n# irlsp: expect no allocation\ndef stays_local")
     assert verdicts(root, root / "graal_dumps", file="src/shapes.py")[0].status == "holds"
     (verdict,) = verdicts(root, *(root / "graal_dumps").glob("*-5769*"), file="src/shapes.py")
@@ -133,7 +135,7 @@ def test_a_guest_function_passes_only_in_its_last_tier(tmp_path):
 
 
 def test_javascript(tmp_path):
-    root = copy_example("javascript", tmp_path)
+    root = example("javascript", tmp_path)
     file = root / "src/particles.js"
     edit(file, "}\n\nfunction clean", "}\n// irlsp: expect no allocation\nfunction clean")
     edit(file, "}\n\nfunction dispatch", "}\n// irlsp: expect no indirect-call\nfunction dispatch")

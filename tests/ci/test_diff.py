@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from irlsp.findings.diff import Reported, compare
-from tests.ci.projects import CASES, edit, irlsp, irlsp_json
+from tests.ci.projects import CASES, edit
+from tests.command import irlsp, irlsp_json
 
 POINT = Reported(
     rule="allocation",
@@ -72,7 +73,7 @@ FINDINGS = st.builds(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.lists(FINDINGS, max_size=6), st.data())
 def test_order_is_no_change_and_one_more_is_one_that_came(findings, data):
     assert changes(findings, data.draw(st.permutations(findings))) == []

@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from tests.ci.projects import CASES, edit, irlsp
+from tests.ci.projects import CASES, edit
+from tests.command import irlsp
 from tests.paths import DATA, EXAMPLES
 
 

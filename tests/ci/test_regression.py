@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from tests import tools
-from tests.ci.projects import edit, irlsp, irlsp_json
+from tests.ci.projects import edit
+from tests.command import irlsp, irlsp_json
 from tests.programs import javac
 
 PROGRAM = """\

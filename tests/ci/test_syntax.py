@@ -65,7 +65,7 @@ def test_half_an_expectation_is_never_taken_for_a_whole(text, hint):
 WORDS = 'no|at|most|least|7|bytes|per call|nodes|in loops|with input|Add|lock|,|"x"|"|--|٣'
 
 
-@settings(derandomize=True, max_examples=500, deadline=None)
+@settings(max_examples=500)
 @given(st.lists(st.sampled_from(WORDS.split("|")) | st.text(max_size=3), max_size=8))
 def test_any_text_is_refused_or_means_the_same_without_its_remark(words):
     text = " " + " ".join(words)

@@ -7,6 +7,7 @@ from irlsp.ir.frames import GuestFrame, HostFrame, Method, Position
 from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Summary
 from irlsp.settings import Settings
 from irlsp.sources.workspace import Sources
+from tests.files import write
 
 JAVA = """\
 package app;
@@ -105,12 +106,6 @@ def compiled(function, *sites, run="run", **fields):
     run = Run(run) if isinstance(run, str) else run
     defaults |= {"unit": 0, "id": number, "time": number, "run": run, "function": function, "sites": sites}
     return Compilation(**defaults | fields)
-
-
-def write(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(text.encode())
 
 
 def analysis_of(root, *compilations, files=FILES, events=(), **settings):

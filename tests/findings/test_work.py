@@ -9,6 +9,7 @@ from irlsp.ir.frames import GuestFrame
 from irlsp.ir.sites import Cause, Kind, Summary, Why
 from irlsp.settings import InlayHints, Settings
 from irlsp.sources.workspace import Sources
+from tests.files import write
 from tests.findings.check import (
     FILES,
     JAVA,
@@ -26,7 +27,6 @@ from tests.findings.check import (
     new_item,
     new_vec,
     site,
-    write,
 )
 
 ADD, TOTAL = java("add"), java("total")

@@ -14,7 +14,7 @@ from irlsp.ir.limits import MAX_NESTING
 from tests.fuzz import classfile, hotspot_log, igv, jimage
 from tests.hotspot.support import JAVA, content, messages, read
 
-SEEDED = settings(derandomize=True, deadline=None, max_examples=40, database=None)
+sampled = settings(max_examples=40)
 LOG = hotspot_log.seeds()[0]
 XML = b"<graphDocument>\n" + b"".join(re.findall(rb"(?s)<group>.*?</group>\n", content("c2-26"))[7:9])
 XML += b"</graphDocument>\n"
@@ -49,7 +49,7 @@ def folder(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", ["hotspot.log", "graphs.xml"])
-@SEEDED
+@sampled
 @given(share=st.floats(0.01, 0.999))
 def test_a_cut_file_gives_a_part_of_the_truth_and_says_so(folder, name, share):
     data = LOG if name.endswith("log") else XML
@@ -59,7 +59,7 @@ def test_a_cut_file_gives_a_part_of_the_truth_and_says_so(folder, name, share):
 
 
 @pytest.mark.parametrize("harness", [hotspot_log, igv, classfile, jimage], ids=lambda module: module.__name__)
-@SEEDED
+@sampled
 @given(edits=EDITS)
 def test_damage_gives_a_result_or_a_named_error(harness, edits):
     harness.exercise(edited(harness.seeds()[0], edits))
@@ -162,7 +162,7 @@ def test_a_damaged_class_file_is_a_missing_one(folder):
     assert "no class files for demo.Cases" in messages(open_dump(folder / "damaged.log").summarize())[0]
 
 
-@SEEDED
+@sampled
 @given(st.text())
 def test_modified_utf8_comes_back_as_it_was(text):
     units = text.encode("utf-16-be")

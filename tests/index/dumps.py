@@ -1,6 +1,5 @@
 """Real dumps to put in folders, and readers that go wrong on purpose."""
 
-import gzip
 import os
 import signal
 import time
@@ -13,18 +12,12 @@ from irlsp.index.batch import read_all
 from irlsp.index.class_paths import ClassPaths
 from irlsp.index.discovery import list_dumps
 from irlsp.settings import Settings
-from tests.paths import EXAMPLES
-
-
-def content(method):
-    """The plain bytes of the dump of `demo.Cases.<method>`."""
-    (packed,) = (EXAMPLES / "java" / "graal_dumps").glob(f"HotSpotCompilation-*Cases.{method}(*")
-    return gzip.decompress(packed.read_bytes())
+from tests.files import java_dump
 
 
 def put(path, method="escapes"):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content(method))
+    path.write_bytes(java_dump(method))
     return path
 
 
@@ -36,14 +29,6 @@ def read_folder(folder):
     """The entries by file name."""
     entries = read_all(list_dumps([folder]), ClassPaths(folder, Settings()), lambda done, total: None)
     return {Path(entry.summary.path).name: entry for entry in entries}
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
-    return result
 
 
 def reads(folder):
@@ -79,7 +64,7 @@ class _FaultyDump:
             os.truncate(path, path.stat().st_size // 2)
         elif fault == "grows" and first_time:
             with path.open("ab") as writer:
-                writer.write(content("escapes")[path.stat().st_size :])
+                writer.write(java_dump("escapes")[path.stat().st_size :])
             time.sleep(1)  # so that the event is over before the read is
         elif fault == "renamed":
             path.rename(path.with_stem("elsewhere"))

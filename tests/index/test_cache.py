@@ -5,15 +5,17 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from irlsp.compilers import ClassPath
 from irlsp.index import cache
 from irlsp.index.entry import decode, encode
 from irlsp.index.stamps import UNSETTLED
-from tests.index.dumps import content, methods, put, read_folder, reads, wait_until
+from tests.files import java_dump
+from tests.index.dumps import methods, put, read_folder, reads
 from tests.paths import EXAMPLES
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.usefixtures("faults")
 
@@ -40,14 +42,14 @@ def test_a_rewrite_that_keeps_size_and_time_is_noticed(tmp_path):
     dump = put(tmp_path / "a.bgv")
     before = dump.stat()
     read_folder(tmp_path)
-    dump.write_bytes(content("escapes").replace(b"escapes", b"ESCAPES"))
+    dump.write_bytes(java_dump("escapes").replace(b"escapes", b"ESCAPES"))
     os.utime(dump, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert methods([read_folder(tmp_path)["a.bgv"].summary]) == ["ESCAPES"]
 
 
 def test_the_earlier_summary_is_offered_only_for_a_file_that_grew(tmp_path):
-    dump, whole = tmp_path / "a.bgv", content("escapes")
-    for data in (whole[:-100], whole, content("allocatesInLoop")):
+    dump, whole = tmp_path / "a.bgv", java_dump("escapes")
+    for data in (whole[:-100], whole, java_dump("allocatesInLoop")):
         dump.write_bytes(data)
         read_folder(tmp_path)
     assert reads(tmp_path) == ["a.bgv", "a.bgv extended", "a.bgv"]
@@ -105,7 +107,6 @@ def test_no_change_of_one_byte_gives_another_entry(tmp_path):
     put(tmp_path / "a.bgv")
     encoded = encode(read_folder(tmp_path)["a.bgv"])
 
-    @settings(derandomize=True, deadline=None)
     @given(st.integers(0, len(encoded) - 1), st.integers(1, 255))
     def is_refused(at, flip):
         assert decode(encoded[:at] + bytes([encoded[at] ^ flip]) + encoded[at + 1 :]) is None

@@ -14,14 +14,16 @@ from irlsp.index import pool
 from irlsp.index.cache import Cache
 from irlsp.index.entry import Outcome
 from irlsp.index.workers import Worker
-from tests.index.dumps import content, methods, put, read_folder, reads
+from tests.command import IRLSP
+from tests.files import java_dump
+from tests.index.dumps import methods, put, read_folder, reads
 
 # Root reads and writes anything, unless it gives up the right to.
 AS_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
 
 
 def command(folder, *paths):
-    return [*AS_USER, sys.executable, "-m", "irlsp", "report", "--format=json", "--root", folder, *paths]
+    return [*AS_USER, *IRLSP, "report", "--format=json", "--root", folder, *paths]
 
 
 def report(folder, **options):
@@ -159,6 +161,6 @@ def test_a_cut_dump_is_a_problem_only_once_its_writer_has_gone(tmp_path):
     put(tmp_path / "good.bgv", "locks")
     with (tmp_path / "a.bgv").open("wb", buffering=0) as writer:
         assert report(tmp_path)[1] == {}
-        writer.write(content("escapes")[:20_000])
+        writer.write(java_dump("escapes")[:20_000])
         assert report(tmp_path)[1] == {}
     assert "byte" in report(tmp_path)[1]["a.bgv"]

@@ -11,8 +11,10 @@ from watchdog.observers.api import EventEmitter
 from irlsp.index import catalog, pool, tracker
 from irlsp.index.live import LiveIndex
 from irlsp.settings import Settings
-from tests.index.dumps import content, methods, put, reads, wait_until
+from tests.files import java_dump
+from tests.index.dumps import methods, put, reads
 from tests.paths import DATA
+from tests.waiting import wait_until
 
 
 class Index(LiveIndex):
@@ -110,7 +112,7 @@ def test_settings_change_the_folders_even_to_one_outside_that_is_not_there_yet(t
 
 def test_a_growing_file_is_no_problem_until_it_is_left_cut(tmp_path, start, monkeypatch):
     monkeypatch.setattr(catalog, "QUIET_SECONDS", 3600)
-    dump, whole = put(tmp_path / "graal_dumps" / "a.bgv"), content("escapes")
+    dump, whole = put(tmp_path / "graal_dumps" / "a.bgv"), java_dump("escapes")
     dump.write_bytes(b"")
     index = start()
     for end in (0, 3, 1000, len(whole) // 2, len(whole)):
@@ -195,7 +197,7 @@ def test_5000_files_at_once(tmp_path, start):
     index = start()
     index.shows()
     (tmp_path / "graal_dumps").mkdir()
-    data = content("boxRemoved")
+    data = java_dump("boxRemoved")
     for number in range(5000):
         (tmp_path / "graal_dumps" / f"{number}.bgv").write_bytes(data)
     wait_until(lambda: len(index.shown) == 5000 and not index.indexing, 600)

@@ -7,8 +7,8 @@ import pytest
 from irlsp.index.live import LiveIndex
 from irlsp.settings import Settings
 from tests import tools
-from tests.index.dumps import wait_until
 from tests.programs import javac
+from tests.waiting import wait_until
 
 PROGRAM = """\
 public class Slow {

@@ -9,7 +9,7 @@ import pytest
 
 from irlsp.index.background import Background
 from irlsp.index.workers import WorkerLostError
-from tests.index.dumps import wait_until
+from tests.waiting import wait_until
 
 PARENT = """
 import os, sys, threading, time

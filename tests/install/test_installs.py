@@ -12,9 +12,11 @@ from urllib.parse import urldefrag
 
 import pytest
 
+from tests.command import IRLSP
+from tests.files import example
 from tests.paths import ROOT
 from tests.server.editor import VS_CODE, Editor, file_of
-from tests.server.workspaces import CASES, ESCAPES, example, warnings
+from tests.server.workspaces import CASES, ESCAPES, warnings
 from tests.tools import program
 
 pytestmark = pytest.mark.live
@@ -116,7 +118,7 @@ def test_install(install, source, has_compiler, readers, sources, tmp_path):
     assert f"({readers} readers)" in run(irlsp, "--version", env=env)
     found = findings([irlsp], workspace, env=env)
     assert ESCAPES in {(finding["rule"], finding["line"]) for finding in found}
-    assert found == findings([sys.executable, "-m", "irlsp"], workspace)
+    assert found == findings(IRLSP, workspace)
 
     (dump,) = workspace.glob("graal_dumps/*Cases.escapes(*")
     run(irlsp, "graph", dump, "-o", "graph.html", env=env, cwd=workspace)

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from irlsp.ir.flow import build_blocks
@@ -33,7 +33,6 @@ def test_only_what_depends_on_an_unprofiled_branch_is_an_estimate():
     assert by_node(blocks, "estimated") == {0: False, 1: True, 2: True, 3: False}
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(st.lists(st.integers(1, 3), min_size=1, max_size=3), min_size=1, max_size=12))
 def test_without_loops_the_exit_runs_once(steps):
     last = len(steps)

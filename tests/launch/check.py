@@ -1,10 +1,4 @@
-"""Runs `irlsp` as a user would."""
-
-import json
-import subprocess
-import sys
-
-IRLSP = [sys.executable, "-m", "irlsp"]
+"""What a run leaves behind, and what it should find."""
 
 # What is planted in the tiny language, in its program and in its interpreter.
 TINY_GUEST = {
@@ -19,18 +13,8 @@ TINY_HOST = {
 }
 
 
-def irlsp(folder, *arguments, **options):
-    command = [*IRLSP, *map(str, arguments)]
-    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", **options)
-
-
 def runs(folder):
     return sorted(path for path in (folder / ".irlsp" / "dumps").iterdir() if path.is_dir())
-
-
-def findings(folder, *arguments):
-    done = irlsp(folder, "report", "--format", "json", *arguments, check=True)
-    return json.loads(done.stdout)["findings"]
 
 
 def warnings(found):

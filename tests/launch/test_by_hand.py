@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.launch.check import TINY_GUEST, TINY_HOST, findings, irlsp, warnings
+from tests.command import findings, irlsp
+from tests.launch.check import TINY_GUEST, TINY_HOST, warnings
 from tests.paths import DATA
 
 TINY = DATA / "tiny"

@@ -8,7 +8,8 @@ from collections import Counter
 import pytest
 
 from tests import programs, tools
-from tests.launch.check import TINY_GUEST, TINY_HOST, findings, irlsp, runs, warnings
+from tests.command import findings, irlsp
+from tests.launch.check import TINY_GUEST, TINY_HOST, runs, warnings
 from tests.paths import DATA, EXAMPLES
 
 pytestmark = pytest.mark.live

@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from irlsp.launch import flags, patterns, runtimes, versions
@@ -204,7 +204,6 @@ def test_only_is_said_in_each_compilers_words(pattern, graal, hotspot):
     assert (patterns.graal_method(parsed), patterns.hotspot_method(parsed)) == (graal, hotspot)
 
 
-@settings(derandomize=True)
 @given(st.lists(st.text(min_size=1)))
 def test_any_flags_survive_the_environment(words):
     assert flags.split_options(flags.join_options(words)) == words

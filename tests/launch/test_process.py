@@ -9,7 +9,8 @@ import sys
 
 import pytest
 
-from tests.launch.check import IRLSP, irlsp, runs
+from tests.command import IRLSP, irlsp
+from tests.launch.check import runs
 from tests.paths import DATA
 
 # Stands in for a JVM: puts a real log where the flags ask for one.

@@ -64,7 +64,7 @@ def test_other_programs_traces_are_passed_over(tmp_path):
         events(tmp_path / "a.trace", b"execve('/bin/ls')\n")
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(st.integers(100, len(CONTENT)), st.binary(max_size=20))
 def test_a_cut_or_damaged_trace_keeps_what_came_before(tmp_path_factory, length, junk):
     path = tmp_path_factory.getbasetemp() / "cut.trace"

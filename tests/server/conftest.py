@@ -1,7 +1,7 @@
 import pytest
 
+from tests.files import example
 from tests.server.editor import Editor
-from tests.server.workspaces import example
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -19,8 +18,10 @@ from urllib.request import url2pathname
 
 import psutil
 
+from tests.command import IRLSP, findings
+
 PATIENCE = 120
-SERVE = [sys.executable, "-m", "irlsp", "serve", "--stdio"]
+SERVE = [*IRLSP, "serve", "--stdio"]
 CAPABILITIES = {
     "workspace": {
         "configuration": True,
@@ -220,12 +221,8 @@ def file_of(uri):
 
 def reported(root, env=None):
     """What a fresh `irlsp report` puts on a range of the user's files, as (path, rule, line, column)."""
-    command = [sys.executable, "-m", "irlsp", "report", "--root", root, "--format", "json"]
-    output = subprocess.run(
-        command, capture_output=True, check=True, env={**os.environ, **(env or {})}
-    ).stdout
     return {
         (finding["path"], finding["rule"], finding["line"], finding["column"])
-        for finding in json.loads(output)["findings"]
+        for finding in findings(root, env={**os.environ, **(env or {})})
         if finding["resolved"] and not finding.get("stale") and not finding.get("library")
     }

@@ -3,8 +3,9 @@
 import re
 import shutil
 
+from tests.files import example
 from tests.paths import DATA
-from tests.server.workspaces import CASES, ESCAPES, SHAPES, example, position, span, warnings
+from tests.server.workspaces import CASES, ESCAPES, SHAPES, position, span, warnings
 
 
 def test_hover_on_a_finding_goes_from_what_to_the_graph(start, java):

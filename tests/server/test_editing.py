@@ -2,17 +2,15 @@
 
 import pytest
 
+from tests.files import example, java_dump, put
 from tests.server.workspaces import (
     BOXES,
     CASES,
     ERROR,
     ESCAPES,
     SHAPES,
-    example,
     expect_warnings,
-    java_dump,
     position,
-    put,
     span,
     warnings,
 )

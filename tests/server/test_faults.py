@@ -11,19 +11,11 @@ import sys
 import psutil
 import pytest
 
+from tests.files import java_dump, put
 from tests.server import faulty
 from tests.server.editor import PATIENCE, VS_CODE, Editor, RequestError, until_ended
 from tests.server.test_markup import PARSER
-from tests.server.workspaces import (
-    BOXES,
-    CASES,
-    ESCAPES,
-    MEGAMORPHIC,
-    expect_warnings,
-    java_dump,
-    put,
-    warnings,
-)
+from tests.server.workspaces import BOXES, CASES, ESCAPES, MEGAMORPHIC, expect_warnings, warnings
 
 ON_ESCAPES = {"line": 11, "character": 20}
 

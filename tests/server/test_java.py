@@ -6,18 +6,9 @@ from urllib.parse import unquote
 
 import pytest
 
+from tests.files import example
 from tests.server.editor import VS_CODE, Editor, file_of
-from tests.server.workspaces import (
-    BOXES,
-    CASES,
-    ESCAPES,
-    MEGAMORPHIC,
-    WHOLE,
-    example,
-    position,
-    span,
-    warnings,
-)
+from tests.server.workspaces import BOXES, CASES, ESCAPES, MEGAMORPHIC, WHOLE, position, span, warnings
 
 SCREEN_LINES = 30
 

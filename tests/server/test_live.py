@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from tests import programs, tools
+from tests.files import example
 from tests.server.editor import PATIENCE
-from tests.server.workspaces import CASES, ESCAPES, SHAPES, example, warnings
+from tests.server.workspaces import CASES, ESCAPES, SHAPES, warnings
 
 pytestmark = pytest.mark.live
 

@@ -13,7 +13,7 @@ PARSER.validateLink = lambda address: True
 MARKDOWN = Markdown(Path.as_uri)
 PIECES = [*"\\`*_[]()<>&|~!#-+=.:$ \n\t\0a1é", "command:x", "](", "<b>", "&amp;", "1. ", "```", "---"]
 hostile = st.lists(st.sampled_from(PIECES), max_size=12).map("".join).filter(one_line)
-seeded = settings(derandomize=True, max_examples=300, deadline=None)
+sampled = settings(max_examples=300)
 
 
 def parsed(markdown):
@@ -26,7 +26,7 @@ def visible(text):
     return text.replace("`", "").replace(" ", "")
 
 
-@seeded
+@sampled
 @given(hostile)
 @example("[run](command:workbench.action.terminal.new)")
 @example("<command:x> ![a](b) __init__")
@@ -36,7 +36,7 @@ def test_text_is_only_text(text):
     assert visible("".join(content for _, content in tokens)) == visible(one_line(text))
 
 
-@seeded
+@sampled
 @given(hostile, hostile, hostile)
 def test_neighbours_make_no_markup_together(first, second, third):
     line = f"{MARKDOWN.text(first)} {MARKDOWN.code(second)} {MARKDOWN.link(third, 'file:///a (b)/c')}"

@@ -2,19 +2,9 @@
 
 import shutil
 
+from tests.files import java_dump, put
 from tests.server.editor import VS_CODE
-from tests.server.workspaces import (
-    BOXES,
-    CASES,
-    ERROR,
-    ESCAPES,
-    INFORMATION,
-    WARNING,
-    WHOLE,
-    expect_warnings,
-    java_dump,
-    put,
-)
+from tests.server.workspaces import BOXES, CASES, ERROR, ESCAPES, INFORMATION, WARNING, WHOLE, expect_warnings
 
 
 def test_folders_appear_late_go_and_come_again(start, undumped):

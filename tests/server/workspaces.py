@@ -1,33 +1,9 @@
-"""Workspaces made from the shipped examples, and places in their sources."""
-
-import gzip
-import shutil
-
-from tests.paths import EXAMPLES
+"""Places and warnings in the examples' sources."""
 
 CASES = "src/demo/Cases.java"
 SHAPES = "src/shapes.py"
 ERROR, WARNING, INFORMATION = 1, 2, 3
 WHOLE = {"start": {"line": 0, "character": 0}, "end": {"line": 9999, "character": 0}}
-
-
-def example(name, folder, dumps=True):
-    ignored = shutil.ignore_patterns(".irlsp", *([] if dumps else ["graal_dumps"]))
-    shutil.copytree(EXAMPLES / name, folder, ignore=ignored, dirs_exist_ok=True)
-    return folder.resolve()
-
-
-def java_dump(method):
-    """The bytes of Graal's dump of one method of `Cases`."""
-    folder = EXAMPLES / "java" / "graal_dumps"
-    (packed,) = folder.glob(f"HotSpotCompilation-*.{method}(*")
-    return gzip.decompress(packed.read_bytes())
-
-
-def put(file, content):
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(content)
-    return file
 
 
 def position(text, snippet, after=""):

@@ -6,12 +6,7 @@ from irlsp.settings import Settings
 from irlsp.sources.place import Wanted
 from irlsp.sources.text import LINE_END, count_units
 from irlsp.sources.workspace import Sources
-
-
-def write(root, files):
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+from tests.files import write
 
 
 def workspace(root, files, **settings):

@@ -14,14 +14,12 @@ from tests.sources.check import compilation, java_frame
 
 JAVA = Path(__file__).with_name("Marked.java").read_text(encoding="utf-8")
 METHODS = ["<init>", "<clinit>", "severalOnALine", "boxes", "hiddenWork", "functions", "lambda$functions$0"]
-seeded = settings(derandomize=True, deadline=None)
 
 
 def assert_inside(text, located):
     assert located is None or text.span(*text.offsets(located.span)) == located.span
 
 
-@seeded
 @given(st.randoms(use_true_random=True))
 def test_java_with_pieces_cut_out(chance):
     content = JAVA
@@ -50,7 +48,7 @@ frames = st.builds(
 )
 
 
-@settings(seeded, max_examples=500)
+@settings(max_examples=500)
 @given(strings, strings, frames, frames)
 def test_any_guest_frame_and_compiled_text(before, printed, frame, function):
     text = Text(before + printed)

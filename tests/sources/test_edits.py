@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from irlsp.ir.frames import Span
@@ -7,7 +7,8 @@ from irlsp.ir.sites import Kind
 from irlsp.sources.edits import Edits
 from irlsp.sources.place import Located, Precision
 from irlsp.sources.text import Text
-from tests.sources.check import compilation, java_frame, place_site, shown, site, workspace, write
+from tests.files import write
+from tests.sources.check import compilation, java_frame, place_site, shown, site, workspace
 
 FIRST = "  void f(int i) {\n    sink = new B(i, 1);\n    done();\n  }\n"
 SECOND = FIRST.replace("f(", "g(")
@@ -90,10 +91,8 @@ def test_a_function_keeps_its_extent_while_its_body_changes(sources, tmp_path):
 
 
 lines = st.lists(st.sampled_from(["", "a = b;", "  call(x, y)", "}", "é = '🙂'", "\tmake(1)"]), max_size=12)
-seeded = settings(derandomize=True, deadline=None)
 
 
-@seeded
 @given(lines, lines, lines, lines)
 def test_whatever_is_followed_is_the_same_text(before, after, new_before, new_after):
     old = Text("\n".join([*before, "kept = make(1)", *after]))
@@ -104,7 +103,6 @@ def test_whatever_is_followed_is_the_same_text(before, after, new_before, new_af
         assert followed is None or new.slice(followed.span).split() == old.slice(span).split()
 
 
-@seeded
 @given(lines, lines, lines, lines)
 def test_added_lines_lose_nothing(before, after, above, below):
     old = Text("\n".join([*before, "kept = make(1)", *after]))

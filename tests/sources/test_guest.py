@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from irlsp.ir.frames import GuestFrame, Position, Span
@@ -133,7 +133,6 @@ def test_an_expression_from_a_bytecode_index(tmp_path, ran, expression, saved, e
 filler = st.lists(st.sampled_from(["a ", "\t", "é ", "面 ", "🙂", "\n", "\r\n", "\\n ", ";"])).map("".join)
 
 
-@settings(derandomize=True, deadline=None)
 @given(
     filler, filler, filler, filler, st.sampled_from([("js", "utf-16"), ("ruby", "utf-8"), ("ruby", "utf-16")])
 )

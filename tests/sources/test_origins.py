@@ -6,7 +6,8 @@ from irlsp.ir.frames import GuestFrame
 from irlsp.settings import Settings
 from irlsp.sources.place import Origin, Precision
 from irlsp.sources.workspace import Sources
-from tests.sources.check import compilation, compiled_text, java_frame, section, shown, workspace, write
+from tests.files import write
+from tests.sources.check import compilation, compiled_text, java_frame, section, shown, workspace
 
 GUESTS = dict.fromkeys(
     ["src/util.py", "tests/util.py", "größe 1%.py", "random.py", "kernel.rb", "index.js"], "x"

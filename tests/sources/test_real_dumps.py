@@ -1,22 +1,15 @@
 """`irlsp report` on real dumps, with the sources as users save and change them."""
 
-import json
 import shutil
 import subprocess
-import sys
 
 import pytest
 
-from tests import programs, tools
+from tests import command, programs, tools
+from tests.files import write
 from tests.paths import EXAMPLES
-from tests.sources.check import write
 
 AWKWARD = "\ufeff{comment} Größe, 面积 and 🙂🙂\n{code}"
-
-
-def report(root, dumps):
-    command = [sys.executable, "-m", "irlsp", "report", dumps, "--root", root, "--format", "json"]
-    return json.loads(subprocess.check_output(command))["findings"]
 
 
 def allocations(findings, function):
@@ -40,7 +33,7 @@ def test_a_fresh_process_on_a_changed_source(tmp_path, name, old, new, expected)
     example = EXAMPLES / name.partition("/")[0]
     shutil.copytree(example / "src", tmp_path / example.name / "src")
     write(tmp_path, {name: (EXAMPLES / name).read_text(encoding="utf-8").replace(old, new)})
-    findings = report(tmp_path, example / "graal_dumps")
+    findings = command.findings(tmp_path, example / "graal_dumps")
     found = allocations(findings, "escapes(" if example.name == "java" else "escapes")
     assert expected in found
     assert (found == {"stale"}) == (expected == "stale")
@@ -66,7 +59,7 @@ def test_graalpy_with_a_bom_crlf_and_astral_characters(tmp_path):
     subprocess.run(
         [tools.graalpy(), "--experimental-options", *engine, *dump, "mäin 1.py"], cwd=tmp_path, check=True
     )
-    found = allocations(report(tmp_path, tmp_path / "dumps"), "hot")
+    found = allocations(command.findings(tmp_path, tmp_path / "dumps"), "hot")
     assert {(3, 24, "[i, s]"), (1, 29, "[i]")} <= found
 
 
@@ -90,4 +83,4 @@ def test_graaljs_with_a_bom_crlf_and_astral_characters(tmp_path):
         *(f"-Dpolyglot.{each}" for each in polyglot),
     ]
     subprocess.run([*tools.graal25_java(jit=False), *flags, *arguments], cwd=tmp_path, check=True)
-    assert (4, 32, "{ i, s }") in allocations(report(tmp_path, tmp_path / "dumps"), "hot")
+    assert (4, 32, "{ i, s }") in allocations(command.findings(tmp_path, tmp_path / "dumps"), "hot")

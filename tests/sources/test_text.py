@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from irlsp.ir.frames import Span
@@ -8,7 +8,6 @@ from irlsp.sources.text import Text
 contents = st.lists(
     st.sampled_from(["a", " ", "\t", "é", "面", "🙂", "\n", "\r\n", "\r", "\f", "\u2028"])
 ).map("".join)
-seeded = settings(derandomize=True, deadline=None)
 
 
 @pytest.mark.parametrize(("encoding", "units"), [("utf-8", 9), ("utf-16", 4), ("utf-32", 3)])
@@ -31,7 +30,6 @@ def test_positions_past_the_end_mean_the_end():
     assert (text.line(0), text.line(3), text.line_span(3)) == ("", "", None)
 
 
-@seeded
 @given(contents, st.sampled_from(["utf-8", "utf-16", "utf-32"]))
 def test_every_position_comes_back(content, encoding):
     text = Text(content)

@@ -1,7 +1,7 @@
 import pytest
 
+from tests.files import example
 from tests.server.editor import VS_CODE, Editor
-from tests.server.workspaces import example
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,9 @@ import pytest
 from irlsp.cli import main
 from irlsp.compilers import open_dump
 from irlsp.view.svg import to_svg
+from tests.files import dump_of, java_dump
 from tests.paths import CORPUS, EXAMPLES, needs_corpus
-from tests.server.workspaces import java_dump
-from tests.view.dumps import C2_PHASES, HOSTILE, JAVA, LOG, hostile_dump, java
+from tests.view.dumps import C2_PHASES, HOSTILE, JAVA, LOG, hostile_dump
 from tests.view.graphs import picture_of
 
 
@@ -41,17 +41,17 @@ def svg_rows(file, style="node"):
 
 
 def test_list_gives_each_phase_its_index_and_node_count(irlsp, nodes):
-    (unit,) = strict(irlsp("list", java("escapes"), "--format", "json"))["compilations"]
+    (unit,) = strict(irlsp("list", dump_of("escapes"), "--format", "json"))["compilations"]
     assert "Cases.escapes(int)" in unit["name"]
-    lines = irlsp("list", java("escapes")).splitlines()[2:]
+    lines = irlsp("list", dump_of("escapes")).splitlines()[2:]
     for phase, line in zip(unit["phases"], lines, strict=True):
-        assert len(nodes(java("escapes"), "--phase", phase["index"])) == phase["nodes"]
+        assert len(nodes(dump_of("escapes"), "--phase", phase["index"])) == phase["nodes"]
         assert line.split()[:2] == [str(phase["index"]), str(phase["nodes"])]
         assert ("(judged)" in line) == ("HighTierLowering" in phase["name"])
 
 
 def test_the_default_picture_is_the_judged_blocks_with_findings_marked(irlsp, tmp_path):
-    irlsp("graph", java("allocatesInLoop"), "--root", JAVA, "-o", tmp_path / "graph.SVG")
+    irlsp("graph", dump_of("allocatesInLoop"), "--root", JAVA, "-o", tmp_path / "graph.SVG")
     assert all("▲ allocation" in row for row in svg_rows(tmp_path / "graph.SVG", "finding"))
     text = (tmp_path / "graph.SVG").read_text(encoding="utf-8")
     assert all(words in text for words in ("▲ finding", "HighTierLowering", "loop B", "loop back"))
@@ -61,8 +61,8 @@ def test_the_default_picture_is_the_judged_blocks_with_findings_marked(irlsp, tm
 
 
 def test_around_draws_a_neighbourhood(irlsp, nodes, tmp_path):
-    (commit,) = nodes(java("escapesSometimes"), "--class", "CommitAllocation")
-    irlsp("graph", java("escapesSometimes"), "--around", commit["id"], "-o", tmp_path / "around.dot")
+    (commit,) = nodes(dump_of("escapesSometimes"), "--class", "CommitAllocation")
+    irlsp("graph", dump_of("escapesSometimes"), "--around", commit["id"], "-o", tmp_path / "around.dot")
     drawn = pygraphviz.AGraph(str(tmp_path / "around.dot"))
     (box,) = (node for node in drawn if node.attr["label"].startswith(f"{commit['id']} "))
     assert drawn.in_degree(box) >= 2
@@ -70,9 +70,9 @@ def test_around_draws_a_neighbourhood(irlsp, nodes, tmp_path):
 
 
 def test_json_has_every_node_edge_and_property(irlsp, tmp_path):
-    irlsp("graph", java("boxes"), "--phase", "after parsing", "-o", tmp_path / "graph.json")
+    irlsp("graph", dump_of("boxes"), "--phase", "after parsing", "-o", tmp_path / "graph.json")
     written = strict((tmp_path / "graph.json").read_text())
-    graph = open_dump(java("boxes")).graph(written["phase"]["index"])
+    graph = open_dump(dump_of("boxes")).graph(written["phase"]["index"])
     assert {node["id"]: set(node["properties"]) for node in written["nodes"]} == {
         node.id: set(node.properties) for node in graph.nodes.values()
     }
@@ -80,7 +80,7 @@ def test_json_has_every_node_edge_and_property(irlsp, tmp_path):
 
 
 def test_nodes_filters_by_class_line_and_loop_depth(irlsp, nodes):
-    dump = java("allocatesInLoop")
+    dump = dump_of("allocatesInLoop")
     everything = nodes(dump)
     in_loop = nodes(dump, "--loop-depth", 1)
     assert in_loop == [node for node in everything if node["loop_depth"]] != []
@@ -92,9 +92,9 @@ def test_nodes_filters_by_class_line_and_loop_depth(irlsp, nodes):
         "ReturnNode",
     }
     assert "VirtualInstanceNode" in {
-        node["class"] for node in nodes(java("escapes"), "--line", "Cases.java:12")
+        node["class"] for node in nodes(dump_of("escapes"), "--line", "Cases.java:12")
     }
-    assert nodes(java("escapes"), "--line", "Main.java:12") == []
+    assert nodes(dump_of("escapes"), "--line", "Main.java:12") == []
     assert len(irlsp("nodes", dump).splitlines()) == len(everything) + 1
     counted = {each["class"]: each["count"] for each in nodes(dump, "--count")}
     assert counted == Counter(node["class"] for node in everything)
@@ -103,11 +103,11 @@ def test_nodes_filters_by_class_line_and_loop_depth(irlsp, nodes):
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        ([java("escapes"), "--phase", "nope"], ["no phase matches 'nope'", "0  After parsing"]),
-        ([java("escapes"), "--phase", "99"], ["no phase 99", "0  After parsing"]),
-        ([java("escapes"), "--phase", "tier"], ["several phases", "After mid tier"]),
-        ([java("escapes"), "--function", "nope"], ["no function matches", "Cases.escapes(int)"]),
-        ([java("escapes"), "--around", "9999"], ["no node 9999", "It has 0"]),
+        ([dump_of("escapes"), "--phase", "nope"], ["no phase matches 'nope'", "0  After parsing"]),
+        ([dump_of("escapes"), "--phase", "99"], ["no phase 99", "0  After parsing"]),
+        ([dump_of("escapes"), "--phase", "tier"], ["several phases", "After mid tier"]),
+        ([dump_of("escapes"), "--function", "nope"], ["no function matches", "Cases.escapes(int)"]),
+        ([dump_of("escapes"), "--around", "9999"], ["no node 9999", "It has 0"]),
         ([LOG], ["--function", "Cases.boxes(int)"]),
         ([JAVA], ["is a folder"]),
         ([JAVA / "missing.bgv"], ["missing.bgv"]),
@@ -121,8 +121,8 @@ def test_what_is_not_there_is_answered_with_what_is(irlsp, tmp_path, words, said
 
 
 def test_a_bad_output_is_named(irlsp, tmp_path):
-    assert ".svg, .html" in irlsp("graph", java("escapes"), "-o", tmp_path / "graph.png", status=2)
-    assert "nowhere" in irlsp("graph", java("escapes"), "-o", tmp_path / "nowhere" / "graph.svg", status=2)
+    assert ".svg, .html" in irlsp("graph", dump_of("escapes"), "-o", tmp_path / "graph.png", status=2)
+    assert "nowhere" in irlsp("graph", dump_of("escapes"), "-o", tmp_path / "nowhere" / "graph.svg", status=2)
 
 
 def test_a_cut_dump_still_lists_and_draws_its_whole_graphs(irlsp, tmp_path):

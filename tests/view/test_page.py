@@ -6,10 +6,12 @@ from xml.etree.ElementTree import fromstring
 import pytest
 from playwright.sync_api import expect
 
+from tests.command import irlsp
+from tests.files import dump_of, java_dump, put
 from tests.paths import EXAMPLES
-from tests.server.workspaces import CASES, java_dump, position, put
+from tests.server.workspaces import CASES, position
 from tests.view.browser import Tab, chromium
-from tests.view.dumps import C2_PHASES, JAVA, hostile_dump, irlsp, java
+from tests.view.dumps import C2_PHASES, JAVA, hostile_dump
 
 pytestmark = pytest.mark.live
 
@@ -31,7 +33,7 @@ def tab(browser):
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     file = tmp_path_factory.mktemp("saved") / "graph.html"
-    irlsp("graph", java("allocatesInLoop"), "--root", JAVA, "-o", file)
+    irlsp(JAVA, "graph", dump_of("allocatesInLoop"), "-o", file, check=True)
     return file
 
 
@@ -39,7 +41,7 @@ def saved(tmp_path_factory):
 def serve(tab, editor, tmp_path):
     def open_dump(dump, **target):
         if isinstance(dump, str):
-            dump = editor.root / "graal_dumps" / java(dump).name
+            dump = editor.root / "graal_dumps" / dump_of(dump).name
         return tab.open_served(editor, {"dump": str(dump), **target}, tmp_path)
 
     return open_dump
@@ -112,7 +114,7 @@ def test_save_svg_writes_the_picture_in_the_present_theme(tab, saved):
 
 
 def test_hostile_labels_stay_text(tab, tmp_path):
-    irlsp("graph", hostile_dump(tmp_path), "--phase", 0, "-o", tmp_path / "graph.html")
+    irlsp(tmp_path, "graph", hostile_dump(tmp_path), "--phase", 0, "-o", "graph.html", check=True)
     tab.open_saved(tmp_path / "graph.html").node("</script><img").click()
     expect(tab("#panel h2")).to_contain_text("</script><img src=x onerror=a()>")
     expect(tab("#phase option:checked")).to_contain_text("</script>")

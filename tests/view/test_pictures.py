@@ -183,7 +183,7 @@ def test_an_empty_graph_is_an_empty_picture(view):
     assert fromstring(to_svg(picture_of(Graph({}, []), view))).tag.endswith("svg")
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(
     st.text(
         st.one_of(st.sampled_from('<>&"\\\nN]'), st.characters(), st.just("\ud800")), min_size=1, max_size=5
@@ -201,7 +201,7 @@ def test_any_label_stays_text(label):
     assert structure(label) == structure("plain")
 
 
-@settings(derandomize=True, deadline=None, max_examples=80)
+@settings(max_examples=80)
 @given(
     st.lists(
         st.tuples(st.integers(0, 99), st.integers(0, 99), st.sampled_from([0.001, 0.5, 1.0])), max_size=12

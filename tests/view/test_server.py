@@ -8,8 +8,9 @@ import psutil
 from irlsp.index.background import Background
 from irlsp.view.layout import lay_out
 from irlsp.view.picture import Box, Cell, Link, Picture, Row
+from tests.files import example, java_dump, put
 from tests.server.editor import PATIENCE, Editor, file_of
-from tests.server.workspaces import CASES, example, java_dump, position, put, span
+from tests.server.workspaces import CASES, position, span
 
 
 def ask(editor, kind, **question):

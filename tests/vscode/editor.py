@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import sysconfig
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
@@ -14,9 +13,9 @@ import psutil
 from playwright.sync_api import expect, sync_playwright
 
 from tests import tools
+from tests.waiting import PATIENCE_SECONDS, wait_until
 
 INSTALLED = Path(sysconfig.get_path("scripts"), "irlsp")
-PATIENCE_SECONDS = 240
 QUIET = {
     "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
@@ -39,14 +38,6 @@ OFFLINE = [
 ]
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.1)
-    return result
 
 
 class Editor:
@@ -148,7 +139,7 @@ def vscode(home, vsix, settings, *, trusting=True, env=None, **page_options):
     with log.open("wb") as output:
         server = psutil.Popen(command, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     try:
-        address = wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+/", log.read_text()))[0]
+        address = wait_until(lambda: re.search(r"http://127\.0\.0\.1:\d+/", log.read_text()))[0]
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=tools.chromium(), args=OFFLINE)
             page = browser.new_page(**{"viewport": {"width": 1500, "height": 900}} | page_options)

@@ -7,8 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import programs, tools
-from tests.server.workspaces import CASES, example, put
-from tests.vscode.editor import INSTALLED, vscode, wait_for
+from tests.files import example, put
+from tests.server.workspaces import CASES
+from tests.vscode.editor import INSTALLED, vscode
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.live
 
@@ -60,7 +62,7 @@ def test_from_the_lens_to_the_graph_and_back(editor, java):
 
     viewer.get_by_role("button", name="Save SVG").click()
     editor.page.get_by_role("button", name="OK", exact=True).click()
-    wait_for(lambda: any("Point" in svg.read_text(encoding="utf-8") for svg in java.glob("*.svg")))
+    wait_until(lambda: any("Point" in svg.read_text(encoding="utf-8") for svg in java.glob("*.svg")))
 
     editor.move_cursor(33, 29)
     editor.command("irlsp: Show Graph at Cursor")

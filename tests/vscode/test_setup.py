@@ -7,7 +7,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.server.workspaces import CASES, example, put
+from tests.files import example, put
+from tests.server.workspaces import CASES
 from tests.vscode.editor import INSTALLED, vscode
 
 pytestmark = pytest.mark.live
