@@ -63,6 +63,7 @@ def users_environment(home, programs):
         "PIPX_HOME": str(home / "pipx"),
         "PIPX_BIN_DIR": str(home / "bin"),
         "PIPX_MAN_DIR": str(home / "man"),
+        "UV_CACHE_DIR": str(home / "uv-cache"),  # Or another test's build of the sdist is taken.
         "UV_TOOL_DIR": str(home / "uv"),
         "UV_TOOL_BIN_DIR": str(home / "bin"),
         "IRLSP_CACHE_DIR": str(home / "cache"),
