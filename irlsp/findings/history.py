@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from irlsp.findings.grouping import grouped
 from irlsp.findings.model import Compiled
 from irlsp.ir.frames import GuestFrame
-from irlsp.ir.sites import Compilation, Compiler, Event, EventKind, Summary, Tier
+from irlsp.ir.sites import Compilation, Compiler, Event, Summary, Tier
 from irlsp.sources.workspace import Sources
 
 # A hidden class is named after its address, which changes from run to run.
@@ -52,7 +51,7 @@ def histories(summaries: Sequence[Summary], sources: Sources) -> list[History]:
     for summary in summaries:
         for event in summary.events:
             events[event.name].append(event)
-    newest_first = _newest_first(summaries, events)
+    newest_first = _newest_first(summaries)
     functions = [
         function
         for namesakes in grouped(newest_first, lambda each: _name_key(each.compilation, sources))
@@ -64,30 +63,19 @@ def histories(summaries: Sequence[Summary], sources: Sources) -> list[History]:
     return found + [History(name, (), (), (), (), tuple(events[name])) for name in traced_only]
 
 
-def _newest_first(summaries: Sequence[Summary], events: dict[str, list[Event]]) -> list[Compiled]:
+def _newest_first(summaries: Sequence[Summary]) -> list[Compiled]:
     # A compilation can be in two files: a log and its thread's file, or a dump and its gzipped copy.
     unique: dict[Hashable, Compiled] = {}
     for summary in sorted(summaries, key=lambda summary: summary.path):
         for each in summary.compilations:
             key = (each.run, each.compiler, each.id, each.name, each.time)
             if key not in unique or not unique[key].compilation.judged:
-                unique[key] = Compiled(summary.path, _with_traced_failure(each, events.get(each.name, ())))
+                unique[key] = Compiled(summary.path, each)
     runs = grouped(unique.values(), lambda each: each.compilation.run.id)
     for run in runs:
         run.sort(key=lambda each: (each.compilation.time, each.compilation.id))
     runs.sort(key=lambda run: run[-1].compilation.time)
     return [each for run in reversed(runs) for each in reversed(run)]
-
-
-def _with_traced_failure(compilation: Compilation, events: Sequence[Event]) -> Compilation:
-    for event in events:
-        if event.kind is EventKind.FAILED and _names(event, compilation):
-            return replace(compilation, failure=event.reason or compilation.failure or "")
-    return compilation
-
-
-def _names(event: Event, compilation: Compilation) -> bool:
-    return event.run.id == compilation.run.id and event.compilation == compilation.id
 
 
 def _name_key(compilation: Compilation, sources: Sources) -> Hashable:
@@ -157,12 +145,12 @@ def _speaking(run: list[Compiled]) -> tuple[Compiled, ...]:
     """The newest of each split, among those of the best standing in each fork."""
     speaking: list[Compiled] = []
     for fork in grouped(run, lambda each: each.compilation.run.label):
-        best = max(map(_standing, fork))
-        peers = (each for each in fork if _standing(each) == best)
+        best = max(standing(each.compilation) for each in fork)
+        peers = (each for each in fork if standing(each.compilation) == best)
         speaking += (split[0] for split in grouped(peers, lambda each: each.compilation.target))
     return tuple(speaking)
 
 
-def _standing(compiled: Compiled) -> tuple[bool, bool, bool]:
-    compilation = compiled.compilation
+def standing(compilation: Compilation) -> tuple[bool, bool, bool]:
+    """Of a function's compilations, those of the greatest speak."""
     return succeeded(compilation), compilation.tier is not Tier.FIRST, not compilation.osr

@@ -151,8 +151,6 @@ class Event(Struct, frozen=True, array_like=True, gc=False):
     name: str
     """As `Compilation.name`."""
     reason: str = ""
-    compilation: int | None = None
-    """The `Compilation.id`, if known."""
     position: Position = NOWHERE
 
 

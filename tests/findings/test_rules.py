@@ -201,8 +201,8 @@ def test_only_a_retry_in_the_last_tier_makes_up_for_a_failure(tmp_path):
 
 
 def test_a_trace_gives_a_failure_its_reason_and_line(tmp_path):
-    dumped = compiled(STEP, new_vec())
-    event = Event(EventKind.FAILED, Run("run"), "step", "Code too large", dumped.id, at(guest("v.x")))
+    dumped = compiled(STEP, new_vec(), failure="")
+    event = Event(EventKind.FAILED, Run("run"), "step", "Code too large", at(guest("v.x")))
     [finding] = check(tmp_path, [dumped], [FAILED + "stays in the interpreter"], events=[event])
     assert finding.why == "The compiler's reason: Code too large. It happened on line 4."
 

@@ -4,7 +4,7 @@ from irlsp.findings import wording
 from irlsp.findings.history import History, is_final, succeeded
 from irlsp.findings.rule import Explanation, FunctionRule, Reader
 from irlsp.ir.frames import NOWHERE
-from irlsp.ir.sites import Compilation, Compiler, Event, EventKind, Tier
+from irlsp.ir.sites import Compilation, Compiler, EventKind, Tier
 
 _EXCEPTION_CLASS = re.compile(r"^[\w$]+\.[\w.$]+: (?=\S)")
 _TOO_BIG = ("too big", "too large", "too many", "too deep", "out of nodes", "limit")
@@ -21,7 +21,8 @@ def _explain(history: History, reader: Reader) -> Explanation | None:
     compilations = [each.compilation for each in history.current]
     failed = next((each for at, each in enumerate(compilations) if _stands(each, compilations[:at])), None)
     traced = [event for event in history.events if event.kind is EventKind.FAILED]
-    event = next((each for each in reversed(traced) if _tells_of(each, failed, compilations)), None)
+    # A trace does not say which compilation failed, so one that left no dump counts only if none succeeded.
+    event = traced[-1] if traced and (failed or not any(map(is_final, compilations))) else None
     if failed is None and event is None:
         return None
     reason = _EXCEPTION_CLASS.sub("", (failed and failed.failure) or (event and event.reason) or "")
@@ -43,13 +44,6 @@ def _stands(compilation: Compilation, later: list[Compilation]) -> bool:
     """Whether it failed, and no retry made up for it."""
     made_up = succeeded if compilation.tier is Tier.FIRST else is_final
     return compilation.failure is not None and not any(map(made_up, later))
-
-
-def _tells_of(event: Event, failed: Compilation | None, compilations: list[Compilation]) -> bool:
-    if failed:
-        return event.compilation in (None, failed.id)
-    # The failure left no dump, so only its id can show that it came after a success.
-    return not any(is_final(each) and each.id > (event.compilation or -1) for each in compilations)
 
 
 RULE = FunctionRule(
