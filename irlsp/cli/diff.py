@@ -16,7 +16,9 @@ from irlsp.cli.report_json import finding_json, print_document, problems_json
 from irlsp.cli.terminal import Line, print_lines
 from irlsp.cli.workspace import analysis_of
 from irlsp.findings import wording
-from irlsp.findings.diff import Change, Direction, Reported, as_compiled, compare
+from irlsp.findings.describe import function_name
+from irlsp.findings.diff import Change, Direction, Reported, as_compiled, compare, unjudged
+from irlsp.findings.history import is_final
 from irlsp.ir.sites import Problem
 from irlsp.settings import load_settings
 
@@ -32,6 +34,8 @@ class _Saved(msgspec.Struct):
 class _Side(NamedTuple):
     findings: list[Reported]
     problems: list[Problem]
+    judged: list[str] | None = None
+    """The functions that reached their last tier; a saved report does not tell."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,6 +54,9 @@ def run(arguments: argparse.Namespace) -> int:
     if not load_settings(root)[0].show_library:
         changes = [change for change in changes if not change.finding.library]
     problems = list(dict.fromkeys(old.problems + new.problems))
+    missing = [] if new.judged is None else unjudged(changes, new.judged)
+    if missing:
+        problems.append(Problem(str(arguments.new), _not_compiled(missing)))
     if arguments.format == "json":
         print_document(changes=list(map(_json, changes)), problems=problems_json(problems))
     elif arguments.format == "sarif":
@@ -58,6 +65,13 @@ def run(arguments: argparse.Namespace) -> int:
         workspaces.complain_of(problems)
         print_lines(_text(changes))
     return int(any(change.is_new_warning for change in changes))
+
+
+def _not_compiled(functions: Sequence[str]) -> str:
+    return (
+        f"this run did not optimize {wording.listed(functions)}, so what went there may not be fixed: "
+        "unless the code is gone, run it for longer"
+    )
 
 
 def _is_report(path: Path) -> bool:
@@ -74,11 +88,14 @@ def _side(path: Path, root: Path) -> _Side:
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             raise UsageError(f"{path}: not a report from `irlsp report --format json`: {error}") from None
     workspace = workspaces.load([path], root)
+    analysis = analysis_of(workspace)
     findings = [
         finding_json(replace(finding, severity=as_compiled(finding, workspace.settings)), workspace.sources)
-        for finding in analysis_of(workspace).findings
+        for finding in analysis.findings
     ]
-    return _Side(msgspec.convert(findings, list[Reported]), workspace.problems)
+    speaking = (each.compilation for function in analysis.functions for each in function.speaking)
+    judged = [function_name(each) for each in speaking if is_final(each)]
+    return _Side(msgspec.convert(findings, list[Reported]), workspace.problems, judged)
 
 
 def _json(change: Change) -> dict[str, Any]:

@@ -88,6 +88,7 @@ def load(paths: Sequence[Path], root: Path, overrides: Mapping[str, Any] | None 
     reasons = [f"{each.file}: {each.message}" for each in workspace.problems if each.file != settings_file]
     if workspace.summaries or not (paths or reasons):
         return workspace
+    complain_of([each for each in workspace.problems if each.file == settings_file])
     if len(reasons) > 1:
         raise UsageError("\n  ".join(["no dump could be read:", *first_few(reasons, MAX_LISTED_PROBLEMS)]))
     where = ", ".join(map(str, paths))

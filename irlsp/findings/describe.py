@@ -46,7 +46,7 @@ def describe_work(rule: WorkRule, copies: Sequence[Work], splits: int, settings:
         severity=_severity(rule, explanation, place, settings, "information" if caveat else "error"),
         message=_message(work, explanation.what) + caveat,
         place=place,
-        function=_function_name(compilation),
+        function=function_name(compilation),
         minor=explanation.minor,
         doubtful=work.doubtful,
         subject=site.subject,
@@ -84,7 +84,7 @@ def describe_function(
         severity=_severity(rule, explanation, place, settings),
         message=f"`{wording.short_name(compilation)}` {explanation.what}",
         place=place,
-        function=_function_name(compilation),
+        function=function_name(compilation),
         cost=_FUNCTION_COST,
         why=explanation.why + (f" It happened{_where(cause, place)}." if cause else ""),
         advice=explanation.advice,
@@ -94,7 +94,7 @@ def describe_function(
     )
 
 
-def _function_name(compilation: Compilation) -> str:
+def function_name(compilation: Compilation) -> str:
     label = compilation.run.label
     return f"{compilation.name} [{label}]" if label else compilation.name
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -72,7 +72,7 @@ def as_compiled(finding: Finding, settings: Settings) -> Severity:
     rule = RULES[finding.rule]
     chosen = settings.severity.get(rule.name, rule.severity)
     first_tier = any(each.compiled.compilation.tier is Tier.FIRST for each in finding.evidence)
-    return "information" if first_tier or finding.minor or chosen == "off" else chosen
+    return "information" if first_tier or finding.minor or finding.doubtful or chosen == "off" else chosen
 
 
 def compare(old: Sequence[Reported], new: Sequence[Reported], *, old_text_known: bool) -> list[Change]:
@@ -102,6 +102,17 @@ def compare(old: Sequence[Reported], new: Sequence[Reported], *, old_text_known:
     ]
 
 
+def unjudged(changes: Sequence[Change], judged: Iterable[str]) -> list[str]:
+    """The functions whose findings went only because the new run has no verdict on them."""
+    known = set(map(_steady, judged))
+    went = (change.finding for change in changes if change.direction is Direction.WENT)
+    return sorted({each.function for each in went if _steady(each.function) not in known})
+
+
+def _steady(name: str) -> str:
+    return _UNSTEADY.sub(r"\1", name)
+
+
 def _any(_: Reported) -> bool:
     return True
 
@@ -117,7 +128,7 @@ def _worth_comparing(findings: Sequence[Reported]) -> list[Reported]:
 
 
 def _function(finding: Reported) -> tuple[str, str]:
-    return finding.rule, _UNSTEADY.sub(r"\1", finding.function)
+    return finding.rule, _steady(finding.function)
 
 
 def _file(finding: Reported) -> str:
@@ -130,7 +141,7 @@ def _expression(finding: Reported) -> str:
 
 
 def _subject(finding: Reported) -> tuple[str, str]:
-    return _file(finding), _UNSTEADY.sub(r"\1", finding.subject or "")
+    return _file(finding), _steady(finding.subject or "")
 
 
 def _became_warning(before: Reported, after: Reported) -> bool:

@@ -187,3 +187,10 @@ def test_a_file_of_which_nothing_was_compiled_does_not_pass(java):
     (java / "cold.rb").write_text("# irlsp: expect no allocation\ndef cold\nend\n")
     status, report = irlsp_json(java, "check")
     assert (status, report["expectations"][0]["status"]) == (2, "unjudged")
+
+
+def test_a_wrong_setting_is_named_though_no_dump_can_be_read(tmp_path):
+    (tmp_path / "irlsp.toml").write_text('dumpPaths = ["gone"]\nhot_threshold = 1')
+    done = irlsp(tmp_path, "check")
+    assert done.returncode == 2
+    assert "hot_threshold" in done.stderr and "gone" in done.stderr

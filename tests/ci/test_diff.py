@@ -114,3 +114,12 @@ def test_a_file_that_is_no_report_is_named(java, content):
     done = irlsp(java, "diff", "old.json", "graal_dumps")
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("irlsp: old.json: ")
+
+
+def test_a_function_that_the_new_run_never_compiled_is_named(java):
+    (java / "old.json").write_text(irlsp(java, "report", "--format=json").stdout, encoding="utf-8")
+    (boxes,) = (java / "graal_dumps").glob("*.boxes(*")
+    boxes.unlink()
+    done = irlsp(java, "diff", "old.json", "graal_dumps")
+    assert done.returncode == 0
+    assert "did not optimize demo.Cases.boxes(int), so" in done.stderr
