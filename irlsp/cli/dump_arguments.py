@@ -7,21 +7,23 @@ from pathlib import Path
 
 from irlsp.cli import UsageError
 from irlsp.cli.terminal import complain
-from irlsp.cli.workspace import add_root_argument, existing_root
+from irlsp.cli.workspace import add_root_argument, existing_root, load
 from irlsp.compilers import open_dump
+from irlsp.findings.history import standing
 from irlsp.index.class_paths import ClassPaths
 from irlsp.ir.dump import Dump, DumpError
 from irlsp.settings import load_settings
+from irlsp.view.choose import choose_name
 
 
 def add_dump_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("dump", metavar="DUMP", type=Path, help="a dump file")
+    parser.add_argument("dump", metavar="DUMP", type=Path, help="a dump file, or a folder of them")
+    parser.add_argument("--function", metavar="NAME", help="part of its name, where there are several")
     add_root_argument(parser)
 
 
 def add_graph_arguments(parser: argparse.ArgumentParser) -> None:
     add_dump_argument(parser)
-    parser.add_argument("--function", metavar="NAME", help="part of its name, where the dump has several")
     parser.add_argument(
         "--phase",
         metavar="NAME|INDEX",
@@ -30,10 +32,10 @@ def add_graph_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def reading(path: Path, root: Path) -> Iterator[Dump]:
+def reading(path: Path, root: Path, function: str | None) -> Iterator[Dump]:
     """What goes wrong with the dump ends the command with a message. Damage is mentioned."""
     if path.is_dir():
-        raise UsageError(f"{path} is a folder: name one of the dump files in it")
+        path = _file_with(function, path, root)
     root = existing_root(root)
     settings, _ = load_settings(root)
     try:
@@ -48,3 +50,21 @@ def reading(path: Path, root: Path) -> Iterator[Dump]:
         yield dump
     except DumpError as error:
         raise UsageError(f"{path}: {error}") from None
+
+
+def _file_with(function: str | None, folder: Path, root: Path) -> Path:
+    """The folder's only dump, or the one with the function's newest compilation of the best standing."""
+    summaries = load([folder], root).summaries
+    if len(summaries) == 1:
+        return Path(summaries[0].path)
+    found = [(each, summary.path) for summary in summaries for each in summary.compilations]
+    # A copy inside a lambda's class has that class's name in its dump.
+    found = [(each, path) for each, path in found if not each.called_as]
+    if not found:
+        raise UsageError(f"{folder} holds no compilation")
+    try:
+        name = choose_name((each.name for each, _ in found), function)
+    except DumpError as error:
+        raise UsageError(f"{folder}: {error}") from None
+    ranked = (((*standing(each), each.time, each.id), path) for each, path in found if each.name == name)
+    return Path(max(ranked)[1])

@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     suffix = output.suffix.lower()
     if suffix not in _SUFFIXES:
         raise UsageError(f"{output}: the name must end in one of {', '.join(_SUFFIXES)}")
-    with reading(arguments.dump, arguments.root) as dump:
+    with reading(arguments.dump, arguments.root, arguments.function) as dump:
         text = _render(dump, arguments, suffix)
     try:
         output.write_text(text, encoding="utf-8", newline="\n")

@@ -5,6 +5,7 @@ import json
 
 from irlsp.cli.dump_arguments import add_dump_argument, reading
 from irlsp.cli.terminal import complain
+from irlsp.view.choose import units_named
 from irlsp.view.picture import printable
 from irlsp.view.records import unit_json
 
@@ -15,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with reading(arguments.dump, arguments.root) as dump:
-        units = dump.units
+    with reading(arguments.dump, arguments.root, arguments.function) as dump:
+        units = units_named(dump.units, arguments.function)
     if arguments.format == "json":
         print(json.dumps({"version": 1, "compilations": [unit_json(unit) for unit in units]}, indent=2))
         return 0

@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with reading(arguments.dump, arguments.root) as dump:
+    with reading(arguments.dump, arguments.root, arguments.function) as dump:
         _, phase = choose(dump, arguments.function, arguments.phase)
         graph = dump.graph(phase.index)
         nodes = [node for _, node in sorted(graph.nodes.items()) if _passes(graph, node, arguments)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
+from operator import attrgetter
 from typing import TypeVar
 
 from irlsp.ir.dump import Dump, DumpError, Phase, Unit
@@ -10,7 +11,8 @@ from irlsp.ir.graph import Graph
 from irlsp.view.picture import printable
 
 _LISTED = 400
-_Named = TypeVar("_Named", Unit, Phase)
+_Item = TypeVar("_Item")
+_name = attrgetter("name")
 
 
 class ViewError(DumpError):
@@ -22,11 +24,7 @@ def choose(dump: Dump, function: str | None, phase: str | None) -> tuple[Unit, P
     units: Sequence[Unit] = [unit for unit in dump.units if unit.phases]
     if not units:
         raise ViewError("; ".join(["it holds no graph", *(problem.message for problem in dump.problems)]))
-    if function is not None:
-        matches = _named(units, function)
-        if not matches:
-            raise _listing(f"no function matches '{function}'. There are:", _functions(units))
-        units = matches
+    units = units_named(units, function)
     if phase is not None and phase.isdecimal():
         for unit in units:
             for candidate in unit.phases:
@@ -38,6 +36,25 @@ def choose(dump: Dump, function: str | None, phase: str | None) -> tuple[Unit, P
         raise _listing("choose one of these with --function:", _functions(units))
     unit = _preferring(units, lambda unit: unit.judged is not None)[-1]
     return unit, default_phase(unit) if phase is None else _phase_named(unit, phase)
+
+
+def units_named(units: Sequence[Unit], function: str | None) -> Sequence[Unit]:
+    if function is None:
+        return units
+    if matches := _matching(units, function, _name):
+        return matches
+    raise _listing(f"no function matches '{function}'. There are:", _functions(units))
+
+
+def choose_name(names: Iterable[str], function: str | None) -> str:
+    """The one function that is meant, among those of several dumps."""
+    choices = sorted(set(names))
+    matches = choices if function is None else _matching(choices, function, str)
+    if not matches:
+        raise _listing(f"no function matches '{function}'. There are:", choices)
+    if len(matches) > 1:
+        raise _listing("choose one of these with --function:", matches)
+    return matches[0]
 
 
 def default_phase(unit: Unit) -> Phase:
@@ -57,7 +74,7 @@ def _functions(units: Sequence[Unit]) -> list[str]:
 
 
 def _phase_named(unit: Unit, name: str) -> Phase:
-    matches = _preferring(_named(unit.phases, name), lambda phase: not phase.tree)
+    matches = _preferring(_matching(unit.phases, name, _name), lambda phase: not phase.tree)
     if not matches:
         raise _listing(f"no phase matches '{name}'. There are:", map(_numbered, unit.phases))
     if len(matches) > 1:
@@ -65,16 +82,16 @@ def _phase_named(unit: Unit, name: str) -> Phase:
     return matches[0]
 
 
-def _named(candidates: Sequence[_Named], name: str) -> Sequence[_Named]:
+def _matching(candidates: Sequence[_Item], name: str, name_of: Callable[[_Item], str]) -> Sequence[_Item]:
     """Those that contain the name; of these, any in which it is all of the name, or whole words of it."""
     wanted = name.casefold()
-    matches: Sequence[_Named] = [candidate for candidate in candidates if wanted in candidate.name.casefold()]
-    matches = _preferring(matches, lambda candidate: candidate.name.casefold() == wanted)
+    matches: Sequence[_Item] = [each for each in candidates if wanted in name_of(each).casefold()]
+    matches = _preferring(matches, lambda each: name_of(each).casefold() == wanted)
     whole_words = re.compile(rf"(?<!\w){re.escape(wanted)}(?!\w)")
-    return _preferring(matches, lambda candidate: bool(whole_words.search(candidate.name.casefold())))
+    return _preferring(matches, lambda each: bool(whole_words.search(name_of(each).casefold())))
 
 
-def _preferring(candidates: Sequence[_Named], preferred: Callable[[_Named], bool]) -> Sequence[_Named]:
+def _preferring(candidates: Sequence[_Item], preferred: Callable[[_Item], bool]) -> Sequence[_Item]:
     return [candidate for candidate in candidates if preferred(candidate)] or candidates
 
 

@@ -109,7 +109,8 @@ def test_nodes_filters_by_class_line_and_loop_depth(irlsp, nodes):
         ([dump_of("escapes"), "--function", "nope"], ["no function matches", "Cases.escapes(int)"]),
         ([dump_of("escapes"), "--around", "9999"], ["no node 9999", "It has 0"]),
         ([LOG], ["--function", "Cases.boxes(int)"]),
-        ([JAVA], ["is a folder"]),
+        ([JAVA], ["--function", "Cases.boxes(int)"]),
+        ([JAVA, "--function", "nope"], ["no function matches", "Cases.boxes(int)"]),
         ([JAVA / "missing.bgv"], ["missing.bgv"]),
         ([JAVA / "src" / "demo" / "Main.java"], ["not a dump"]),
     ],
@@ -191,3 +192,14 @@ def test_every_release_draws():
     assert files
     for file in files:
         draws_every_graph(file)
+
+
+def test_a_folder_gives_the_whole_compilation_of_the_function_that_is_named(irlsp):
+    (whole,) = (JAVA / "graal_dumps").glob("HotSpotCompilation*.allocatesInLoop(*")
+    for command in ("list", "nodes"):
+        assert irlsp(command, JAVA / "graal_dumps", "--function", "inLoop") == irlsp(command, whole)
+
+
+def test_a_list_can_be_of_one_function(irlsp):
+    listed = json.loads(irlsp("list", C2_PHASES, "--function", "staysLocal", "--format", "json"))
+    assert {each["name"].partition("(")[0] for each in listed["compilations"]} == {"demo.Cases.staysLocal"}
