@@ -12,7 +12,7 @@ from irlsp.ir.sites import Cause, Kind, Site, Why
 
 _FRAME = ".FrameWithoutBoxing"
 _OBJECT_MODEL = ("com.oracle.truffle.object.", "com.oracle.truffle.api.object.")
-_CACHED = ("char", "short", "int", "long")
+_CACHED = ("short", "int", "long")
 
 
 def allocation_sites(judged: Judged, calls: list[Site]) -> list[Site]:

@@ -16,6 +16,7 @@ from irlsp.compilers.graal.names import plain_name
 from irlsp.compilers.graal.positions import state_frames
 from irlsp.compilers.graal.removed import guest_wins, java_wins
 from irlsp.compilers.graal.units import Graphs
+from irlsp.compilers.wrappers import as_its_body
 from irlsp.formats.bgv.document import Document
 from irlsp.ir.frames import GuestFrame, SourceText
 from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Tier
@@ -71,7 +72,7 @@ def _as_java(compilation: Compilation, document: Document, unit: Graphs, judged:
         return compilation
     sites = _surviving(judged, CallTree(None, first_tier=False))
     wins, inlined = java_wins(judged, parsed, sites)
-    return replace(compilation, sites=(*sites, *wins), inlined=tuple(inlined))
+    return as_its_body(replace(compilation, sites=(*sites, *wins), inlined=tuple(inlined)))
 
 
 def _as_guest(

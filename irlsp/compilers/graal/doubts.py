@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.chains import source_position
 from irlsp.compilers.graal.judged import Judged
 from irlsp.compilers.graal.objects import HeapObject
@@ -10,6 +11,7 @@ from irlsp.ir.frames import in_jdk
 from irlsp.ir.sites import Why
 
 _SHARED = "It is on a rare branch of JDK code, whose profile all callers share: it may never run here."
+_ASCII = "Only a character beyond ASCII allocates: the others come from a cache."
 _GUESSED = (
     "It replaces an object's storage, as on growth or a first write, on a branch of the interpreter "
     "that has no profile: it may never run here."
@@ -18,9 +20,18 @@ _GUESSED = (
 
 def doubt(judged: Judged, each: HeapObject) -> str:
     """Why it may never run, or nothing."""
+    if _may_be_ascii(each):
+        return _ASCII
     if judged.truffle:
         return _GUESSED if _replaces_storage_by_guess(judged, each) else ""
     return _SHARED if _on_shared_branch(judged, each) else ""
+
+
+def _may_be_ascii(each: HeapObject) -> bool:
+    if not each.is_box or vocabulary.primitive(each.origin) != "char":
+        return False
+    bounds = vocabulary.integer_range(each.origin.one("value"))
+    return bounds is None or bounds[0] <= 127
 
 
 def _on_shared_branch(judged: Judged, each: HeapObject) -> bool:
