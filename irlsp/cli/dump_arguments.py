@@ -31,11 +31,14 @@ def add_graph_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def dump_file(arguments: argparse.Namespace) -> Path:
+    path: Path = arguments.dump
+    return _file_with(arguments.function, path, arguments.root) if path.is_dir() else path
+
+
 @contextmanager
-def reading(path: Path, root: Path, function: str | None) -> Iterator[Dump]:
+def reading(path: Path, root: Path) -> Iterator[Dump]:
     """What goes wrong with the dump ends the command with a message. Damage is mentioned."""
-    if path.is_dir():
-        path = _file_with(function, path, root)
     root = existing_root(root)
     settings, _ = load_settings(root)
     try:

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from irlsp.cli import UsageError
-from irlsp.cli.dump_arguments import add_graph_arguments, reading
+from irlsp.cli.dump_arguments import add_graph_arguments, dump_file, reading
 from irlsp.cli.workspace import survey
 from irlsp.index.discovery import real_path
 from irlsp.ir.dump import Dump
@@ -42,8 +42,9 @@ def run(arguments: argparse.Namespace) -> int:
     suffix = output.suffix.lower()
     if suffix not in _SUFFIXES:
         raise UsageError(f"{output}: the name must end in one of {', '.join(_SUFFIXES)}")
-    with reading(arguments.dump, arguments.root, arguments.function) as dump:
-        text = _render(dump, arguments, suffix)
+    file = dump_file(arguments)
+    with reading(file, arguments.root) as dump:
+        text = _render(dump, file, arguments, suffix)
     try:
         output.write_text(text, encoding="utf-8", newline="\n")
     except OSError as error:
@@ -51,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _render(dump: Dump, arguments: argparse.Namespace, suffix: str) -> str:
+def _render(dump: Dump, file: Path, arguments: argparse.Namespace, suffix: str) -> str:
     unit, phase = choose(dump, arguments.function, arguments.phase)
     graph = dump.graph(phase.index)
     focus = () if arguments.around is None else (arguments.around,)
@@ -59,8 +60,8 @@ def _render(dump: Dump, arguments: argparse.Namespace, suffix: str) -> str:
     if suffix == ".json":
         return json.dumps(graph_json(unit, phase, graph), indent=1) + "\n"
 
-    workspace = survey([arguments.dump], arguments.root)
-    path = str(real_path(arguments.dump))
+    workspace = survey([file], arguments.root)
+    path = str(real_path(file))
     if suffix == ".html":
         return asyncio.run(saved_page(Viewer(workspace), Target(path, unit.index, phase.index, focus)))
     summaries = [summary for summary in workspace.summaries if summary.path == path and not phase.tree]

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from irlsp.cli.dump_arguments import add_dump_argument, reading
+from irlsp.cli.dump_arguments import add_dump_argument, dump_file, reading
 from irlsp.cli.terminal import complain
 from irlsp.view.choose import units_named
 from irlsp.view.picture import printable
@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with reading(arguments.dump, arguments.root, arguments.function) as dump:
+    with reading(dump_file(arguments), arguments.root) as dump:
         units = units_named(dump.units, arguments.function)
     if arguments.format == "json":
         print(json.dumps({"version": 1, "compilations": [unit_json(unit) for unit in units]}, indent=2))

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from irlsp.cli.dump_arguments import add_graph_arguments, reading
+from irlsp.cli.dump_arguments import add_graph_arguments, dump_file, reading
 from irlsp.cli.terminal import complain
 from irlsp.findings.expectations.nodes import is_of_class
 from irlsp.findings.wording import number
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with reading(arguments.dump, arguments.root, arguments.function) as dump:
+    with reading(dump_file(arguments), arguments.root) as dump:
         _, phase = choose(dump, arguments.function, arguments.phase)
         graph = dump.graph(phase.index)
         nodes = [node for _, node in sorted(graph.nodes.items()) if _passes(graph, node, arguments)]

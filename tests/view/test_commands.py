@@ -200,6 +200,16 @@ def test_a_folder_gives_the_whole_compilation_of_the_function_that_is_named(irls
         assert irlsp(command, JAVA / "graal_dumps", "--function", "inLoop") == irlsp(command, whole)
 
 
+@pytest.mark.parametrize("suffix", [".svg", ".html"])
+def test_a_folder_is_drawn_as_its_file_is(irlsp, tmp_path, suffix):
+    output, folder = tmp_path / f"graph{suffix}", JAVA / "graal_dumps"
+    drawn = []
+    for dump in (folder, *folder.glob("*.escapes(*")):
+        irlsp("graph", dump, "--function", "escapes", "--root", JAVA, "-o", output)
+        drawn.append(output.read_bytes().count(b"finding"))
+    assert drawn[0] == drawn[1] > 0
+
+
 def test_a_list_can_be_of_one_function(irlsp):
     listed = json.loads(irlsp("list", C2_PHASES, "--function", "staysLocal", "--format", "json"))
     assert {each["name"].partition("(")[0] for each in listed["compilations"]} == {"demo.Cases.staysLocal"}
