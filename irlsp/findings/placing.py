@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from irlsp.findings.model import Related
 from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Position
@@ -97,7 +98,8 @@ class Placer:
             return self._sources.place_function(frame, self.compilation)
         callee = anchor.callee.method if anchor.callee else None
         wanted = Wanted(site.kind, site.subject, callee) if site else Wanted(callee=callee)
-        return self._sources.place(frame, self.compilation, wanted)
+        place = self._sources.place(frame, self.compilation, wanted)
+        return replace(place, span=None, stale=True) if site and site.outdated and place.file else place
 
     def _place_sectionless(self) -> Place:
         """A guest function with no source is a built-in, if its interpreter is a library."""

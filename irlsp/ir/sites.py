@@ -78,6 +78,8 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
     """Further facts for the hover, as sentences."""
     doubtful: bool = False
     """It may never run for this caller: the counts behind `frequency` are others' too. A note says why."""
+    outdated: bool = False
+    """A method of its chain has been built again since, with other bytecode."""
 
 
 class Tier(StrEnum):

@@ -333,3 +333,9 @@ def test_an_exceptions_size_leaves_out_its_stack_trace(tmp_path):
     files = {"Cart.java": JAVA.replace("new Item(", "new SoldOutException(")}
     [finding] = analysis_of(tmp_path, compiled(ADD, thrown), files=files).findings
     assert finding.message.endswith("(at least 40 bytes per call)")
+
+
+def test_work_in_a_method_that_was_built_again_is_stale(tmp_path):
+    analysis = analysis_of(tmp_path, compiled(ADD, new_item(outdated=True)))
+    assert [(each.severity, each.place.stale) for each in analysis.findings] == [("hint", True)]
+    assert analysis.functions[0].summary == "edited since it was compiled"

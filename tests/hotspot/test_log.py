@@ -176,6 +176,15 @@ def test_class_files_that_differ_are_reported_and_not_used(log, old, new):
     assert sites(changed, "boxes")[0].position.host[0].line == 50
 
 
+@pytest.mark.parametrize(("built", "outdated"), [(0, False), (2**32, True)], ids=["an agent", "an edit"])
+def test_a_method_that_differs_is_outdated_if_it_was_built_after_the_run(log, tmp_path, built, outdated):
+    for file in shutil.copytree(JAVA / "classes", tmp_path / "classes").rglob("*.class"):
+        os.utime(file, (built, built))
+    changed = LOG.replace(ESCAPES, ESCAPES.replace(b"name='x'", b"name='y'"))
+    found = read(log, changed, ClassPath((str(tmp_path / "classes"),)))
+    assert [site.outdated for site in sites(found, "escapes") + sites(found, "boxes")] == [outdated, False]
+
+
 def test_the_log_names_its_class_path_relative_to_a_folder_above_it(tmp_path):
     shutil.copytree(JAVA / "classes", tmp_path / "classes")
     (tmp_path / "logs").mkdir()

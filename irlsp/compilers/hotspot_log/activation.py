@@ -36,6 +36,9 @@ class Activation:
         if self.body and not self.body.agrees_with(scope):
             classes.mismatched.add(self.method.holder)
             self.body = None
+        self.outdated: bool = (caller is not None and caller.outdated) or (
+            self.body is None and classes.was_rebuilt(self.method.holder)
+        )
         self.callees: dict[int, list[Activation]] = {}
         for call in scope.calls.values():
             for target, part in chosen(call):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from math import inf
 
 from irlsp.compilers.hotspot_log.body import Body
 from irlsp.compilers.hotspot_log.search import ClassSearch
@@ -27,8 +28,11 @@ def lasting_name(holder: str) -> str:
 
 
 class Classes:
-    def __init__(self, search: ClassSearch) -> None:
+    def __init__(self, search: ClassSearch, started: float = inf) -> None:
+        """`started` is when the VM did."""
         self.search = search
+        self._started = started
+        self._rebuilt: dict[str, bool] = {}
         self.missing: set[str] = set()
         self.mismatched: set[str] = set()
         self._files: dict[str, list[ClassFile]] = {}
@@ -84,6 +88,14 @@ class Classes:
 
     def lacks(self, name: str) -> bool:
         return name in self.missing or name in self.mismatched
+
+    def was_rebuilt(self, name: str) -> bool:
+        """Whether it differs because of a later build, and not of an agent that changed it as it loaded."""
+        if name not in self.mismatched or in_jdk(name):
+            return False
+        if name not in self._rebuilt:
+            self._rebuilt[name] = self.search.changed_since(self._started)
+        return self._rebuilt[name]
 
     def messages(self) -> list[str]:
         messages = []

@@ -130,7 +130,8 @@ class LogDump(Dump):
 
     @cached_property
     def _classes(self) -> Classes:
-        return Classes(ClassSearch(self._class_path.entries, self._log.properties, self._path))
+        search = ClassSearch(self._class_path.entries, self._log.properties, self._path)
+        return Classes(search, self._log.started)
 
     def _resume(self, earlier: Summary) -> dict[int, Compilation]:
         """Goes on from the earlier summary, and gives those of its compilations that still hold."""

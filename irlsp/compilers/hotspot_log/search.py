@@ -47,6 +47,14 @@ class ClassSearch:
                     self._in_folder(place, parts) if is_folder else self._in_jar(place, "/".join(parts))
                 )
 
+    def changed_since(self, time: float) -> bool:
+        """Whether any class file or jar that was read is newer."""
+        for name in self.consulted:
+            with suppress(OSError):
+                if name.endswith((".class", ".jar")) and Path(name).stat().st_mtime > time:
+                    return True
+        return False
+
     @cached_property
     def jdk(self) -> RuntimeImage | None:
         for home in self._jdk_homes():

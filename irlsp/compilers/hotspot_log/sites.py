@@ -92,6 +92,7 @@ def _site(work: Work, node: int, classes: Classes) -> Site:
         receivers=work.receivers,
         notes=(*work.notes, doubt) if doubt else work.notes,
         doubtful=bool(doubt),
+        outdated=work.activation.outdated,
     )
 
 
