@@ -20,7 +20,8 @@ def how_it_escapes(scene: Scene) -> str:
     clause = _clause(cause, scene) if cause else ""
     if not cause or not clause:
         return ""
-    through = f" inside `{scene.through}`" if scene.through and scene.reader is not Reader.GUEST else ""
+    says_more = scene.through and scene.reader is not Reader.GUEST and f"`{scene.through}`" not in clause
+    through = f" inside `{scene.through}`" if says_more else ""
     inferred = " (inferred from the bytecode)" if cause.inferred else ""
     return f"{clause}{through}{scene.where}{_ENDINGS.get(cause.why, '')}{inferred}"
 

@@ -8,6 +8,7 @@ from irlsp.findings.rule import Explanation, WorkRule
 from irlsp.findings.rules import RULES
 from irlsp.ir.sites import Cause, Compiler, Event, EventKind, Kind, Run, Tier, Why
 from tests.findings.check import (
+    JAVA,
     NEW_NODE,
     STEP,
     WITH_INTERPRETER,
@@ -278,3 +279,11 @@ def test_a_member_class_in_a_script_without_capitals(tmp_path):
 def test_a_call_that_may_never_run_is_only_a_hint(tmp_path):
     call = site(Kind.DIRECT_CALL, "app.Item.price", java("total", 15), doubtful=True)
     assert finding_of(tmp_path, TOTAL, call).severity == "hint"
+
+
+def test_a_call_to_an_overload_is_not_said_to_be_inside_itself(tmp_path):
+    inside = at(foreign("java.lang.String", "split"), java("add", 8))
+    passed = new_item(cause=Cause(Why.PASSED_TO_CALL, "java.lang.String.split", inside))
+    files = {"Cart.java": JAVA.replace("last = item;", 'last = "a".split(item);')}
+    why = finding_of(tmp_path, ADD, passed, files=files).why
+    assert why.startswith("It is passed to `String.split` on line 8,")
