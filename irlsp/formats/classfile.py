@@ -1,5 +1,6 @@
 """JVM class files: the members, bytecode and line tables that a compilation log refers to."""
 
+import re
 import struct
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -16,6 +17,7 @@ _CONSTANT_BYTES = {
     **dict.fromkeys((3, 4, 9, 10, 11, 12, 17, 18), 4),
     **{_METHOD_HANDLE: 3, _LONG: 8, _DOUBLE: 8},
 }
+_SURROGATE_PAIR = re.compile(rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]")
 
 
 class ClassFormatError(Exception):
@@ -167,11 +169,10 @@ class ClassFile:
 
 
 def java_text(data: bytes) -> str:
-    """The JVM's modified UTF-8, which writes the two halves of a surrogate pair one by one."""
-    if data.isascii():
-        return data.decode()
-    try:
-        halves = data.replace(b"\xc0\x80", b"\0").decode("utf-8", "surrogatepass")
-    except UnicodeDecodeError:
-        return data.decode(errors="replace")
-    return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    """The JVM's modified UTF-8, which has two bytes for NUL, and writes a surrogate pair half by half."""
+    return _SURROGATE_PAIR.sub(_joined, data.replace(b"\xc0\x80", b"\0")).decode(errors="replace")
+
+
+def _joined(pair: re.Match[bytes]) -> bytes:
+    halves = pair[0].decode("utf-8", "surrogatepass")
+    return halves.encode("utf-16", "surrogatepass").decode("utf-16").encode()

@@ -64,11 +64,12 @@ class Versions:
                     f"{name} is not read: a source may have {_MAX_BYTES // 2**20} MiB at most."
                 )
                 return None
-            content = file.read_bytes().decode("utf-8", errors="replace")
+            data = file.read_bytes()
         except OSError as error:
             self.problems[file] = f"{name} can't be read: {error.strerror}."
             return None
-        if "\ufffd" in content:
+        content = data.decode(errors="replace")
+        if content.encode() != data:
             self.problems[file] = (
                 f"{name} is not UTF-8 text, so findings in it may be missing: save it as UTF-8."
             )

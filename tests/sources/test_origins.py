@@ -230,3 +230,9 @@ def test_a_source_that_is_not_utf_8_is_named_and_still_used(tmp_path):
     assert sources.problems() == [
         "A.java is not UTF-8 text, so findings in it may be missing: save it as UTF-8."
     ]
+
+
+def test_a_replacement_character_is_utf8_like_any_other(tmp_path):
+    sources = workspace(tmp_path, {"a.py": "UNKNOWN = '\ufffd'\n"})
+    assert "\ufffd" in sources.text(tmp_path / "a.py").content
+    assert sources.problems() == []
