@@ -10,6 +10,7 @@ from lsprotocol import types
 
 from irlsp.findings.model import Evidence
 from irlsp.index.background import Background
+from irlsp.index.discovery import real_path
 from irlsp.index.workers import WorkerLostError
 from irlsp.ir.dump import DumpError
 from irlsp.server.commands import SHOW_GRAPH, graph_target
@@ -148,8 +149,12 @@ class _Graphs:
         self._server.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
 
     def _on_disk(self, target: Target) -> Target:
-        file = self._server.positions.file(target.dump) if target.dump.startswith("file:") else None
-        return msgspec.structs.replace(target, dump=str(file or self._server.root / target.dump))
+        """Spelled as the index has it: an editor may go through a link, or give a drive in lower case."""
+        server = self._server
+        if any(summary.path == target.dump for summary in server.summaries):
+            return target
+        file = server.positions.file(target.dump) if target.dump.startswith("file:") else None
+        return msgspec.structs.replace(target, dump=str(file or real_path(server.root / target.dump)))
 
 
 def _explain(error: Exception) -> str:

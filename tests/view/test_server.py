@@ -8,7 +8,7 @@ import psutil
 from irlsp.index.background import Background
 from irlsp.view.layout import lay_out
 from irlsp.view.picture import Box, Cell, Link, Picture, Row
-from tests.files import example, java_dump, put
+from tests.files import dump_of, example, java_dump, put
 from tests.server.editor import PATIENCE, Editor, file_of
 from tests.server.workspaces import CASES, position, span
 
@@ -55,6 +55,12 @@ def test_the_tree_leads_to_every_compilation(editor):
         assert [each["target"] for each in opened["compilations"]] == [
             each["target"] for each in function["children"]
         ]
+
+
+def test_a_dump_that_is_opened_through_a_link_has_its_functions_other_compilations(editor, tmp_path):
+    (tmp_path / "link").symlink_to(editor.root, target_is_directory=True)
+    file = tmp_path / "link" / "graal_dumps" / dump_of("allocatesInLoop").name
+    assert len(ask(editor, "open", target={"dump": str(file)})["answer"]["compilations"]) == 2
 
 
 def test_a_dump_may_grow_but_not_be_rewritten_or_deleted(editor, tmp_path):
