@@ -91,7 +91,7 @@ class Callers:
         function, fork = compilation.function, _fork(compilation)
         if isinstance(function, HostFrame):
             method = function.method
-            calls = [(Kind.DIRECT_CALL, f"{method.holder}.{method.name}")]
+            calls = [(Kind.DIRECT_CALL, method.qualified_name)]
             calls += ((Kind.INDIRECT_CALL, name) for name in (method.name, *self._aliases[compilation.name]))
         else:
             calls = [(Kind.DIRECT_CALL, compilation.name)]

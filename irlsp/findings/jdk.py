@@ -26,7 +26,7 @@ def library_advice(scene: Scene) -> str:
     inner = [frame.method for frame in anchor.chain[: anchor.at] if isinstance(frame, HostFrame)]
     if inner[-1].name == "iterator":
         return _ITERATOR
-    names = [f"{method.holder}.{method.name}" for method in inner]
+    names = [method.qualified_name for method in inner]
     fitting = (advice for starts, advice in _ADVICE if any(name.startswith(starts) for name in names))
     # What a factory method makes escapes through the reader's own code, and the rule has advice for that.
     escapes_outside = scene.cause and not scene.through

@@ -1,5 +1,7 @@
 """Where in a program a node came from, as the dump says it."""
 
+import re
+
 from msgspec import Struct
 
 
@@ -12,7 +14,12 @@ class Method(Struct, frozen=True, array_like=True, gc=False):
 
     def __str__(self) -> str:
         parameters = ", ".join(simple_name(type_) for type_ in parameter_types(self.descriptor))
-        return f"{self.holder}.{self.name}({parameters})"
+        return f"{self.qualified_name}({parameters})"
+
+    @property
+    def qualified_name(self) -> str:
+        """As `Site.subject` names a callee."""
+        return f"{self.holder}.{self.name}"
 
     @property
     def short_name(self) -> str:
@@ -85,6 +92,7 @@ PRIMITIVES = {
     "V": "void",
 }
 
+_PACKAGE = re.compile(r"\b(?:[a-z][a-z0-9_]*\.)+(?=[A-Z])")
 _JDK_PACKAGES = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
 
 
@@ -98,6 +106,10 @@ def simple_name(java_name: str) -> str:
     outer, dollar, inner = name.rpartition("$")
     is_member = inner[:1].isalpha() and not inner[0].islower()  # many scripts have no capitals
     return f"{simple_name(outer)}.{inner}" if outer and dollar and is_member else name
+
+
+def without_packages(text: str) -> str:
+    return _PACKAGE.sub("", text)
 
 
 def type_name(descriptor: str) -> str:

@@ -31,5 +31,15 @@ def array_size(element_type: str, length: int) -> int:
     return _aligned(ARRAY_HEADER + _WIDTHS.get(element_type, REFERENCE) * length)
 
 
+def nested_array_size(type_: str, lengths: Iterable[int]) -> int | None:
+    """Of `new int[2][3]` with all its rows. None where no heap could hold it."""
+    size, arrays = 0, 1
+    for length in lengths:
+        type_ = type_.removesuffix("[]")
+        size += arrays * array_size(type_, length)
+        arrays *= length
+    return size if size.bit_length() < 63 else None
+
+
 def _aligned(size: int) -> int:
     return -(-size // ALIGNMENT) * ALIGNMENT

@@ -1,11 +1,11 @@
 """A hover's list of nodes, with where each guard would resume the interpreter."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from irlsp.findings.grouping import grouped
 from irlsp.findings.model import Evidence
 from irlsp.findings.wording import first_few
+from irlsp.ir.frames import without_packages
 from irlsp.ir.graph import Role
 from irlsp.ir.sites import Compilation
 from irlsp.server.digest import NodeNote, ResumeNote
@@ -16,8 +16,6 @@ from irlsp.sources.workspace import Sources
 MAX_FACTS = 4
 MAX_FACT_LENGTH = 120
 MAX_VALUES = 5
-
-_PACKAGE = re.compile(r"\b(?:[a-z]\w*\.)+(?=[A-Z])")
 
 
 class NodeList:
@@ -52,7 +50,7 @@ class NodeList:
         if note.label and note.label not in note.class_name:
             parts.append(markup.code(note.label))
         if note.stamp and note.stamp != "void":
-            parts.append(f"stamp {markup.code(_PACKAGE.sub('', note.stamp))}")
+            parts.append(f"stamp {markup.code(without_packages(note.stamp))}")
         facts = [f"{name}: {value}" for name, value in note.facts.items() if not _says(note.label, value)]
         parts += [markup.text(one_line(fact, MAX_FACT_LENGTH)) for fact in facts[:MAX_FACTS]]
         yield "- " + " · ".join(parts)

@@ -79,7 +79,7 @@ def inlined_calls(parsed: Ideal) -> Iterator[Site]:
             ):
                 continue
             seen.add(call)
-            site = Site(Kind.INLINED_CALL, Position(callers), f"{callee.method.holder}.{callee.method.name}")
+            site = Site(Kind.INLINED_CALL, Position(callers), callee.method.qualified_name)
             yield replace(site, frequency=block.frequency, loop_depth=block.loop_depth) if block else site
 
 

@@ -24,7 +24,7 @@ def call_sites(judged: Judged, tree: CallTree) -> list[Site]:
         # A call target's other methods count calls and profile arguments.
         if method is None or vocabulary.is_call_target(method):
             continue
-        name = f"{method.holder}.{method.name}"
+        name = method.qualified_name
         if vocabulary.is_dispatched(invoke):
             site = replace(judged.site(Kind.INDIRECT_CALL, invoke, name), receivers=_receivers(invoke))
         else:

@@ -8,7 +8,7 @@ from irlsp.compilers.graal.control import Control
 from irlsp.compilers.graal.positions import Positions, state_frames
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.formats.bgv.records import Field
-from irlsp.ir.frames import Method, Position, simple_name
+from irlsp.ir.frames import Method, Position, simple_name, without_packages
 from irlsp.ir.graph import Edge, EdgeKind, Graph, Node, Resume, Role, Value
 from irlsp.ir.schedule import schedule
 
@@ -53,7 +53,6 @@ _FACTS = {
 }
 _PROPERTY_PART = re.compile(r"\{p#([^}/]+)(?:/\w)?\}")
 _INPUTS_PART = re.compile(r"\([^()]*\{i#[^()]*\)| ?\{i#[^}]*\}")
-_PACKAGE = re.compile(r"\b(?:[a-z][a-z0-9_]*\.)+(?=[A-Z])")
 
 
 def neutral_tree(raw: RawGraph) -> Graph:
@@ -135,7 +134,7 @@ def _short(value: Any) -> str:
         return value.short_name
     if isinstance(value, Field):
         return f"{simple_name(value.holder)}.{value.name}"
-    return _PACKAGE.sub("", str(value))
+    return without_packages(str(value))
 
 
 def _label(node: RawNode, properties: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.escapes import Escape, find_escape
 from irlsp.compilers.graal.judged import Judged
 from irlsp.formats.bgv.nodes import RawNode
-from irlsp.ir.layout import array_size, object_size
+from irlsp.ir.layout import array_size, nested_array_size, object_size
 from irlsp.ir.sites import Why
 
 NARROW_RANGE = 256
@@ -129,11 +129,6 @@ def _new_array(judged: Judged, node: RawNode) -> HeapObject:
 
 
 def _nested_size(type_: str, dimensions: list[RawNode | None]) -> int | None:
-    size, arrays = 0, 1
-    for bounds in map(vocabulary.integer_range, dimensions):
-        if bounds is None or bounds[0] != bounds[1]:
-            return None
-        type_ = type_.removesuffix("[]")
-        size += arrays * array_size(type_, bounds[0])
-        arrays *= bounds[0]
-    return size
+    ranges = map(vocabulary.integer_range, dimensions)
+    lengths = [bounds[0] for bounds in ranges if bounds and bounds[0] == bounds[1]]
+    return nested_array_size(type_, lengths) if len(lengths) == len(dimensions) else None

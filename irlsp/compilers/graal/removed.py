@@ -42,11 +42,11 @@ def java_wins(
                 inlined[frame.method] = None
                 if not in_jdk(chain[depth + 1].method.holder):
                     callers = Position(tuple(caller.host() for caller in chain[depth + 1 :]))
-                    candidates.append(Site(Kind.INLINED_CALL, callers, _name(frame.method)))
+                    candidates.append(Site(Kind.INLINED_CALL, callers, frame.method.qualified_name))
     wins = _gone(candidates, surviving, judged)
     called = {site.subject for site in wins if site.kind is Kind.INLINED_CALL}
     invoked = map(vocabulary.callee, parsed.graph.of_class(*vocabulary.INVOKES)) if parsed else ()
-    inlined |= {method: None for method in invoked if method and _name(method) in called}
+    inlined |= {method: None for method in invoked if method and method.qualified_name in called}
     return [site for site in wins if not site.subject.endswith(".<init>")], [
         HostFrame(each) for each in inlined
     ]
@@ -124,7 +124,7 @@ def _parsed_work(parsed: Judged, judged: Judged) -> Iterator[Site]:
     for node in parsed.reachable(*vocabulary.INVOKES):
         method, position = vocabulary.callee(node), parsed.positions.of(node)
         if method and position is not NOWHERE:
-            yield _unnumbered(parsed.site(Kind.INLINED_CALL, node, _name(method)))
+            yield _unnumbered(parsed.site(Kind.INLINED_CALL, node, method.qualified_name))
             if constant := _folded(node, parsed, judged):
                 yield Site(Kind.FOLDED, Position((HostFrame(method), *position.host)), constant)
 
@@ -146,7 +146,3 @@ def _folded(invoke: RawNode, parsed: Judged, judged: Judged) -> str | None:
 
 def _unnumbered(site: Site) -> Site:
     return replace(site, nodes=())  # they are not in the judged graph
-
-
-def _name(method: Method) -> str:
-    return f"{method.holder}.{method.name}"

@@ -13,7 +13,7 @@ from irlsp.compilers.hotspot_log.work import Work
 from irlsp.formats import bytecode as op
 from irlsp.formats.hotspot_log.task import Call
 from irlsp.ir.frames import Method, parameter_types
-from irlsp.ir.layout import BOXED, array_size, object_size
+from irlsp.ir.layout import BOXED, nested_array_size, object_size
 from irlsp.ir.sites import Cause, Kind, Why
 
 ELIMINATED = "eliminate_allocation"
@@ -87,21 +87,12 @@ def _array(work: Work) -> Work:
     if len(known) < len(lengths):
         work.cause = Cause(Why.NOT_REPLACEABLE, "its length is not a constant", inferred=True)
     elif known:
-        work.size = _nested_size(work.subject, known)
+        work.size = nested_array_size(work.subject, known)
         if known[0] > _LONGEST_REPLACEABLE:
             work.cause = Cause(
                 Why.NOT_REPLACEABLE, f"it has over {_LONGEST_REPLACEABLE} elements", inferred=True
             )
     return _judged(work)
-
-
-def _nested_size(type_: str, lengths: list[int]) -> int | None:
-    size, arrays = 0, 1
-    for length in lengths:
-        type_ = type_.removesuffix("[]")
-        size += arrays * array_size(type_, length)
-        arrays *= length
-    return size if size.bit_length() < 63 else None
 
 
 def _fused(builder: Work, classes: Classes) -> Iterator[Work]:
@@ -151,7 +142,7 @@ def _intrinsic(activation: Activation, call: Call, classes: Classes) -> Work:
         work.size = None if own.startswith("[") else classes.size(own)
     elif call.intrinsic == "_copyOf" and (operands := activation.operands(call.bci))[1:]:
         length = exact(activation, operands[1])
-        work.size = None if length is None else _nested_size(type_, [length])
+        work.size = None if length is None else nested_array_size(type_, [length])
     elif call.intrinsic == "_allocateInstance" and activation.caller:
         # A method handle's constructor call follows in the caller. A lambda's fields are its parameters.
         for later in activation.caller.scope.calls.values():

@@ -12,11 +12,11 @@ from irlsp.findings.model import Compiled, Finding, Function, Related
 from irlsp.findings.placing import Placer, Reading
 from irlsp.findings.rule import FunctionRule
 from irlsp.findings.rules import RULES
-from irlsp.ir.sites import Compiler, Kind, Site, Tier
+from irlsp.findings.work import HEAP_KINDS
+from irlsp.ir.sites import Compiler, Site, Tier
 from irlsp.settings import Settings
 from irlsp.sources.workspace import Sources
 
-_HEAP_KINDS = (Kind.ALLOCATION, Kind.BOX, Kind.FRAME)
 _EDITED = "has changed since it was compiled: run the program again"
 
 
@@ -75,7 +75,7 @@ class Judge:
         return obstacle or Outcome(Status.HOLDS, f"has no finding of {' or '.join(expectation.rules)}")
 
     def _max_bytes(self, expectation: MaxBytes, compiled: Compiled, function: Function) -> Outcome:
-        sites = [site for site in compiled.compilation.sites if site.kind in _HEAP_KINDS]
+        sites = [site for site in compiled.compilation.sites if site.kind in HEAP_KINDS]
         total = round(sum((site.frequency or 0) * (site.size or 0) for site in sites))
         unknown = any(map(self._is_unknown, sites))
         reason = f"allocates {'at least ' if unknown else ''}{total:,} bytes per call"
