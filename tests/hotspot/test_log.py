@@ -237,5 +237,6 @@ def test_the_inlining_tree_holds_the_sites_under_their_methods():
 def test_every_tree_can_be_read_in_any_order():
     dump = open_dump(dump_path("log-17"), CLASSES)
     trees = [dump.graph(unit.judged) for unit in reversed(dump.units)]
+    assert trees
     assert all(len(tree.edges) == len(tree.nodes) - 1 for tree in trees)
     assert len(trees) > 200

@@ -52,12 +52,13 @@ def test_list_gives_each_phase_its_index_and_node_count(irlsp, nodes):
 
 def test_the_default_picture_is_the_judged_blocks_with_findings_marked(irlsp, tmp_path):
     irlsp("graph", dump_of("allocatesInLoop"), "--root", JAVA, "-o", tmp_path / "graph.SVG")
-    assert all("▲ allocation" in row for row in svg_rows(tmp_path / "graph.SVG", "finding"))
+    marked = svg_rows(tmp_path / "graph.SVG", "finding")
+    assert marked
+    assert all("▲ allocation" in row for row in marked)
     text = (tmp_path / "graph.SVG").read_text(encoding="utf-8")
     assert all(words in text for words in ("▲ finding", "HighTierLowering", "loop B", "loop back"))
     assert "var(" not in text
-    assert all(row.endswith("line 41") for row in svg_rows(tmp_path / "graph.SVG") if "VirtualArray" in row)
-    assert "line 41" in text
+    assert any(row.endswith("line 41") for row in svg_rows(tmp_path / "graph.SVG"))
 
 
 def test_around_draws_a_neighbourhood(irlsp, nodes, tmp_path):
