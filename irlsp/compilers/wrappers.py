@@ -9,10 +9,12 @@ from irlsp.ir.sites import Compilation, Kind, Site
 
 
 def as_its_body(compilation: Compilation) -> Compilation:
-    """Unchanged unless it is a wrapper that inlines one method, and makes no object of its own."""
+    """Where it is a wrapper that inlines one method, and makes no object of its own."""
     wrapper = compilation.function
     if not isinstance(wrapper, HostFrame) or not _is_wrapper(wrapper):
         return compilation
+    # Each generated class is compiled for itself, though all are named alike.
+    compilation = replace(compilation, target=compilation.target or wrapper.method.holder)
     body = _body(compilation)
     if body is None:
         return compilation
@@ -26,7 +28,6 @@ def as_its_body(compilation: Compilation) -> Compilation:
         compilation,
         name=str(body.method),
         function=body,
-        target=compilation.target or wrapper.method.holder,
         called_as=wrapper.method.name,
         sites=tuple(
             _unwrapped(site, places.get(site.part_of))
@@ -64,12 +65,14 @@ def _body(compilation: Compilation) -> HostFrame | None:
     frames = sorted(filter(None, map(_entry, compilation.sites)), key=lambda frame: frame.bci)
     if not frames:
         called = {site.subject for site in compilation.sites if site.kind is Kind.INLINED_CALL}
-        frames = [frame for frame in inlined if f"{frame.method.holder}.{frame.method.name}" in called]
+        frames = [frame for frame in inlined if frame.method.qualified_name in called]
     methods: set[Method] = {frame.method for frame in frames if not in_jdk(frame.method.holder)}
     if len(methods) != 1:
         return None
     known = (frame for frame in (*inlined, *frames) if frame.method in methods)
-    return min(known, key=lambda frame: frame.line is None)
+    body = min(known, key=lambda frame: frame.line is None)
+    # Only its line tells a lambda from the others in its method.
+    return body if body.line or not body.method.name.startswith("lambda$") else None
 
 
 def _unwrapped(site: Site, part_of: int | None) -> Site:

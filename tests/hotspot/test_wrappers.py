@@ -42,7 +42,15 @@ def test_a_method_with_no_work_is_clean(tmp_path):
 )
 def test_a_wrapper_with_other_work_stays_itself(other):
     wrapper = compiled(LAMBDA, new_item(LAMBDA), other)
-    assert as_its_body(wrapper) == wrapper
+    kept = as_its_body(wrapper)
+    assert (kept.function, kept.sites) == (LAMBDA, wrapper.sites)
+
+
+def test_the_classes_of_several_lambdas_are_no_recompilations(tmp_path):
+    classes = (
+        HostFrame(Method(f"app.Cart$$Lambda${number}/0x0{number}", "run", "()V")) for number in range(6)
+    )
+    assert analysis_of(tmp_path, *(as_its_body(compiled(each)) for each in classes)).findings == ()
 
 
 def test_work_that_is_reached_through_an_interface_is_not_called_removed(tmp_path):
@@ -56,3 +64,9 @@ def test_work_that_is_reached_through_an_interface_is_not_called_removed(tmp_pat
 
     assert severities(copy, remover) == ["hint"]
     assert severities(copy, remover, compiled(java("total"), dispatch)) == ["warning"]
+
+
+def test_a_lambda_with_no_line_is_not_taken_for_edited_code(tmp_path):
+    call = site(Kind.INLINED_CALL, "app.Cart.lambda$add$1", LAMBDA)
+    wrapper = as_its_body(compiled(LAMBDA, call, inlined=(java("lambda$add$1", bci=-1),)))
+    assert [each.summary for each in analysis_of(tmp_path, wrapper).functions] == ["clean"]
