@@ -14,6 +14,7 @@ from irlsp.findings.hints import hints
 from irlsp.findings.history import History, histories, is_final, succeeded
 from irlsp.findings.ignore import is_ignored
 from irlsp.findings.inlining import Callers
+from irlsp.findings.merge import same_work
 from irlsp.findings.model import Analysis, Compiled, Finding, Function
 from irlsp.findings.notices import NO_DUMPS, notices
 from irlsp.findings.placing import Placer, Reading
@@ -52,9 +53,8 @@ def analyse(
 
 def _one_each(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """The worst of each rule, range and function, worst first."""
-    ranked = sorted(findings, key=rank)
-    groups = grouped(ranked, lambda each: (each.rule, range_key(each.place), each.function))
-    return tuple(same[0] for same in groups)
+    functions = grouped(findings, lambda each: each.function)
+    return tuple(sorted((same[0] for own in functions for same in same_work(own)), key=rank))
 
 
 class _Judge:

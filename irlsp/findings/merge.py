@@ -18,15 +18,20 @@ _MAX_CALLERS = 12
 
 def by_range(findings: Iterable[Finding]) -> list[list[Finding]]:
     """The findings of each rule and range, one a compiled function; worst first, and none that is stale."""
-    current = sorted((each for each in findings if not each.place.stale), key=rank)
-    exact = {_on_line(each): each.place for each in reversed(current) if _is_exact(each)}
+    return same_work(each for each in findings if not each.place.stale)
+
+
+def same_work(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Grouped by rule and range, the worst group first; in each, the one that should speak is first."""
+    ranked = sorted(findings, key=rank)
+    exact = {_on_line(each): each.place for each in reversed(ranked) if _is_exact(each)}
 
     def key(finding: Finding) -> Hashable:
         # One compilation may tell the expression where another tells only its line.
         place = finding.place if _is_exact(finding) else exact.get(_on_line(finding), finding.place)
         return finding.rule, range_key(place), place.line or finding.function
 
-    return [sorted(group, key=_clearest_first) for group in grouped(current, key)]
+    return [sorted(group, key=_clearest_first) for group in grouped(ranked, key)]
 
 
 def _is_exact(finding: Finding) -> bool:
@@ -34,7 +39,7 @@ def _is_exact(finding: Finding) -> bool:
 
 
 def _on_line(finding: Finding) -> Hashable:
-    return finding.rule, finding.place.name, finding.place.line, finding.subject
+    return finding.rule, finding.place.name, finding.place.line, finding.place.stale, finding.subject
 
 
 def _clearest_first(finding: Finding) -> tuple[int, bool, bool]:

@@ -323,9 +323,11 @@ def test_a_finding_known_only_to_its_line_joins_the_one_on_its_expression(tmp_pa
     knows_both = compiled(ADD, first, replace(second, kind=Kind.REMOVED_ALLOCATION))
     knows_one = compiled(java("buy"), new_item(java("buy", 19), frequency=5))
     findings = analysis_of(tmp_path, knows_both, knows_one, files=files).findings
-    assert [[each.place.precision for each in same] for same in by_range(findings)] == [
-        ["expression", "line"]
-    ]
+    [same] = by_range(findings)
+    assert [each.place.precision for each in same] == ["expression", "line"]
+    copy = compiled(ADD, new_item(), target="a lambda's")
+    [function] = analysis_of(tmp_path, knows_both, copy, files=files).functions
+    assert [each.place.precision for each in function.findings] == ["expression"]
 
 
 def test_an_exceptions_size_leaves_out_its_stack_trace(tmp_path):
