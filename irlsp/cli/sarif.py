@@ -110,5 +110,8 @@ def _artifact(path: str) -> Json:
     """A source that was not found keeps the dump's own path, which may be of another system."""
     for pure in (PureWindowsPath(path), PurePosixPath(path)):
         if pure.is_absolute():
-            return {"uri": pure.as_uri()}
+            slashed = quote(pure.as_posix(), safe="/:", errors="replace")
+            return {
+                "uri": f"file:{slashed}" if slashed.startswith("//") else f"file:///{slashed.lstrip('/')}"
+            }
     return {"uri": quote(path, errors="replace"), "uriBaseId": _ROOT}

@@ -26,11 +26,11 @@ def split_restarts(summaries: Sequence[Summary]) -> list[Summary]:
 
 
 def _restarts(compilations: list[Compilation]) -> Iterator[float]:
-    """Within a VM, a function that is compiled again gets a higher id than one it had."""
+    """Within a VM, a function that is compiled again gets a higher id. Dates are in whole seconds."""
     seen: dict[str, Compilation] = {}
     for each in sorted(compilations, key=lambda each: (each.time, each.id)):
         earlier = seen.get(each.name)
-        if earlier and each.id <= earlier.id and each.time > earlier.time and each.osr == earlier.osr:
+        if earlier and each.id <= earlier.id and each.time > earlier.time + 1 and each.osr == earlier.osr:
             yield each.time
             seen.clear()
         seen[each.name] = each

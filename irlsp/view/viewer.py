@@ -69,6 +69,12 @@ def rules_by_node(findings: Sequence[Finding]) -> dict[int, str]:
     return {node: finding.rule for finding in reversed(marked) for node in _nodes(finding)}
 
 
+def _is_second_part(companion: Path, dump: Path) -> bool:
+    """As the file with a compilation's ASTs is. A log's companions are classes and its threads' files."""
+    named_after = companion.name.startswith(dump.name.partition(".")[0])
+    return named_after and may_be_dump(companion.name) and companion.is_file()
+
+
 def _nodes(finding: Finding) -> list[int]:
     return list(dict.fromkeys(node for evidence in finding.evidence for node in evidence.nodes))
 
@@ -108,7 +114,7 @@ class Viewer:
             "companions": [
                 {"label": f"More graphs, in {printable(Path(file).name)}", "target": {"dump": file}}
                 for file in summary.companions
-                if may_be_dump(file) and Path(file).is_file()
+                if _is_second_part(Path(file), Path(target.dump))
             ],
             "findings": [
                 {"rule": each.rule, "text": _finding_text(each), "nodes": _nodes(each)} for each in findings

@@ -67,6 +67,7 @@ def test_diff_gives_baseline_states(java):
         ("truffle:1f/x", "truffle%3A1f/x"),
         ("/home/a b.js", "file:///home/a%20b.js"),
         ("C:\\src\\a.js", "file:///C:/src/a.js"),
+        ("\\\\host\\share\\a.js", "file://host/share/a.js"),
     ],
 )
 def test_a_dumps_path_and_text_stay_data(path, uri):
