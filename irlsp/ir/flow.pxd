@@ -1,6 +1,6 @@
 cimport cython
 
-@cython.locals(seen=set, order=list, stack=list)
+@cython.locals(seen=set, order=list, stack=list, finished=list)
 cdef list _reverse_postorder(entry, dict successors)
 
 @cython.locals(frequencies=dict, back=double, frequency=double, share=double)

@@ -18,11 +18,12 @@ def build_blocks(
 
     The arguments are keyed by control node. A split with no probabilities is taken as even.
     """
-    order = _reverse_postorder(entry, dict(successors))
+    following = dict(successors)
+    order = _reverse_postorder(entry, following)
     arrivals = dict.fromkeys(order, 0)
     arrivals[entry] = 1
     for node in order:
-        for target in successors.get(node, ()):
+        for target in following.get(node, ()):
             arrivals[target] += 1
 
     blocks: list[Block] = []
@@ -33,16 +34,16 @@ def build_blocks(
         block = Block(len(blocks), [node])
         blocks.append(block)
         block_of[node] = block.id
-        targets = successors.get(node, ())
+        targets = following.get(node, ())
         while len(targets) == 1 and arrivals[targets[0]] == 1:
             block.nodes.append(targets[0])
             block_of[targets[0]] = block.id
-            targets = successors.get(targets[0], ())
+            targets = following.get(targets[0], ())
 
     guessed: set[int] = set()
     for block in blocks:
         last = block.nodes[-1]
-        targets = successors.get(last, ())
+        targets = following.get(last, ())
         block.successors = [block_of[target] for target in targets]
         given = probabilities.get(last, ())
         if len(given) == len(targets) and all(0 <= share <= 1 for share in given):
@@ -57,20 +58,22 @@ def build_blocks(
     return blocks
 
 
-def _reverse_postorder(entry: int, successors: Mapping[int, Sequence[int]]) -> list[int]:
-    seen = {entry}
+def _reverse_postorder(entry: int, successors: dict[int, Sequence[int]]) -> list[int]:
+    seen = set()
     order = []
-    stack = [(entry, reversed(successors.get(entry, ())))]
+    stack = [entry]
+    finished = [False]
     while stack:
-        node, targets = stack[-1]
-        for target in targets:
-            if target not in seen:
-                seen.add(target)
-                stack.append((target, reversed(successors.get(target, ()))))
-                break
-        else:
+        node = stack.pop()
+        if finished.pop():
             order.append(node)
-            stack.pop()
+        elif node not in seen:
+            seen.add(node)
+            stack.append(node)
+            finished.append(True)
+            for target in successors.get(node, ()):
+                stack.append(target)
+                finished.append(False)
     order.reverse()
     return order
 
@@ -137,7 +140,8 @@ def _propagate(
         block = blocks[member]
         frequency = min(frequencies.get(member, 0.0) * trips.get(member, 1.0), MAX_FREQUENCY)
         frequencies[member] = frequency
-        for target, share in zip(block.successors, block.probabilities, strict=True):
+        for place, target in enumerate(block.successors):
+            share = block.probabilities[place]
             if target > member:
                 frequencies[target] = frequencies.get(target, 0.0) + frequency * share
             elif target == region[0]:

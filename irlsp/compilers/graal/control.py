@@ -21,7 +21,9 @@ class Control:
         for nodes in graph.by_class.values():
             if nodes[0].node_class.successors:
                 for node in nodes:
-                    self._follow(node)
+                    targets = self.successors[node.id] = [target.id for target in node.successors()]
+                    if len(targets) > 1:
+                        self._weigh(node, targets)
         # An end is an input of its merge, and a loop's begin an input of its ends.
         for merge in graph.of_class(*MERGES):
             self.successors.update({end.id: [merge.id] for end in merge.all("ends") if end})
@@ -34,10 +36,7 @@ class Control:
             self.blocks = build_blocks(self.start.id, self.successors, self._probabilities, self._unprofiled)
         self.block_of = {node: block for block in self.blocks for node in block.nodes}
 
-    def _follow(self, node: RawNode) -> None:
-        targets = self.successors[node.id] = [target.id for target in node.successors()]
-        if len(targets) < 2:
-            return
+    def _weigh(self, node: RawNode, targets: list[int]) -> None:
         if unwinding := node.one("exceptionEdge") or node.one("overflowSuccessor"):
             self._probabilities[node.id] = [float(target != unwinding.id) for target in targets]
             return

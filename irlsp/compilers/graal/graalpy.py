@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from irlsp.compilers.graal.asts import Root
 from irlsp.compilers.graal.chains import Activation, Chains, source_position
 from irlsp.compilers.graal.vocabulary import integer_range
-from irlsp.formats.bgv.decoder import SourcePosition
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.ir.frames import GuestFrame, Method, Span
 
@@ -21,6 +20,7 @@ _INSTRUCTION = re.compile(
 )
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 _QUICKENED = re.compile(r"(_(?:[BDILO]{1,3}|ADAPTIVE|UNBOX|BOXED|SEQ))+$")
+_VOTES_A_HANDLER = 3
 
 
 class Instruction(NamedTuple):
@@ -46,13 +46,15 @@ class GraalPy:
             if root.source and isinstance(listing := root.field("co"), str)
         }
         self._codes: dict[tuple[int, int], dict[int, Instruction]] = {}
+        self._loops: dict[RawNode | None, list[tuple[RawNode, Method | None]]] = {}
+        self._paired: dict[RawNode, list[tuple[Activation, RawNode]]] = {}
 
     def expression(self, activation: Activation, node: RawNode, consumer: RawNode | None) -> Span | None:
         code = self._code(activation)
         if not code:
             return None
         # A node's neighbours mislead, since allocations sink to their use. Its handler's frame does not.
-        state = self._state_in(activation, node) or self._handler_states.get(activation.handler)
+        state = self._state_in(activation, node) or self._handler_state(activation)
         if instruction := self._at(state, code):
             return instruction.span
         if activation.handler is not None and (span := _only(code, activation.handler.method.name)):
@@ -82,52 +84,63 @@ class GraalPy:
         calls = _calls(activation)
         return next((state for other, state in self._loop_states(node) if _calls(other) == calls), None)
 
-    def _loop_states(self, node: RawNode) -> Iterator[tuple[Activation, RawNode]]:
+    def _loop_states(self, node: RawNode) -> list[tuple[Activation, RawNode]]:
         """The loop's frame state in each activation whose handler the node's own state is inside."""
-        state = node.one("stateAfter")
-        if state is None:
-            return
-        activations = [each for each in self._chains.activation(source_position(node)).outward() if each.loop]
-        states = []
-        for _ in self._graph.nodes:
-            if isinstance(method := state.get("code"), Method) and method.name == self.loop_method:
-                states.append(state)
-            if (outer := state.one("outerFrameState")) is None:
-                break
-            state = outer
-        if len(states) == len(activations):
-            yield from (
-                (each, state) for each, state in zip(activations, states, strict=True) if each.handler
-            )
+        if node not in self._paired:
+            states = [state for state, _ in self._loops_around(node.one("stateAfter"))]
+            chain = self._chains.activation(source_position(node)).outward() if states else []
+            activations = [each for each in chain if each.loop]
+            pairs = zip(activations, states, strict=True) if len(states) == len(activations) else ()
+            self._paired[node] = [(each, state) for each, state in pairs if each.handler]
+        return self._paired[node]
+
+    def _loops_around(self, state: RawNode | None) -> list[tuple[RawNode, Method | None]]:
+        """Each of the loop's states in a chain, with the handler that it has called."""
+        unknown: dict[RawNode, object] = {}
+        outer = state
+        while outer is not None and outer not in self._loops and outer not in unknown:
+            unknown[outer] = outer.get("code")
+            outer = outer.one("outerFrameState")
+        for each, method in reversed(unknown.items()):
+            loops = self._loops.get(outer, [])
+            if isinstance(method, Method):
+                if loops and loops[0][0] is outer:
+                    loops = [(loops[0][0], method), *loops[1:]]
+                if method.name == self.loop_method:
+                    loops = [(each, None), *loops]
+            self._loops[each], outer = loops, each
+        return self._loops.get(state, [])
 
     @cached_property
-    def _handlers(self) -> list[tuple[Activation, RawNode]]:
-        holders = [
-            node
-            for name, nodes in self._graph.by_class.items()
-            if "stateAfter" in nodes[0].node_class.slots and name not in ("LoopBeginNode", "LoopExitNode")
-            for node in nodes
-        ]
-        found = {(each.handler, state): each for node in holders for each, state in self._loop_states(node)}
-        return [(activation, state) for (_, state), activation in found.items()]
+    def _holders(self) -> dict[Method, list[RawNode]]:
+        """By handler, the nodes with a state inside it. States are much cheaper to decode than positions."""
+        holders: dict[Method, list[RawNode]] = {}
+        for nodes in self._graph.by_class.values():
+            for node in nodes if "stateAfter" in nodes[0].node_class.slots else ():
+                for _, handler in self._loops_around(node.one("stateAfter")):
+                    if handler:
+                        holders.setdefault(handler, []).append(node)
+        return holders
 
-    @cached_property
-    def _handler_states(self) -> dict[SourcePosition | None, RawNode | None]:
+    def _handler_state(self, activation: Activation) -> RawNode | None:
         """Each call of a handler that has a section is a frame of its own, which all its nodes share."""
-        states: dict[SourcePosition | None, RawNode | None] = {}
-        for activation, state in self._handlers:
-            if activation.handler is not None and activation.handler.section():
-                code = self._code(activation)
-                other = states.setdefault(activation.handler, state)
-                if self._at(other, code) != self._at(state, code):
-                    states[activation.handler] = None
-        return states
+        handler, code = activation.handler, self._code(activation)
+        if handler is None or not handler.section():
+            return None
+        states = {
+            self._at(state, code): state
+            for node in self._holders.get(handler.method, ())
+            for other, state in self._loop_states(node)
+            if other.handler is handler
+        }
+        return states.popitem()[1] if len(states) == 1 else None
 
     @cached_property
     def _slot(self) -> int | None:
         """Which local holds the bytecode index: the one that agrees with the handlers' opcodes."""
         votes: Counter[int] = Counter()
-        for activation, state in self._handlers[:50]:
+        sample = (node for nodes in self._holders.values() for node in nodes[:_VOTES_A_HANDLER])
+        for activation, state in (pair for node in sample for pair in self._loop_states(node)):
             code = self._code(activation)
             handler = activation.handler.method.name.lower() if activation.handler else ""
             for slot, value in enumerate(state.all("values")):
