@@ -37,7 +37,7 @@ def extensions() -> list[Extension]:
 
 
 setup(
-    packages=[*find_packages(include=["irlsp*"]), "irlsp.docs"],
+    packages=[*find_packages(include=["irlsp*"]), "irlsp.docs", "irlsp.view.page"],
     package_dir={"irlsp.docs": "docs"},  # diagnostics link to some of its pages
     ext_modules=extensions(),
     cmdclass={"build_ext": AllOrNothing},

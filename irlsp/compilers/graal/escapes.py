@@ -50,7 +50,7 @@ def find_escape(judged: Judged, value: RawNode) -> Escape | None:
 
 def _escape(judged: Judged, value: RawNode, user: RawNode) -> Escape | None:
     name = user.name
-    if name.endswith("CallTargetNode"):
+    if vocabulary.is_call_target_node(name):
         invoke = next((node for node in judged.users(user) if node.name in vocabulary.INVOKES), None)
         if invoke is None:
             return None

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from irlsp.compilers.graal.asts import Root
 from irlsp.compilers.graal.control import Control
 from irlsp.compilers.graal.positions import Positions, state_frames
-from irlsp.compilers.graal.vocabulary import INVOKES, STATES
+from irlsp.compilers.graal.vocabulary import INVOKES, OBJECT_FLOW, STATES, is_call_target_node
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.ir.frames import NOWHERE, Position
 from irlsp.ir.sites import Kind, Site
@@ -26,10 +26,11 @@ class Judged:
 
     @cached_property
     def _usages(self) -> dict[RawNode, list[RawNode]]:
-        return self.graph.usages(ignoring=STATES)
+        followed = [name for name in self.graph.by_class if name in OBJECT_FLOW or is_call_target_node(name)]
+        return self.graph.usages(self.graph.of_class(*followed), ignoring=STATES)
 
     def users(self, node: RawNode) -> list[RawNode]:
-        """Frame states are left out: they need no object to exist, and have most of a graph's edges."""
+        """Of a node that makes or passes on an object. Frame states need none to exist, and are left out."""
         return self._usages.get(node, [])
 
     def reachable(self, *classes: str) -> list[RawNode]:

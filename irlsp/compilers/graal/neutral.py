@@ -99,7 +99,7 @@ def neutral_graph(raw: RawGraph, positions: Positions) -> Graph:
 def _role(node: RawNode) -> Role:
     if node.name in _ROLE_OF_CLASS:
         return _ROLE_OF_CLASS[node.name]
-    if node.name.endswith("CallTargetNode"):
+    if vocabulary.is_call_target_node(node.name):
         return Role.MARKER
     if node.get("objectId") is not None:
         return Role.VIRTUAL

@@ -46,6 +46,9 @@ ALIASES = frozenset(
     }
 )
 """These give on the object that they take."""
+OBJECT_FLOW = ALIASES.union(
+    BOXES, COMMITS, INVOKES, NEW_ARRAYS, NEW_OBJECTS, ("AllocatedObjectNode", "ValuePhiNode")
+)
 
 _WORK = {
     **dict.fromkeys(COMMITS + NEW_OBJECTS + NEW_ARRAYS, Kind.ALLOCATION),
@@ -102,6 +105,11 @@ def callee(invoke: RawNode) -> Method | None:
     target = invoke.one("callTarget")
     method = target.get("targetMethod") if target else None
     return method if isinstance(method, Method) else None
+
+
+def is_call_target_node(class_name: str) -> bool:
+    """It holds an invoke's arguments. Each backend has subclasses of its own."""
+    return class_name.endswith("CallTargetNode")
 
 
 def is_dispatched(invoke: RawNode) -> bool:

@@ -10,10 +10,10 @@ cdef int PROPERTY_TRUE, PROPERTY_FALSE, PROPERTY_ARRAY
 @cython.final
 cdef class Decoder:
     cdef readonly Scanner scanner
-    cdef dict entries
+    cdef list entries
 
     cpdef str string(self, i64 at)
-    @cython.locals(start=i64)
+    @cython.locals(rank=i64)
     cpdef entry(self, i64 at)
     @cython.locals(start=i64)
     cdef expect(self, i64 at, i64 kind)

@@ -43,18 +43,21 @@ class Subgraph:
 
 class Decoder:
     def __init__(self, scanner: Scanner) -> None:
+        """`scanner` must have ended its skim."""
         self.scanner = scanner
-        self.entries: dict[int, Any] = {0: None}
+        self.entries: list[Any] = [None] * scanner.definition_count
 
     def string(self, at: int) -> str:
         return self.scanner.content[at + 4 : self.scanner.skip_bytes(at)].decode("utf-8", "replace")
 
     def entry(self, at: int) -> Any:
         """The pool entry that is defined or referred to at `at`."""
-        start = self.scanner.definition(at)
-        value = self.entries.get(start)
-        if value is None and start:
-            value = self.entries[start] = self.decode(start)
+        if self.scanner.byte(at) == POOL_NULL:
+            return None
+        rank = self.scanner.rank(at)
+        value = self.entries[rank]
+        if value is None:
+            value = self.entries[rank] = self.decode(self.scanner.definition(at))
         return value
 
     def expect(self, at: int, kind: int) -> Any:

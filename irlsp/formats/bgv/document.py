@@ -50,7 +50,6 @@ class Document:
         self.error: DumpError | None = None
         self._properties_at: list[int] = []
         self._scanner = Scanner(content)
-        self._decoder = Decoder(self._scanner)
         if not MAGIC.startswith(content[: len(MAGIC)]):
             raise DumpError("not a Graal dump: it does not start with BIGV, at byte 0")
         try:
@@ -58,6 +57,7 @@ class Document:
         except DumpError as error:
             self.error = error
         self._scanner.end_skim()
+        self._decoder = Decoder(self._scanner)
         for at in self._properties_at:
             self.properties.update(self._decoder.properties(at))
         self._describe(self.groups)

@@ -22,22 +22,22 @@ class RawGraph:
             node = RawNode(self, scanner.int32(at), self.decoder.expect(at + 4, POOL_NODE_CLASS))
             node.properties_at = scanner.skip_pool(at + 4, 0) + 1
             node.edges_at = scanner.skip_properties(node.properties_at, 0)
-            at = scanner.skip_edges(node.node_class.lists, node.edges_at)
+            at = scanner.skip_edges(node.lists, node.edges_at)
             self.nodes[node.id] = node
             self.by_class.setdefault(node.name, []).append(node)
 
     def of_class(self, *names: str) -> "list[RawNode]":
         return [node for name in names for node in self.by_class.get(name, ())]
 
-    def usages(self, ignoring: tuple[str, ...]) -> "dict[RawNode, list[RawNode]]":
-        """Each node's users, less those of some classes."""
-        users: dict[RawNode, list[RawNode]] = {}
+    def usages(self, of: "list[RawNode]", ignoring: tuple[str, ...]) -> "dict[RawNode, list[RawNode]]":
+        """The users of these nodes, less those of some classes."""
+        users: dict[RawNode, list[RawNode]] = {node: [] for node in of}
         for user in self.nodes.values():
             if user.name not in ignoring:
                 for slot in range(len(user.node_class.inputs)):
                     for source in user.slot(slot):
-                        if source is not None:
-                            users.setdefault(source, []).append(user)
+                        if source is not None and source in users:
+                            users[source].append(user)
         return users
 
 
@@ -47,6 +47,7 @@ class RawNode:
         self.id = id_
         self.node_class = node_class
         self.name = node_class.name
+        self.lists = node_class.lists
         self.properties_at = 0
         self.edges_at = 0
 
@@ -56,18 +57,24 @@ class RawNode:
     def properties(self) -> dict[str, Any]:
         return self.graph.decoder.properties(self.properties_at)
 
-    def slot(self, slot: int) -> "list[RawNode | None]":
-        """The nodes on one of `node_class`'s ports. Nulls are kept: a frame state's are its dead locals."""
+    def slot_at(self, slot: int) -> int:
         scanner = self.graph.decoder.scanner
-        lists = self.node_class.lists
         at = self.edges_at
         for earlier in range(slot):
-            at += 2 + 4 * scanner.uint16(at) if lists[earlier] else 4
-        if not lists[slot]:
-            return [self.graph.nodes.get(scanner.int32(at))]
+            at += 2 + 4 * scanner.uint16(at) if self.lists[earlier] else 4
+        return at
+
+    def node_at(self, at: int) -> "RawNode | None":
+        return self.graph.nodes.get(self.graph.decoder.scanner.int32(at))
+
+    def slot(self, slot: int) -> "list[RawNode | None]":
+        """The nodes on one of `node_class`'s ports. Nulls are kept: a frame state's are its dead locals."""
+        at = self.slot_at(slot)
+        if not self.lists[slot]:
+            return [self.node_at(at)]
         nodes = []
-        for index in range(scanner.uint16(at)):
-            nodes.append(self.graph.nodes.get(scanner.int32(at + 2 + 4 * index)))
+        for index in range(self.graph.decoder.scanner.uint16(at)):
+            nodes.append(self.node_at(at + 2 + 4 * index))
         return nodes
 
     def all(self, port: str) -> "list[RawNode | None]":
@@ -81,7 +88,7 @@ class RawNode:
 
     def successors(self) -> "list[RawNode]":
         nodes = []
-        for slot in range(len(self.node_class.inputs), len(self.node_class.lists)):
+        for slot in range(len(self.node_class.inputs), len(self.lists)):
             for node in self.slot(slot):
                 if node is not None:
                     nodes.append(node)

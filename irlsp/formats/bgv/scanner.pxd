@@ -17,7 +17,8 @@ cdef class Scanner:
     cdef readonly i64 size
     cdef public bint long_counts
     cdef bint skimming
-    cdef i64 max_nesting, max_string, id_count, definition_count
+    cdef i64 max_nesting, max_string, id_count
+    cdef readonly i64 definition_count
     cdef Offsets latest, definitions, first
     cdef dict shapes
 
@@ -57,5 +58,7 @@ cdef class Scanner:
     cdef i64 note_definition(self, i64 at) except -1
     @cython.locals(first=Offsets, ordered=Offsets, index=i64, pool_id=i64)
     cpdef end_skim(self)
-    @cython.locals(token=i64, pool_id=i64, low=i64, high=i64, middle=i64)
-    cdef i64 definition(self, i64 at) except -1
+    @cython.locals(token=i64)
+    cdef inline i64 definition(self, i64 at) except -1
+    @cython.locals(pool_id=i64, low=i64, high=i64, middle=i64)
+    cdef i64 rank(self, i64 at) except -1

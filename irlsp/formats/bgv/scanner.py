@@ -264,26 +264,28 @@ class Scanner:
         self.skimming = False
 
     def definition(self, at: int) -> int:
-        """Where the entry that is named at `at` is defined; 0 for null.
-
-        Ids are reused, so a reference means the last definition of its id that comes before it.
-        """
+        """Where the entry that is named at `at` is defined; 0 for null."""
         token = self.byte(at)
         if token == POOL_NEW:
             return at
         if token == POOL_NULL:
             return 0
+        return self.latest[self.uint16(at + 1)] if self.skimming else self.definitions[self.rank(at)]
+
+    def rank(self, at: int) -> int:
+        """The place among the sorted definitions of the entry that is named at `at`.
+
+        Ids are reused, so that is the last definition of its id that starts no later.
+        """
         pool_id = self.uint16(at + 1)
-        if self.skimming:
-            return self.latest[pool_id]
         if self.latest[pool_id] == 0 or self.definitions[self.first[pool_id]] > at:
             raise damage("a reference to nothing", at)
         low = self.first[pool_id]
         high = self.first[pool_id + 1]
         while high - low > 1:
             middle = (low + high) >> 1
-            if self.definitions[middle] < at:
+            if self.definitions[middle] <= at:
                 low = middle
             else:
                 high = middle
-        return self.definitions[low]
+        return low
