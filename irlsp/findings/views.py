@@ -73,4 +73,4 @@ def _guest_anchor(site: Site, placer: Placer) -> Anchor | None:
 
 def _is_vague(anchor: Anchor | None) -> bool:
     frame = anchor and anchor.frame
-    return not isinstance(frame, GuestFrame) or (frame.whole_function and frame.expression is None)
+    return not (isinstance(frame, GuestFrame) and frame.names_expression)

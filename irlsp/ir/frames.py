@@ -59,6 +59,10 @@ class GuestFrame(Struct, frozen=True, array_like=True, gc=False, tag="guest"):
     expression: Span | None = None
     """The expression inside such a section, where a bytecode index gave it."""
 
+    @property
+    def names_expression(self) -> bool:
+        return self.expression is not None or not self.whole_function
+
 
 Frame = HostFrame | GuestFrame
 

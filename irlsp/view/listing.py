@@ -64,7 +64,7 @@ def _own_lines(graph: Graph) -> dict[int | None, int]:
         node: file_and_line(frame)[1]
         for node, frame in outermost.items()
         if homes[_home(frame)] > _MOST * len(outermost)
-        and not (isinstance(frame, GuestFrame) and frame.whole_function and not frame.expression)
+        and (not isinstance(frame, GuestFrame) or frame.names_expression)
     }
     return {node: line for node, line in lines.items() if line is not None}
 

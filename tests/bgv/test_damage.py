@@ -8,17 +8,10 @@ from hypothesis import strategies as st
 
 from irlsp.compilers import open_dump
 from irlsp.formats.bgv.document import Document
-from tests.fuzz.bgv import read_everything
-from tests.paths import DATA, EXAMPLES
+from tests.fuzz.bgv import exercise, seeds
+from tests.paths import DATA
 
-SAMPLES = [
-    gzip.decompress(next(folder.glob(pattern)).read_bytes())
-    for folder, pattern in [
-        (EXAMPLES / "java/graal_dumps", "*escapesSometimes*"),
-        (EXAMPLES / "python/graal_dumps", "*6129*].bgv.gz"),
-        (DATA / "tiny/dumps/positions", "*captures*"),
-    ]
-]
+SAMPLES = seeds()
 samples = st.sampled_from(range(len(SAMPLES))).map(SAMPLES.__getitem__)
 sampled = settings(
     max_examples=80,
@@ -41,14 +34,14 @@ def test_a_cut_file_gives_a_prefix(content, share):
 
 @sampled
 @given(samples, st.floats(0.01, 0.99), st.binary(min_size=1, max_size=4))
-def test_damage_keeps_the_graphs_before_it(tmp_path, content, share, noise):
+def test_damage_keeps_the_graphs_before_it(content, share, noise):
     at = int(len(content) * share)
     damaged = content[:at] + noise + content[at + len(noise) :]
     whole = outline(Document(content[:at]))
     document = Document(damaged)
     assert outline(document)[: len(whole)] == whole
     assert document.error is None or "at byte" in str(document.error)
-    read_everything(damaged, tmp_path)
+    exercise(damaged)
 
 
 def test_a_writer_that_failed_leaves_its_earlier_graphs_and_one_problem():

@@ -1,19 +1,29 @@
-"""Fuzzes the BGV reader and all that is built on it: `python -m tests.fuzz.bgv SEED_FOLDER`."""
+"""Fuzzes the BGV reader and all that is built on it: `python -m tests.fuzz.runner bgv`."""
 
 import contextlib
-import sys
-import tempfile
-from pathlib import Path
+import gzip
+
+from irlsp.compilers import open_dump
+from irlsp.ir.dump import DumpError
+from tests.hotspot.support import saved
+from tests.paths import DATA, EXAMPLES
 
 
-def read_everything(content, folder):
+def seeds():
+    """Real dumps of Java, GraalPy and the tests' own language."""
+    return [
+        gzip.decompress(next(folder.glob(pattern)).read_bytes())
+        for folder, pattern in [
+            (EXAMPLES / "java/graal_dumps", "*escapesSometimes*"),
+            (EXAMPLES / "python/graal_dumps", "*6129*].bgv.gz"),
+            (DATA / "tiny/dumps/positions", "*captures*"),
+        ]
+    ]
+
+
+def exercise(data):
     """Raises nothing, whatever the content."""
-    from irlsp.compilers import open_dump
-    from irlsp.ir.dump import DumpError
-
-    path = folder / "fuzzed.bgv"
-    path.write_bytes(content)
-    with contextlib.suppress(DumpError):
+    with saved("fuzzed.bgv", data) as path, contextlib.suppress(DumpError):
         dump = open_dump(path)
         dump.summarize()
         for unit in dump.units:
@@ -21,15 +31,3 @@ def read_everything(content, folder):
                 if phase.tree or phase.index == unit.judged:
                     dump.counts(phase.index)
                     dump.graph(phase.index)
-
-
-if __name__ == "__main__":
-    import atheris
-
-    with atheris.instrument_imports(include=["irlsp"]):
-        import irlsp.compilers.graal.dump
-        import irlsp.compilers.graal.neutral  # noqa: F401
-
-    with tempfile.TemporaryDirectory() as scratch:
-        atheris.Setup(sys.argv, lambda content: read_everything(content, Path(scratch)))
-        atheris.Fuzz()

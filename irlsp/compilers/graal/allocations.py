@@ -94,7 +94,7 @@ def _site(judged: Judged, each: HeapObject) -> Site:
 
 def _is_storage_in_callee(position: Position) -> bool:
     """Room for a guest object's fields, at no known expression: the constructor's call says more."""
-    if len(position.guest) < 2 or position.guest[0].expression or not position.guest[0].whole_function:
+    if len(position.guest) < 2 or position.guest[0].names_expression:
         return False
     return position.host[0].method.holder.startswith(_OBJECT_MODEL)
 

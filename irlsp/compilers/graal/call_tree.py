@@ -1,5 +1,6 @@
 """What Truffle's call tree says of the guest calls that stayed calls."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from irlsp.compilers.graal.chains import Activation
@@ -28,29 +29,29 @@ class CallTree:
         calls = list(tree.nodes.values()) if tree else []
         self.has_inlined = any(call.get("state") == "Inlined" for call in calls[1:])
         self._refused = {call: _refusal(call, first_tier) for call in calls if call.get("state") in _REASONS}
-        self._by_callee: dict[GuestFrame | None, set[Refusal]] | None = None
 
     def refusal(self, call: Activation) -> Refusal:
         """What all the tree's calls that this one may be have in common."""
         candidates = set(self._refused.values())
         if len(candidates) > 1 and call.callee:
-            candidates = self._callees().get(call.callee, candidates)
+            candidates = self._by_callee.get(call.callee, candidates)
         callees, reasons = ({refusal[part] for refusal in candidates} for part in (0, 1))
         return Refusal(callees.pop() if len(callees) == 1 else "", reasons.pop() if len(reasons) == 1 else "")
 
-    def _callees(self) -> dict[GuestFrame | None, set[Refusal]]:
+    @cached_property
+    def _by_callee(self) -> dict[GuestFrame | None, set[Refusal]]:
         """The tree names invokes that are gone from the judged graph, but its root carries their graph."""
-        if self._by_callee is None:
-            self._by_callee = {}
-            root = next(iter(self._tree.nodes.values())) if self._tree else None
-            if root and isinstance(graph := root.get("ir"), Subgraph):
-                raw = RawGraph(root.graph.decoder, graph.at)
-                positions = Positions(raw, ())
-                for call, refusal in self._refused.items():
-                    reference = call.get("invoke")
-                    if isinstance(reference, NodeReference) and (invoke := raw.nodes.get(reference.id)):
-                        self._by_callee.setdefault(positions.activation(invoke).callee, set()).add(refusal)
-        return self._by_callee
+        root = next(iter(self._tree.nodes.values())) if self._tree else None
+        if root is None or not isinstance(graph := root.get("ir"), Subgraph):
+            return {}
+        raw = RawGraph(root.graph.decoder, graph.at)
+        positions = Positions(raw, ())
+        refusals: dict[GuestFrame | None, set[Refusal]] = {}
+        for call, refusal in self._refused.items():
+            reference = call.get("invoke")
+            if isinstance(reference, NodeReference) and (invoke := raw.nodes.get(reference.id)):
+                refusals.setdefault(positions.activation(invoke).callee, set()).add(refusal)
+        return refusals
 
 
 def _refusal(call: RawNode, first_tier: bool) -> Refusal:

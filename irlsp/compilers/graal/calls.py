@@ -38,7 +38,7 @@ def call_sites(judged: Judged, tree: CallTree) -> list[Site]:
 def _expression(site: Site) -> tuple[GuestFrame, ...]:
     """Empty where the site is not known to be in one guest expression."""
     chain = site.position.guest
-    return chain if chain and (chain[0].expression or not chain[0].whole_function) else ()
+    return chain if chain and chain[0].names_expression else ()
 
 
 def _guest_call(judged: Judged, invoke: RawNode, tree: CallTree) -> Site:

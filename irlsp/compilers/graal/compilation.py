@@ -6,6 +6,7 @@ from email.utils import mktime_tz, parsedate_tz
 from msgspec.structs import replace
 
 from irlsp.compilers.graal import vocabulary
+from irlsp.compilers.graal.advice import advice
 from irlsp.compilers.graal.allocations import allocation_sites, unbox_site
 from irlsp.compilers.graal.asts import Root
 from irlsp.compilers.graal.call_tree import CallTree
@@ -23,7 +24,6 @@ from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Tier
 
 _TIER = re.compile(r"TruffleIR\.Tier(\d)\.")
 _OSR_ENTRY = re.compile(r"@(\d+)\]$")
-_UNNAMED = re.compile(r"[\w.$]+@[0-9a-f]{1,8}")
 _COLD = 1e-3
 _SAMPLE = 100
 
@@ -52,7 +52,7 @@ def describe(document: Document, unit: Graphs, index: int, run: Run, roots: list
         compilation = _as_guest(compilation, document, unit, judged, roots)
     elif judged:
         compilation = _as_java(compilation, document, unit, judged)
-    return replace(compilation, advice=_advice(compilation, unit, judged))
+    return replace(compilation, advice=advice(compilation, unit, judged))
 
 
 def _as_java(compilation: Compilation, document: Document, unit: Graphs, judged: Judged) -> Compilation:
@@ -174,40 +174,3 @@ def _time(unit: Graphs) -> float:
         return float(mktime_tz(date)) if date else 0.0
     except (OverflowError, ValueError):
         return 0.0
-
-
-def _advice(compilation: Compilation, unit: Graphs, judged: Judged | None) -> tuple[str, ...]:
-    if judged is None or not compilation.judged:
-        dump = "Truffle:1" if unit.is_truffle else ":1"
-        if unit.failure is not None or not (unit.top and unit.top.closed):
-            return ()
-        return (
-            "A compilation's dump lacks the graph before high-tier lowering, which findings are judged on: "
-            f"it was cancelled, or dumped with a narrower scope than -Djdk.graal.Dump={dump}.",
-        )
-    fixed = map(judged.graph.nodes.__getitem__, judged.control.block_of)
-    placed = (position for node in fixed if (position := source_position(node)))
-    if unit.is_truffle:
-        # Without the flag, only the frames of the calls that the inliner saw are there.
-        if all(vocabulary.is_call_target(position.method) for position in placed) and compilation.sites:
-            return (
-                "Dumped without node positions, so findings are on their function: add "
-                "--experimental-options --compiler.NodeSourcePositions (--engine.NodeSourcePositions up to "
-                "GraalVM 23.0; -Dpolyglot.compiler.NodeSourcePositions=true in a JVM), or use `irlsp run`.",
-            )
-        if compilation.function is None and not any(site.position.guest for site in compilation.sites):
-            return (
-                "Some guest functions have no source section, so their findings are on the interpreter: "
-                "override Node.getSourceSection() in the language's nodes.",
-            )
-        if compilation.function and _UNNAMED.fullmatch(unit.name):
-            return (
-                "Some guest functions are named after their Java class, which is all that dumps and traces "
-                "say of them: override toString() in the language's RootNode.",
-            )
-    elif next(placed, None) is None and compilation.sites:
-        return (
-            "Dumped without node positions, so findings are on their method: add "
-            "-Djdk.graal.TrackNodeSourcePosition=true (-Dgraal. up to GraalVM 23.1), or use `irlsp run`.",
-        )
-    return ()

@@ -6,7 +6,6 @@ from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.judged import Judged
 from irlsp.formats.bgv.nodes import RawNode
 from irlsp.formats.bgv.records import Field
-from irlsp.ir.frames import simple_name
 from irlsp.ir.sites import Why
 
 _STORED_VALUES = ("value", "newValue")
@@ -63,8 +62,7 @@ def _escape(judged: Judged, value: RawNode, user: RawNode) -> Escape | None:
         return Escape(invoke, Why.PASSED_TO_CALL, method.short_name if method else "")
     if name == "StoreFieldNode" and user.one("value") is value:
         field = user.get("field")
-        detail = f"{simple_name(field.holder)}.{field.name}" if isinstance(field, Field) else ""
-        return Escape(user, Why.STORED_IN_FIELD, detail)
+        return Escape(user, Why.STORED_IN_FIELD, field.short_name if isinstance(field, Field) else "")
     if name == "StoreIndexedNode" and user.one("value") is value:
         return Escape(user, Why.STORED_IN_ARRAY)
     if name in _UNSAFE_STORES and any(user.one(port) is value for port in _STORED_VALUES):

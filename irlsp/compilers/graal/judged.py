@@ -1,6 +1,6 @@
 """The graph that findings are judged on, with what is derived from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -32,6 +32,9 @@ class Judged:
     def users(self, node: RawNode) -> list[RawNode]:
         """Of a node that makes or passes on an object. Frame states need none to exist, and are left out."""
         return self._usages.get(node, [])
+
+    def fixed_nodes(self) -> Iterator[RawNode]:
+        return (self.graph.nodes[node] for node in self.control.block_of)
 
     def reachable(self, *classes: str) -> list[RawNode]:
         return [node for node in self.graph.of_class(*classes) if node.id in self.control.block_of]

@@ -130,10 +130,8 @@ def _value(value: Any) -> Value:
 
 
 def _short(value: Any) -> str:
-    if isinstance(value, Method):
+    if isinstance(value, Method | Field):
         return value.short_name
-    if isinstance(value, Field):
-        return f"{simple_name(value.holder)}.{value.name}"
     return without_packages(str(value))
 
 

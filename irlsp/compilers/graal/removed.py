@@ -63,9 +63,7 @@ def guest_wins(
     ]
     inlined: dict[Frame, None] = {}
     seen: set[Activation] = set()
-    for node in (
-        [*virtuals, *map(judged.graph.nodes.__getitem__, judged.control.block_of)] if has_inlined else ()
-    ):
+    for node in [*virtuals, *judged.fixed_nodes()] if has_inlined else ():
         for activation in judged.positions.activation(node).outward():
             function, caller = activation.function, activation.caller
             if function and caller and caller not in seen:
@@ -75,11 +73,7 @@ def guest_wins(
                 candidates.append(
                     Site(Kind.INLINED_CALL, position, names.get((function.start, function.end), ""))
                 )
-    placed = [
-        site
-        for site in candidates
-        if any(frame.expression or not frame.whole_function for frame in site.position.guest[:1])
-    ]
+    placed = [site for site in candidates if site.position.guest and site.position.guest[0].names_expression]
     return _gone(placed, surviving, judged), list(inlined)
 
 

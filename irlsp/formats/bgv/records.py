@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from irlsp.ir.frames import simple_name
+
 
 class Field(Struct, frozen=True, gc=False):
     holder: str
@@ -10,6 +12,10 @@ class Field(Struct, frozen=True, gc=False):
 
     def __str__(self) -> str:
         return f"{self.holder}.{self.name}"
+
+    @property
+    def short_name(self) -> str:
+        return f"{simple_name(self.holder)}.{self.name}"
 
 
 class NodeReference(Struct, frozen=True, gc=False):

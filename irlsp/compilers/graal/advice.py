@@ -1,0 +1,47 @@
+"""What a dump lacks, and the flag or override that would add it."""
+
+import re
+
+from irlsp.compilers.graal import vocabulary
+from irlsp.compilers.graal.chains import source_position
+from irlsp.compilers.graal.judged import Judged
+from irlsp.compilers.graal.units import Graphs
+from irlsp.ir.sites import Compilation
+
+_UNNAMED = re.compile(r"[\w.$]+@[0-9a-f]{1,8}")
+
+
+def advice(compilation: Compilation, unit: Graphs, judged: Judged | None) -> tuple[str, ...]:
+    if judged is None or not compilation.judged:
+        dump = "Truffle:1" if unit.is_truffle else ":1"
+        if unit.failure is not None or not (unit.top and unit.top.closed):
+            return ()
+        return (
+            "A compilation's dump lacks the graph before high-tier lowering, which findings are judged on: "
+            f"it was cancelled, or dumped with a narrower scope than -Djdk.graal.Dump={dump}.",
+        )
+    placed = (position for node in judged.fixed_nodes() if (position := source_position(node)))
+    if unit.is_truffle:
+        # Without the flag, only the frames of the calls that the inliner saw are there.
+        if all(vocabulary.is_call_target(position.method) for position in placed) and compilation.sites:
+            return (
+                "Dumped without node positions, so findings are on their function: add "
+                "--experimental-options --compiler.NodeSourcePositions (--engine.NodeSourcePositions up to "
+                "GraalVM 23.0; -Dpolyglot.compiler.NodeSourcePositions=true in a JVM), or use `irlsp run`.",
+            )
+        if compilation.function is None and not any(site.position.guest for site in compilation.sites):
+            return (
+                "Some guest functions have no source section, so their findings are on the interpreter: "
+                "override Node.getSourceSection() in the language's nodes.",
+            )
+        if compilation.function and _UNNAMED.fullmatch(unit.name):
+            return (
+                "Some guest functions are named after their Java class, which is all that dumps and traces "
+                "say of them: override toString() in the language's RootNode.",
+            )
+    elif next(placed, None) is None and compilation.sites:
+        return (
+            "Dumped without node positions, so findings are on their method: add "
+            "-Djdk.graal.TrackNodeSourcePosition=true (-Dgraal. up to GraalVM 23.1), or use `irlsp run`.",
+        )
+    return ()
