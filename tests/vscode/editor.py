@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
 
 import psutil
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect, sync_playwright
 
 from tests import tools
@@ -64,6 +65,18 @@ class Editor:
             query["payload"] = json.dumps([["gotoLineMode", "true"], ["openFile", uri]])
         self.page.goto(f"{self.address}?{urlencode(query)}")
         self.page.locator(".monaco-workbench .statusbar").wait_for()
+        if "workspace" in query:
+            wait_until(self._has_folders_or_reloads)
+
+    def _has_folders_or_reloads(self):
+        """In a browser, VS Code starts from its cached copy of a workspace file, at first none, and can miss
+        the arrival of the real one. It caches that all the same."""
+        try:
+            self.page.locator(".explorer-folders-view .monaco-list-row").first.wait_for(timeout=10_000)
+        except PlaywrightTimeoutError:
+            self.page.reload()
+            return False
+        return True
 
     def command(self, title):
         self._search(f">{title}")
