@@ -24,6 +24,12 @@ BY_HAND = [
 IN_STEP = ["-Dpolyglot.engine.AllowExperimentalOptions=true", "-Dpolyglot.engine.BackgroundCompilation=false"]
 POSITIONS = ["-Dpolyglot.compiler.NodeSourcePositions=true"]
 TRACES = truffle.as_properties([*truffle.TRACES, "log.file=compiler_graphs/truffle.trace"])
+# A Truffle language needs a compiler of its own release.
+RUBY_COMPILER = "org.graalvm.compiler:compiler:25.0.0"
+RUBY = [
+    f"org.graalvm.{name}:25.0.0"
+    for name in ("polyglot:polyglot", "truffle:truffle-runtime", "ruby:ruby-language", "ruby:ruby-resources")
+]
 
 
 def dump(command, folder, destination):
@@ -90,6 +96,15 @@ def shop_js(folder):
     dump(command, folder, DATA / "guests" / "javascript")
 
 
+def shop_rb(folder):
+    for name in ("shop.rb", "shelf.rb", "Embed.java"):
+        shutil.copy(DATA / "guests" / name, folder)
+    engine = [f"-Dpolyglot.engine.{each}" for each in ("CompileOnly=#label,#pair,.stock", "MultiTier=false")]
+    java = [*tools.graal25_java(jit=False, compiler=RUBY_COMPILER), *BY_HAND, *IN_STEP, *POSITIONS, *engine]
+    command = [*java, *programs.truffle_options(tools.maven_jars(*RUBY)), "Embed.java", "ruby", "shop.rb"]
+    dump(command, folder, DATA / "guests" / "ruby")
+
+
 def tiny(folder):
     arguments = programs.tiny_language(folder)
     for name, flags in [
@@ -109,7 +124,7 @@ def unstable(folder):
 
 
 def main():
-    every = (java, java_25, python, javascript, shop_py, shop_js, tiny, unstable)
+    every = (java, java_25, python, javascript, shop_py, shop_js, shop_rb, tiny, unstable)
     makers = {maker.__name__: maker for maker in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(makers)} (default: all)")

@@ -30,7 +30,7 @@ def java_example(folder):
     return ["-Xbatch", *cases, "-cp", "classes", "demo.Main"]
 
 
-def _truffle(class_path):
+def truffle_options(class_path):
     quiet = ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
     return [*quiet, "-cp", tools.search_path(class_path)]
 
@@ -39,14 +39,14 @@ def javascript_example(folder):
     """The arguments for Graal 25's `java`."""
     jars = tools.maven_jars(*tools.GRAALJS)
     _build(EXAMPLES / "javascript", folder, tools.jdk(25), jars)
-    return [*_truffle([*jars, "classes"]), "RunJs", "src/particles.js"]
+    return [*truffle_options([*jars, "classes"]), "RunJs", "src/particles.js"]
 
 
 def tiny_language(folder):
     """The arguments for Graal 25's `java`, but for the program's name."""
     jars = tools.maven_jars(*tools.TRUFFLE)
     _build(DATA / "tiny", folder, tools.jdk(25), jars)
-    return [*_truffle([*jars, "classes", "resources"]), "tiny.Main"]
+    return [*truffle_options([*jars, "classes", "resources"]), "tiny.Main"]
 
 
 def maven(folder, *goals):

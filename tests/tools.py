@@ -117,14 +117,14 @@ def search_path(entries):
     return os.pathsep.join(map(str, entries))
 
 
-def graal25_java(jit=True):
+def graal25_java(jit=True, compiler=GRAAL_COMPILER):
     """A command prefix: JDK 25 with Graal 25, which compiles Truffle languages and, with `jit`, Java."""
     return [
         str(jdk(25)),
         "-XX:+UnlockExperimentalVMOptions",
         "-XX:+EnableJVMCI",
         *(["-XX:+UseJVMCICompiler"] if jit else []),
-        f"--upgrade-module-path={search_path(maven_jars(GRAAL_COMPILER))}",
+        f"--upgrade-module-path={search_path(maven_jars(compiler))}",
     ]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from irlsp.ir.frames import GuestFrame, SourceText, Span
-from irlsp.sources.guest_offsets import INSIDE_WORD, Reading, encodings, starts_as_it_did
+from irlsp.sources.guest_offsets import INSIDE_WORD, Reading, encodings, may_be_miscounted, starts_as_it_did
 from irlsp.sources.text import BOM, Text
 
 _PRINTED_LINE_END = re.compile(r"(\r?\\n|\r?\n|\r)")
@@ -48,6 +48,10 @@ def header(compiled: SourceText) -> str:
 def find(text: Text, compiled: SourceText) -> Found | None:
     """Line ends, trailing spaces and irlsp's comments may differ. Of twins, only one that stayed is found."""
     found = list(_occurrences(text, compiled))
+    if may_be_miscounted(compiled):  # Then it is a piece of the file, but no function to follow.
+        as_saved = [Reading(text.content, each, text.bom) for each in encodings(compiled.section.language)]
+        starts = {text.offsets(each.span(compiled.section.start, 0))[0] for each in as_saved}
+        found = [each for each in found if text.offsets(each.span)[0] in starts]
     if len(found) > 1:
         found = [each for each in found if starts_as_it_did(text, compiled.section, each.span)]
     return found[0] if len(found) == 1 else None

@@ -6,7 +6,7 @@ from functools import cached_property
 from irlsp.ir.frames import GuestFrame, SourceText, Span
 from irlsp.ir.sites import Compilation
 from irlsp.sources.compiled_text import Found, find, header
-from irlsp.sources.guest_offsets import Reading, readings, starts_as_it_did
+from irlsp.sources.guest_offsets import Miscounted, Reading, readings, starts_as_it_did
 from irlsp.sources.place import Located, Outline, Precision
 from irlsp.sources.text import Text
 
@@ -21,11 +21,17 @@ class GuestLocator:
     def __init__(self, text: Text, uri: str, language: str, compilation: Compilation) -> None:
         self._text = text
         self._uri = uri
-        self._language = language
         self._compilation = compilation
         function = compilation.function
         self._root = function if isinstance(function, GuestFrame) and function.uri == uri else None
-        self._texts = [compiled for compiled in compilation.texts if compiled.section.uri == uri]
+        texts = [compiled for compiled in compilation.texts if compiled.section.uri == uri]
+        self._readings = readings(text, language)
+        miscounted: list[Reading] = [
+            each for each in self._readings if isinstance(each, Miscounted) and any(map(each.explains, texts))
+        ]
+        # Such texts show that the file is as it ran, but not where its functions are.
+        self._texts = [] if miscounted else texts
+        self._readings = miscounted or self._readings
 
     def resembles(self, frame: GuestFrame) -> bool:
         """Whether this may be some version of the frame's file, and not just a file of its name."""
@@ -132,11 +138,7 @@ class GuestLocator:
         frames = {compilation.function, *compilation.inlined, *(frame for chain in chains for frame in chain)}
         own = (frame for frame in frames if isinstance(frame, GuestFrame) and frame.uri == self._uri)
         bare = [frame for frame in own if frame.end and not self._text_around(frame)]
-        return [
-            each
-            for each in readings(self._text, self._language)
-            if all(self._fits(each, frame) for frame in bare)
-        ]
+        return [each for each in self._readings if all(self._fits(each, frame) for frame in bare)]
 
     def _fits(self, reading: Reading, frame: GuestFrame) -> bool:
         return reading.fits(frame) and (self._in_place or reading.is_whole(frame))

@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 
-from irlsp.ir.frames import GuestFrame, Span
+from irlsp.ir.frames import GuestFrame, SourceText, Span
 from irlsp.sources.text import BOM, Text, count_characters, count_units
 
 INSIDE_WORD = re.compile(r"(?<=\w)\w")
+_RUBY_FUNCTION = re.compile(r"[ \t]*def\b.*|(->|\{).*\}|(->|(do|while|until|for)\b).*end", re.DOTALL)
 
 
 class Reading:
@@ -28,7 +29,7 @@ class Reading:
         cuts = (start,) if frame.whole_function else (start, end)
         return (
             0 <= frame.start <= frame.end <= self.length
-            and self._text.position(start)[0] == frame.line
+            and self._line(frame) == frame.line
             and not any(INSIDE_WORD.match(self._text.content, cut) for cut in cuts)
         )
 
@@ -39,8 +40,46 @@ class Reading:
             code.count(left) == code.count(right) for left, right in ("()", "[]", "{}")
         )
 
+    def _line(self, frame: GuestFrame) -> int:
+        return self._text.position(self._offset(frame.start))[0]
+
     def _offset(self, units: int) -> int:
         return count_characters(self._text.content, units - self._skipped, self._encoding)
+
+
+class Miscounted(Reading):
+    """Embedded TruffleRuby gives bytes, which Truffle takes for UTF-16 units. The offsets are right, but
+    after any character beyond ASCII, a section's line and text are those of a later place."""
+
+    def __init__(self, content: str, bom: bool) -> None:
+        super().__init__(content, "utf-8", bom)
+        self._taken = Reading(content, "utf-16", bom)
+
+    def explains(self, compiled: SourceText) -> bool:
+        section = compiled.section
+        taken, meant = (each.span(section.start, section.end) for each in (self._taken, self))
+        return (
+            taken != meant
+            and self._text.slice(taken).replace("\n", "\\n") == compiled.text.removeprefix(BOM)
+            and (may_be_miscounted(compiled) or bool(_RUBY_FUNCTION.fullmatch(self._text.slice(meant))))
+            and not self._is_older(section)
+        )
+
+    def fits(self, frame: GuestFrame) -> bool:
+        return super().fits(frame) and not self._is_older(frame)
+
+    def _is_older(self, frame: GuestFrame) -> bool:
+        """The parser before Prism did count units, and gave whole lines."""
+        taken = self._taken.span(frame.start, frame.end)
+        whole_lines = taken.column == 1 and taken.end_column > len(self._text.line(taken.end_line))
+        return whole_lines and taken != self.span(frame.start, frame.end)
+
+    def _line(self, frame: GuestFrame) -> int:
+        return self._taken.span(frame.start, frame.start).line
+
+
+def may_be_miscounted(compiled: SourceText) -> bool:
+    return compiled.section.language.lower() == "ruby" and not _RUBY_FUNCTION.fullmatch(compiled.text)
 
 
 def encodings(language: str) -> tuple[str, ...]:
@@ -52,9 +91,12 @@ def encodings(language: str) -> tuple[str, ...]:
 def readings(text: Text, language: str) -> list[Reading]:
     """The file as it is, then as a checkout on another system would have it."""
     forms = [(text.content, text.bom), ("\n".join(text.lines), False), ("\r\n".join(text.lines), False)]
-    return [
-        Reading(content, each, bom) for content, bom in dict.fromkeys(forms) for each in encodings(language)
-    ]
+    found = []
+    for content, bom in dict.fromkeys(forms):
+        *in_bytes, in_units = (Reading(content, each, bom) for each in encodings(language))
+        mixed = [Miscounted(content, bom)] if in_bytes and in_units.length != in_bytes[0].length else []
+        found += [*in_bytes, *mixed, in_units]
+    return found
 
 
 def starts_as_it_did(text: Text, section: GuestFrame, span: Span) -> bool:

@@ -130,6 +130,14 @@ def test_an_expression_from_a_bytecode_index(tmp_path, ran, expression, saved, e
     assert show(tmp_path, saved, frame, [compiled_text(ran, ran)]) == expected
 
 
+@pytest.mark.parametrize("has_text", [True, False])
+def test_truffleruby_counted_units_while_it_gave_whole_lines(tmp_path, has_text):
+    function = "def f(i)\n  [i, i]\nend"
+    ran = f"# é é\n\n\n{function}\n"
+    texts = [compiled_text(ran, function, language="ruby")] * has_text
+    assert show(tmp_path, ran, section(ran, "  [i, i]", language="ruby"), texts) == "[i, i]"
+
+
 filler = st.lists(st.sampled_from(["a ", "\t", "é ", "面 ", "🙂", "\n", "\r\n", "\\n ", ";"])).map("".join)
 
 
@@ -139,7 +147,7 @@ filler = st.lists(st.sampled_from(["a ", "\t", "é ", "面 ", "🙂", "\n", "\r\
 def test_any_section_is_found_again_wherever_its_function_went(
     tmp_path_factory, ran, saved, before, after, units
 ):
-    function = f"<{before}[HERE]{after}>"
+    function = f"{{{before}[HERE]{after}}}"
     units = dict(zip(("language", "encoding"), units, strict=True))
     frame, text = section(ran + function, "[HERE]", **units), compiled_text(ran + function, function, **units)
     assert show(tmp_path_factory.mktemp("any"), saved + function, frame, [text]) == "[HERE]"
