@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from irlsp.findings.model import Related
-from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Position
+from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Method, Position
 from irlsp.ir.sites import Compilation, Compiler, Site
 from irlsp.sources.place import Origin, Place, Precision, Wanted, as_dumped
 from irlsp.sources.workspace import Sources
@@ -52,10 +52,10 @@ class Placer:
         self._sources = sources
         self.compilation = compilation
         self._reading = reading
-        self._origins: dict[str, Origin] = {}
+        self._origins: dict[str | Method, Origin] = {}
 
     def origin(self, frame: Frame) -> Origin:
-        key = frame.uri if isinstance(frame, GuestFrame) else frame.method.holder
+        key = frame.uri if isinstance(frame, GuestFrame) else frame.method
         if key not in self._origins:
             self._origins[key] = self._sources.origin(frame, self.compilation)
         return self._origins[key]

@@ -5,6 +5,7 @@ import struct
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 MAGIC = b"\xca\xfe\xba\xbe"
@@ -18,6 +19,7 @@ _CONSTANT_BYTES = {
     **{_METHOD_HANDLE: 3, _LONG: 8, _DOUBLE: 8},
 }
 _SURROGATE_PAIR = re.compile(rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]")
+_LINE_MAPPING = re.compile(r"^(\d{1,9})(?:#\d+)?(?:,(\d{1,9}))?:(\d{1,9})(?:,(\d{1,9}))?$", re.MULTILINE)
 
 
 class ClassFormatError(Exception):
@@ -63,6 +65,7 @@ class ClassFile:
         self._bootstraps = attributes.get("BootstrapMethods", len(data))
         source = attributes.get("SourceFile")
         self.source_file = self._text(self._u2(source)) if source else None
+        self._source_map = attributes.get("SourceDebugExtension")
 
     def code(self, name: str, descriptor: str) -> Code | None:
         """None where there is no such method. An abstract or native one has no bytecode."""
@@ -75,7 +78,22 @@ class ClassFile:
         end = start + self._read(">I", start - 4)[0]
         table = self._attribute_offsets(end + 2 + 8 * self._u2(end))[0].get("LineNumberTable")
         entries = self._read(f">{2 * self._u2(table)}H", table + 2) if table else ()
-        return Code(self._data[start:end], sorted(zip(entries[::2], entries[1::2], strict=True)))
+        lines = map(self._written_line, entries[1::2]) if self._source_map else entries[1::2]
+        return Code(self._data[start:end], sorted(zip(entries[::2], lines, strict=True)))
+
+    def _written_line(self, line: int) -> int:
+        return next((call for lines, call in self._inlined_lines if line in lines), line)
+
+    @cached_property
+    def _inlined_lines(self) -> list[tuple[range, int]]:
+        """Kotlin numbers an inline function's lines past the end of the file, and maps them to its call."""
+        at = self._source_map or 0
+        source_map = java_text(self._data[at : at + self._read(">I", at - 4)[0]])
+        calls = source_map.partition("*S KotlinDebug")[2].partition("*L")[2].partition("*")[0]
+        return [
+            (range(int(first), int(first) + int(repeats or 1) * int(count or 1)), int(call))
+            for call, repeats, first, count in _LINE_MAPPING.findall(calls)
+        ]
 
     @property
     def methods(self) -> Iterable[tuple[str, str]]:

@@ -24,6 +24,7 @@ _RUNTIME_PACKAGES = (
 )
 _BUILD_FOLDERS = {"build", "target", "out", "bin", "dist"}
 _COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
+_CASE_CLASS = re.compile(r"\bcase\s+class\b")
 _PACKAGE = re.compile(
     r"(?:^|(?<=\r))[ \t]*package\s+(?:object\s+)?([\w`$]+(?:\s*\.\s*[\w`$]+)*)", re.MULTILINE
 )
@@ -43,6 +44,16 @@ def is_generated(frame: HostFrame) -> bool:
     """A lambda's hidden class or an enum's `values()`. Having no source, their work is their caller's."""
     holder, name, descriptor = frame.method.holder, frame.method.name, frame.method.descriptor
     return "$$Lambda" in holder or (name == "values" and descriptor == f"()[L{holder.replace('.', '/')};")
+
+
+def may_be_case_class_method(frame: HostFrame) -> bool:
+    return frame.method.name in ("apply", "copy") and (frame.file or "").endswith(".scala")
+
+
+def is_case_class_method(frame: HostFrame, text: Text | None) -> bool:
+    """Scala writes these itself, and gives them the line of the class."""
+    line = text.line(frame.line) if text and frame.line else ""
+    return _CASE_CLASS.search(line) is not None and not re.search(rf"\bdef\s+{frame.method.name}\b", line)
 
 
 def host_path(frame: HostFrame) -> str:

@@ -11,7 +11,15 @@ from irlsp.ir.sites import Compilation
 from irlsp.settings import Settings
 from irlsp.sources.folders import Folders
 from irlsp.sources.locators import locate, resembles
-from irlsp.sources.origins import Candidates, guest_candidates, host_candidates, host_path, is_generated
+from irlsp.sources.origins import (
+    Candidates,
+    guest_candidates,
+    host_candidates,
+    host_path,
+    is_case_class_method,
+    is_generated,
+    may_be_case_class_method,
+)
 from irlsp.sources.place import Located, Origin, Place, Precision, Wanted, as_dumped
 from irlsp.sources.text import LINE_END, Text
 from irlsp.sources.versions import Versions
@@ -98,9 +106,13 @@ class Sources:
             files = candidates.files
             if compilation and (len(files) > 1 or candidates.doubtful):
                 files = self._choose(candidates, frame, compilation)
-        if len(files) == 1:
-            return Origin(self._folders.name(files[0]), files[0], candidates.library)
-        return Origin(candidates.path, None, candidates.library)
+            if len(files) != 1:
+                return Origin(candidates.path, None, candidates.library)
+            if isinstance(frame, HostFrame) and may_be_case_class_method(frame):
+                ran = self._run(compilation).texts.get(files[0]) if compilation else None
+                if is_case_class_method(frame, ran or self._versions.saved(files[0])):
+                    return Origin(candidates.path, None, library=True)
+        return Origin(self._folders.name(files[0]), files[0], candidates.library)
 
     def place(self, frame: Frame, compilation: Compilation, wanted: Wanted = _ANY) -> Place:
         return self._place(frame, compilation, wanted)

@@ -1,8 +1,11 @@
 import shutil
 
+from irlsp.formats import bytecode
+from irlsp.formats.classfile import ClassFile
 from irlsp.settings import Settings
 from irlsp.sources.classes import class_path
 from tests.hotspot.support import JAVA
+from tests.paths import DATA
 
 
 def entries(root, **settings):
@@ -38,3 +41,11 @@ def test_a_link_to_a_folder_above_is_not_followed(tmp_path):
     shutil.copytree(JAVA / "classes", tmp_path / "classes")
     (tmp_path / "loop").symlink_to(tmp_path, target_is_directory=True)
     assert entries(tmp_path) == ["classes"]
+
+
+def test_kotlins_inlined_code_has_the_line_of_its_call():
+    file = ClassFile((DATA / "kotlin/InlineKt.class").read_bytes())
+    code = file.code("lengths", "(Ljava/util/List;)Ljava/util/List;")
+    made = [each.bci for each in bytecode.decode(code.bytecode) if each.opcode == bytecode.NEW]
+    assert [code.line(bci) for bci in made] == [3]
+    assert {line for _, line in code.lines} == {2, 3}
