@@ -12,6 +12,8 @@ from irlsp.ir.frames import NOWHERE, Position
 from irlsp.ir.sites import Cause, Kind
 from irlsp.settings import Severity
 
+_SEVERAL = 1.5
+
 
 class Reader(Enum):
     JAVA = auto()
@@ -48,6 +50,8 @@ class Scene(Struct, frozen=True, kw_only=True):
         work = self.work
         frequency = work.frequency_of_each
         often = "" if frequency is None else f" {wording.how_often(frequency, self.unit)}"
+        if frequency and frequency >= _SEVERAL and work.has_rarer_subjects:
+            often = f" up to{often.removeprefix(' about')}"
         if often and work.anchor and work.anchor.is_inlined and not work.on_interpreter:
             often += f" of {wording.short_name(work.compiled.compilation)}"
         loop = {0: "", 1: " in a loop"}.get(work.loop_depth, f" in a loop {work.loop_depth} deep")

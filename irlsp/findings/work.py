@@ -17,6 +17,7 @@ from irlsp.sources.workspace import Sources
 
 HEAP_KINDS = (Kind.ALLOCATION, Kind.BOX, Kind.FRAME)
 _THROWABLE = ("Exception", "Error")
+_ALIKE = 0.9
 _NEGLIGIBLE = 1e-3
 """Sites below this share of the hot threshold are not worth placing."""
 
@@ -48,10 +49,16 @@ class Work(Struct, frozen=True, kw_only=True):
     @property
     def frequency_of_each(self) -> float | None:
         """Of the commonest subject: three objects that are made together are made once a call, not thrice."""
-        if self.frequency is None:
-            return None
+        return None if self.frequency is None else max(self._by_subject())
+
+    @property
+    def has_rarer_subjects(self) -> bool:
+        frequencies = self._by_subject()
+        return min(frequencies) < _ALIKE * max(frequencies)
+
+    def _by_subject(self) -> list[float]:
         alike = grouped(self.sites, lambda site: site.subject)
-        return max(sum(site.frequency or 0 for site in sites) for sites in alike)
+        return [sum(site.frequency or 0 for site in sites) for sites in alike]
 
     @property
     def estimated(self) -> bool:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from irlsp.findings.analysis import analyse
 from irlsp.findings.merge import by_range, for_editor
-from irlsp.ir.frames import GuestFrame
+from irlsp.ir.frames import GuestFrame, HostFrame, Method
 from irlsp.ir.sites import Cause, Kind, Summary, Why
 from irlsp.settings import InlayHints, Settings
 from irlsp.sources.workspace import Sources
@@ -341,3 +341,36 @@ def test_work_in_a_method_that_was_built_again_is_stale(tmp_path):
     analysis = analysis_of(tmp_path, compiled(ADD, new_item(outdated=True)))
     assert [(each.severity, each.place.stale) for each in analysis.findings] == [("hint", True)]
     assert analysis.functions[0].summary == "edited since it was compiled"
+
+
+def test_types_that_are_made_less_often_than_others_make_the_count_a_bound(tmp_path):
+    inside = foreign("java.util.List", "add"), java("total", 13)
+    node = site(Kind.ALLOCATION, "java.util.Node", *inside, frequency=2.0)
+    storage = site(Kind.ALLOCATION, "int[]", *inside)
+    (finding,) = analysis_of(tmp_path, compiled(java("total", 13), node, storage)).findings
+    assert "a Node and an int[] up to twice per call" in finding.message
+
+
+def test_work_in_a_case_classs_own_methods_is_on_their_call(tmp_path):
+    source = (
+        "package app\ncase class Vec(x: Int)\nobject Vec:\n  def apply() =\n    new Vec(0)\ndef f = Vec(1)\n"
+    )
+
+    def frame(holder, name, descriptor, line):
+        return HostFrame(Method(holder, name, descriptor), 0, "Vec.scala", line)
+
+    caller = frame("app.Vec$package$", "f", "()V", 6)
+    made = [
+        site(Kind.ALLOCATION, "app.Vec", frame("app.Vec$", "apply", descriptor, line), caller)
+        for descriptor, line in (("(I)Lapp/Vec;", 2), ("()Lapp/Vec;", 5))
+    ]
+    found = analysis_of(tmp_path, compiled(caller, *made), files={"Vec.scala": source}).findings
+    assert sorted(each.place.line for each in found) == [5, 6]
+
+
+def test_an_enums_values_does_not_make_its_other_methods_a_library(tmp_path):
+    values = HostFrame(Method("app.Cart", "values", "()[Lapp/Cart;"), 0, "Cart.java", 3)
+    caller = foreign("other.Caller", "run")
+    made = site(Kind.ALLOCATION, "app.Cart[]", values, caller), new_item(caller)
+    found = analysis_of(tmp_path, compiled(caller, *made)).findings
+    assert ("src/app/Cart.java", 7) in [(each.place.name, each.place.line) for each in found]
