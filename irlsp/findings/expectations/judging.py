@@ -103,7 +103,8 @@ class Judge:
         count = len(found.nodes)
         reason = f'has {wording.counted(count, "such node")} at "{found.phase}"'
         if found.similar:
-            reason += f" (`*{expectation.query.name}*` would also match {wording.listed(found.similar)})"
+            name, similar = expectation.query.name, wording.listed(found.similar)
+            reason += f" (no class there is called `{name}`, but it has {similar})"
         if expectation.least <= count and (expectation.most is None or count <= expectation.most):
             return Outcome(Status.HOLDS, reason)
         return Outcome(Status.FAILS, reason, tuple(self._node(node, compiled) for node in found.nodes))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +18,8 @@ from irlsp.ir.sites import Run
 
 Graphs = Callable[[Path], Dump]
 
+_MISSPELT = 0.85
+
 
 class FoundNode(Struct, frozen=True):
     id: int
@@ -28,7 +31,7 @@ class Found(Struct, frozen=True):
     nodes: tuple[FoundNode, ...] = ()
     phase: str = ""
     similar: tuple[str, ...] = ()
-    """Classes whose names only contain the one asked for, where that is not in the graph."""
+    """Where the class asked for is not in the graph, those whose names contain or resemble its name."""
     obstacle: str = ""
     """Why there is no answer."""
 
@@ -43,9 +46,12 @@ class _Source(Struct, frozen=True):
 
 def is_of_class(node: Node, name: str) -> bool:
     """By its whole or its innermost class name, with or without `Node`, in any case. `*` is any text."""
+    return any(fnmatchcase(each, name.lower()) for each in _names(node))
+
+
+def _names(node: Node) -> list[str]:
     own = node.class_name.lower()
-    names = (each for whole in (own, own.rpartition("$")[2]) for each in (whole, whole.removesuffix("node")))
-    return any(fnmatchcase(each, name.lower()) for each in names)
+    return [each for whole in (own, own.rpartition("$")[2]) for each in (whole, whole.removesuffix("node"))]
 
 
 def find_nodes(graphs: Graphs, compiled: Compiled, wanted: NodeQuery | frozenset[int]) -> Found:
@@ -74,10 +80,14 @@ def _kept(nodes: Iterable[Node]) -> tuple[FoundNode, ...]:
 
 
 def _similar(graph: Graph, name: str) -> tuple[str, ...]:
-    alike = [node for node in graph.nodes.values() if is_of_class(node, f"*{name}*")]
-    if any(is_of_class(node, name) for node in alike):
+    classes = {node.class_name: node for node in graph.nodes.values()}
+    if any(is_of_class(node, name) for node in classes.values()):
         return ()
-    return tuple(sorted({node.class_name for node in alike}))
+    return tuple(
+        class_name
+        for class_name, node in sorted(classes.items())
+        if is_of_class(node, f"*{name}*") or get_close_matches(name.lower(), _names(node), cutoff=_MISSPELT)
+    )
 
 
 def _phase(phases: Sequence[Phase], name: str | None, judged: int | None) -> Phase:
