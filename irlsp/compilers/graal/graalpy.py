@@ -40,11 +40,12 @@ class GraalPy:
     def __init__(self, graph: RawGraph, roots: Sequence[Root], chains: Chains) -> None:
         self._graph = graph
         self._chains = chains
-        self._listings = {
-            (root.source.section.start, root.source.section.end): listing
-            for root in roots
-            if root.source and isinstance(listing := root.field("co"), str)
-        }
+        self._listings: dict[tuple[int, int], str] = {}
+        for root in roots:
+            if root.source and isinstance(listing := root.field("co"), str):
+                # An AST need not name its file, so like offsets in two files leave both without a table.
+                key = root.source.section.start, root.source.section.end
+                self._listings[key] = listing if self._listings.get(key, listing) == listing else ""
         self._codes: dict[tuple[int, int], dict[int, Instruction]] = {}
         self._loops: dict[RawNode | None, list[tuple[RawNode, Method | None]]] = {}
         self._paired: dict[RawNode, list[tuple[Activation, RawNode]]] = {}
