@@ -39,7 +39,7 @@ def dump(command, folder, destination):
     subprocess.run(command, cwd=folder, check=True)
     shutil.rmtree(destination, ignore_errors=True)
     destination.mkdir(parents=True)
-    for file in [*made.glob("*.bgv"), *made.glob("*.trace")]:
+    for file in [*made.glob("*.bgv"), *made.glob("*.trace"), *made.glob("*.inlining")]:
         portable = re.sub(r'[<>:"|?*]', "_", file.name)
         (destination / f"{portable}.gz").write_bytes(gzip.compress(file.read_bytes(), mtime=0))
     shutil.rmtree(made)
@@ -59,6 +59,26 @@ def java_25(folder):
     flags = [*hotspot.wait_flags_for_jar_graal(), *java_flags("jdk.graal")]
     command = [*tools.graal25_java(), *flags, *programs.java_example(folder)]
     dump(command, folder, DATA / "java" / "graal-25")
+
+
+def inlining(folder):
+    """With the log of why calls were not inlined."""
+    source = Path(shutil.copy(DATA / "java" / "inlining" / "Calls.java", folder))
+    programs.javac(tools.jdk(17), folder, [source])
+    options = ["Dump=:1", "TrackNodeSourcePosition=true", "MethodFilter=Calls.calls", "TraceInlining=true"]
+    options += ["DumpPath=compiler_graphs", "LogFile=compiler_graphs/graal-%p.inlining"]
+    apart = [f"-XX:CompileCommand=dontinline,Calls::{name}" for name in ("calls", "excluded")]
+    flags = ["-Xbatch", *apart, *(f"-Dgraal.{option}" for option in options), "-cp", "classes"]
+    dump([tools.graal23_java(), *flags, "Calls"], folder, DATA / "java" / "inlining" / "graal_dumps")
+
+
+def kotlin(folder):
+    """No dump, but a class with a source map."""
+    jars = tools.maven_jars("org.jetbrains.kotlin:kotlin-compiler:2.4.21")
+    compiler = [tools.jdk(17), "-cp", tools.search_path(jars), "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"]
+    options = ["-no-stdlib", "-no-reflect", "-cp", tools.search_path(jars), "-d", folder]
+    subprocess.run([*compiler, *options, DATA / "kotlin" / "Inline.kt"], check=True)
+    shutil.copy(folder / "InlineKt.class", DATA / "kotlin")
 
 
 def graalpy(script, *engine):
@@ -124,7 +144,7 @@ def unstable(folder):
 
 
 def main():
-    every = (java, java_25, python, javascript, shop_py, shop_js, shop_rb, tiny, unstable)
+    every = (java, java_25, inlining, kotlin, python, javascript, shop_py, shop_js, shop_rb, tiny, unstable)
     makers = {maker.__name__: maker for maker in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(makers)} (default: all)")

@@ -24,6 +24,7 @@ _READERS: Sequence[tuple[str, str]] = (
     (".xml", "irlsp.compilers.c2.dump"),
     (".log", "irlsp.compilers.hotspot_log.dump"),
     (".trace", "irlsp.compilers.truffle_trace"),
+    (".inlining", "irlsp.compilers.graal.inlining_log"),
 )
 
 

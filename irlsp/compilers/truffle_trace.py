@@ -1,18 +1,17 @@
 """Truffle's log of compilations, assumptions and transfers to the interpreter: why code was thrown away."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from irlsp.compilers import ClassPath, NotADumpError
 from irlsp.compilers.graal.names import plain_name
-from irlsp.formats.stream import CutError, read_chunks, read_whole
-from irlsp.ir.dump import Dump, DumpError, Unit
+from irlsp.compilers.text_log import TextLog, whole_lines
+from irlsp.formats.stream import read_chunks, read_whole
+from irlsp.ir.dump import Dump
 from irlsp.ir.frames import NOWHERE, HostFrame, Method, Position, in_jdk, simple_name
-from irlsp.ir.graph import Graph
-from irlsp.ir.sites import Event, EventKind, Problem, Run, Summary
+from irlsp.ir.sites import Event, EventKind, Run
 
 _NEXT_ENTRY = re.compile(r"\n(?=\[[\w:.$ ]+\] |Dumping IGV)")
 _OURS = re.compile(
@@ -44,37 +43,20 @@ def open_dump(path: Path, classes: ClassPath) -> Dump:
 
 def other_messages(path: Path) -> list[str]:
     """The entries that are no part of the traces: warnings, and what a language logs."""
-    return [entry for entry in _entries(read_whole(path)[0]) if entry and not _OURS.match(entry)]
+    entries = _entries(whole_lines(read_whole(path)[0]))
+    return [entry for entry in entries if entry and not _OURS.match(entry)]
 
 
-class Trace(Dump):
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._content, self._error = read_whole(path)
-
-    @property
-    def units(self) -> Sequence[Unit]:
-        return ()
-
-    @property
-    def problems(self) -> Sequence[Problem]:
-        error = self._error
-        return [Problem(str(self._path), str(error), cut=isinstance(error, CutError))] if error else []
-
-    def graph(self, phase: int) -> Graph:
-        raise DumpError("a trace has no graphs")
-
-    def summarize(self, earlier: Summary | None = None) -> Summary:
-        events = _Events(Run(str(self._path.parent)))
-        for entry in _entries(self._content):
+class Trace(TextLog):
+    def events(self, text: str) -> list[Event]:
+        events = _Events(Run(str(self.path.parent)))
+        for entry in _entries(text):
             events.read(entry)
-        return Summary(str(self._path), events=tuple(events.found), problems=tuple(self.problems))
+        return events.found
 
 
-def _entries(content: bytes) -> list[str]:
-    """Without a last line that is still being written."""
-    text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-    return _NEXT_ENTRY.split(text.rpartition("\n")[0])
+def _entries(text: str) -> list[str]:
+    return _NEXT_ENTRY.split(text.removesuffix("\n"))
 
 
 class _Events:

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from irlsp.index import jmh
+from irlsp.index.refusals import with_refusals
 from irlsp.index.restarts import split_restarts
 from irlsp.ir.sites import Compilation, Compiler, Event, Run, Summary
 
@@ -53,7 +54,7 @@ def read_record(folder: Path) -> RunRecord | None:
 
 def regroup(summaries: Sequence[Summary]) -> list[Summary]:
     folders: dict[str, list[Summary]] = defaultdict(list)
-    for summary in split_restarts(summaries):
+    for summary in split_restarts(with_refusals(summaries)):
         folders[os.path.dirname(summary.path)].append(summary)  # noqa: PTH120 (a Path for each is slow)
     return [summary for folder, members in folders.items() for summary in _regroup_folder(folder, members)]
 

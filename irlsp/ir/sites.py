@@ -143,6 +143,7 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
 class EventKind(StrEnum):
     FAILED = "failed"
     INVALIDATED = "invalidated"
+    NOT_INLINED = "not-inlined"  # the call at `Event.position`
 
 
 class Event(Struct, frozen=True, array_like=True, gc=False):

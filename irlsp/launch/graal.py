@@ -23,11 +23,13 @@ def options(request: Request, *, java: bool, guest: bool) -> list[str]:
     filters += [f"Truffle*.{patterns.guest_function(pattern)}" for pattern in request.only if guest]
     if java and not filters:
         filters = list(_PLATFORM)
+    log = "graal-%p.inlining" if java else "graal-%p.txt"
     return [
         f"Dump={'' if java else 'Truffle'}:{_LEVELS[request.phases]}",
         "PrintGraph=File",
         f"DumpPath={request.folder}",
         "TrackNodeSourcePosition=true",
-        f"LogFile={request.folder / 'graal-%p.txt'}",  # and not the program's standard output
+        *(["TraceInlining=true"] if java else []),
+        f"LogFile={request.folder / log}",  # and not the program's standard output
         *([f"MethodFilter={','.join(filters)}"] if filters else []),
     ]

@@ -63,6 +63,9 @@ def test_java(project, runtime):
     found = findings(project)
     assert {("allocation", CASES, 12), ("indirect-call", CASES, 61)} <= warnings(found)
     assert "demo.Cases.staysLocal(int)" not in functions(found)
+    refused = [each["why"] for each in found if each["rule"] == "not-inlined" and each["resolved"]]
+    assert refused
+    assert all(why.startswith("The compiler's reason") for why in refused)
 
 
 @pytest.mark.parametrize("runtime", ["jdk-17", "graal-23"])

@@ -1,7 +1,7 @@
 from irlsp.findings import wording
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
 from irlsp.ir.frames import HostFrame
-from irlsp.ir.sites import Kind, Tier, Why
+from irlsp.ir.sites import Compiler, Kind, Tier, Why
 
 _BOUNDARY_ADVICE = {
     Reader.GUEST: "The runtime does this operation in general-purpose code. "
@@ -16,7 +16,7 @@ _ADVICE_BY_REASON = (
         "Recursion is inlined only a level or two deep: use a loop if the call itself costs much.",
     ),
     (
-        ("command", "annotation", "dontinline", "don't inline", "directive"),
+        ("command", "annotation", "dontinline", "don't inline", "non-inlinable", "directive"),
         "Inlining is switched off for it by a flag or an annotation: remove that if it is not meant.",
     ),
     (("native",), "Native code is never inlined: do more work in each call."),
@@ -41,6 +41,8 @@ def _explain(scene: Scene) -> Explanation | None:
     reason = cause.detail if cause else ""
     fitting = (advice for words, advice in _ADVICE_BY_REASON if any(word in reason.lower() for word in words))
     why = wording.sentence(f"The compiler's reason: {reason}") if reason else ""
+    if not reason and scene.work.compiled.compilation.compiler is Compiler.GRAAL:
+        why = "Graal's graphs don't give the reason. Its inlining log does, which `irlsp run` records."
     # The first tier does not try to inline.
     idle = scene.work.compiled.compilation.tier is Tier.FIRST or scene.work.doubtful
     return Explanation(what, why, next(fitting, _GENERAL_ADVICE), at_most="hint" if idle else "error")

@@ -1,0 +1,64 @@
+"""A real dump of Graal 23, with the inlining log of the same run."""
+
+import gzip
+import shutil
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from irlsp.compilers import open_dump
+from tests.command import findings
+from tests.paths import DATA
+
+PROJECT = DATA / "java/inlining"
+(LOG,) = PROJECT.glob("graal_dumps/*.inlining.gz")
+CONTENT = gzip.decompress(LOG.read_bytes())
+REASONS = {
+    "depth(i - 1)": "it exceeds the maximum recursive inlining depth.",
+    "excluded(i)": "it is marked non-inlinable.",
+    'String.format("%d", i)': "none is logged, which as a rule means that the callee or the caller "
+    "is too large.",
+}
+
+
+def reasons(folder, name, content):
+    shutil.copytree(PROJECT, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(LOG.name))
+    (folder / "graal_dumps" / name).write_bytes(content)
+    calls = (each for each in findings(folder) if each["rule"] == "not-inlined")
+    return {each["expression"]: each["why"].removeprefix("The compiler's reason: ") for each in calls}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (LOG.stem, CONTENT),
+        ("mine.inlining", CONTENT),
+        (LOG.stem, b"\xef\xbb\xbf" + CONTENT.replace(b"\n", b"\r\n")),
+        (LOG.stem, CONTENT.decode().encode("ascii", "replace")),
+    ],
+    ids=["as written", "named by the user", "from Windows", "from a VM whose locale is ASCII"],
+)
+def test_each_call_has_its_reason(tmp_path, name, content):
+    assert reasons(tmp_path, name, content) == REASONS
+
+
+def test_another_vms_log_gives_no_reasons(tmp_path):
+    found = reasons(tmp_path, "graal-1.inlining", CONTENT)
+    assert found.keys() == REASONS.keys()
+    assert all("`irlsp run` records" in why for why in found.values())
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 3000), st.binary(max_size=20))
+def test_a_cut_or_damaged_log_tells_only_of_calls_that_it_has(tmp_path_factory, length, junk):
+    def calls(content):
+        path = tmp_path_factory.getbasetemp() / "cut.inlining"
+        path.write_bytes(content)
+        return {event.position for event in open_dump(path).summarize().events}
+
+    tree = CONTENT[CONTENT.index(b"compilation of Calls.calls") :]
+    written = [frame for line in tree.splitlines() for frame in line.split()[1:2]]
+    for position in calls(tree[:length] + junk.replace(b"\n", b"")):
+        assert all(any(frame.method.name.encode() in each for each in written) for frame in position.host)
+    assert calls(CONTENT + junk.replace(b"\n", b"")) == calls(CONTENT)
