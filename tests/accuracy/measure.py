@@ -1,4 +1,4 @@
-"""Runs the program on a real compiler, and sets what it measured beside what irlsp reports.
+"""Runs a program on a real compiler, and sets what it measured beside what irlsp reports.
 
 `python -m tests.accuracy.measure [FOLDER]` prints the figures in docs/accuracy.md. A folder is kept, and
 runs that it already holds are not made again.
@@ -12,13 +12,18 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from tests import tools
 from tests.programs import javac
 
 PROGRAM = Path(__file__).parent / "program"
-CASES = re.findall(r"public static int (\w+)\(", (PROGRAM / "measured" / "Cases.java").read_text())
+HELD_OUT = Path(__file__).parent / "held_out"
+
+
+def _names(folder):
+    return re.findall(r"public static int (\w+)\(", (folder / "src/measured/Cases.java").read_text())
 
 
 def _graal(prefix):
@@ -60,14 +65,15 @@ class Case:
         return abs(self.estimated - self.measured) <= self.measured / 4
 
 
-def run(compiler, folder):
+def run(compiler, folder, program=PROGRAM):
     """Each case stays a compilation of its own; whatever it calls may be inlined."""
-    shutil.copytree(PROGRAM, folder / "src", dirs_exist_ok=True)
+    shutil.copytree(program, folder / "src", dirs_exist_ok=True)
+    shutil.copy(PROGRAM / "measured" / "Main.java", folder / "src" / "measured")
     (folder / "dumps").mkdir(exist_ok=True)
     javac(tools.jdk(17), folder, sorted(folder.rglob("*.java")))
-    apart = [f"-XX:CompileCommand=dontinline,measured.Cases::{name}" for name in CASES]
+    apart = [f"-XX:CompileCommand=dontinline,measured.Cases::{name}" for name in _names(folder)]
     flags = ["-Xbatch", "-Xmx1g", "-XX:CompileCommand=quiet", *apart, "-cp", "classes"]
-    command = [*COMPILERS[compiler](), *flags, "measured.Main", *CASES]
+    command = [*COMPILERS[compiler](), *flags, "measured.Main", *_names(folder)]
     (folder / "measured.txt").write_text(subprocess.check_output(command, cwd=folder, text=True, timeout=800))
 
 
@@ -83,7 +89,7 @@ def compare(folder):
             float(measured[name]),
             [f for f in findings if f["function"] == f"measured.Cases.{name}(int)"],
         )
-        for name in CASES
+        for name in _names(folder)
     ]
 
 
@@ -109,11 +115,11 @@ def _print_figures(compiler, cases):
 
 def main():
     with tempfile.TemporaryDirectory() as scratch:
-        for compiler in COMPILERS:
-            folder = Path(sys.argv[1] if len(sys.argv) > 1 else scratch, compiler).absolute()
+        for program, compiler in product((PROGRAM, HELD_OUT), COMPILERS):
+            folder = Path(sys.argv[1] if len(sys.argv) > 1 else scratch, program.name, compiler).absolute()
             if not (folder / "measured.txt").exists():
-                run(compiler, folder)
-            _print_figures(compiler, compare(folder))
+                run(compiler, folder, program)
+            _print_figures(f"{program.name}, {compiler}", compare(folder))
 
 
 if __name__ == "__main__":

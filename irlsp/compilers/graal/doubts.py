@@ -10,7 +10,8 @@ from irlsp.formats.bgv.decoder import SourcePosition
 from irlsp.ir.frames import in_jdk
 from irlsp.ir.sites import Why
 
-_SHARED = "It is on a rare branch of JDK code, whose profile all callers share: it may never run here."
+_NEARLY_ALWAYS = 0.9
+_SHARED = "It is on a branch of JDK code, whose profile all callers share: it may never run here."
 _ASCII = "Only a character beyond ASCII allocates: the others come from a cache."
 _GUESSED = (
     "It replaces an object's storage, as on growth or a first write, on a branch of the interpreter "
@@ -39,7 +40,7 @@ def _on_shared_branch(judged: Judged, each: HeapObject) -> bool:
     made = source_position(each.origin)
     if made is None or not in_jdk(made.method.holder):
         return False
-    return _share(judged, each, lambda position: in_jdk(position.method.holder)) < 0.5
+    return _share(judged, each, lambda position: in_jdk(position.method.holder)) < _NEARLY_ALWAYS
 
 
 def _replaces_storage_by_guess(judged: Judged, each: HeapObject) -> bool:
@@ -50,7 +51,8 @@ def _replaces_storage_by_guess(judged: Judged, each: HeapObject) -> bool:
     return (
         judged.control.block_of[each.made_by.id].estimated
         and judged.positions.activation(store).origin == origin
-        and _share(judged, each, lambda position: chains.activation(position).origin == origin) < 0.9
+        and _share(judged, each, lambda position: chains.activation(position).origin == origin)
+        < _NEARLY_ALWAYS
     )
 
 

@@ -8,7 +8,6 @@ from irlsp.ir.sites import Kind
 _NESTED_ESCAPE_ANALYSIS = 19
 """The first release that removes, and logs, an object that only a removed one held."""
 _NEARLY_ALWAYS = 0.9
-_MOSTLY = 0.5
 
 
 def doubt_about(work: Work, release: int) -> str:
@@ -40,8 +39,7 @@ def _borrowed_profile(work: Work) -> str:
         entry = entry.caller
     if not work.activation.in_jdk or entry.caller is None:
         return ""
-    own = entry.caller.scope.calls[entry.bci].count >= _MOSTLY * entry.scope.logged.invocations
-    # Even a profile that is mostly this caller's has counts from the VM's start-up.
-    if work.weight.frequency < (_MOSTLY if own else _NEARLY_ALWAYS) * entry.entered.frequency:
+    # The call's own count can't show that the profile is this caller's: the two are read at different times.
+    if work.weight.frequency < _NEARLY_ALWAYS * entry.entered.frequency:
         return f"It is on a branch of {entry.method.short_name}, whose counts are shared by all callers."
     return ""
