@@ -46,8 +46,8 @@ def _is_wrapper(frame: HostFrame) -> bool:
     return "$$Lambda" in frame.method.holder or frame.method.holder.startswith("java.lang.invoke.")
 
 
-def _inner(chain: Sequence[HostFrame]) -> tuple[HostFrame, ...]:
-    """Without the wrappers at its outer end."""
+def without_wrappers(chain: Sequence[HostFrame]) -> tuple[HostFrame, ...]:
+    """Only those at its outer end go."""
     end = len(chain)
     while end and _is_wrapper(chain[end - 1]):
         end -= 1
@@ -56,7 +56,7 @@ def _inner(chain: Sequence[HostFrame]) -> tuple[HostFrame, ...]:
 
 def _entry(site: Site) -> HostFrame | None:
     """The site's frame in the method that the wrappers call."""
-    inner = _inner(site.position.host)
+    inner = without_wrappers(site.position.host)
     return inner[-1] if 0 < len(inner) < len(site.position.host) else None
 
 
@@ -76,5 +76,7 @@ def _body(compilation: Compilation) -> HostFrame | None:
 
 
 def _unwrapped(site: Site, part_of: int | None) -> Site:
-    cause = site.cause and replace(site.cause, position=Position(_inner(site.cause.position.host)))
-    return replace(site, position=Position(_inner(site.position.host)), cause=cause, part_of=part_of)
+    cause = site.cause and replace(site.cause, position=Position(without_wrappers(site.cause.position.host)))
+    return replace(
+        site, position=Position(without_wrappers(site.position.host)), cause=cause, part_of=part_of
+    )

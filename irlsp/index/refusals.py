@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 
 from msgspec.structs import replace
 
+from irlsp.compilers.wrappers import without_wrappers
 from irlsp.ir.frames import Position
 from irlsp.ir.sites import Cause, Compilation, Compiler, EventKind, Kind, Site, Summary, Why
 
@@ -52,5 +53,5 @@ def _call(position: Position) -> Hashable:
     """The log has no descriptors, so lines tell overloads apart. It spells hidden classes in its own way."""
     return tuple(
         (_HIDDEN.sub("", frame.method.holder), frame.method.name, frame.bci, frame.line)
-        for frame in position.host
+        for frame in without_wrappers(position.host) or position.host
     )

@@ -12,6 +12,7 @@ from tests.programs import javac
 pytestmark = pytest.mark.live
 
 PROGRAM = """
+import java.util.ArrayList;
 import java.util.function.IntConsumer;
 
 public class Kinds {
@@ -19,6 +20,7 @@ public class Kinds {
     static Object sink;
     static final Object[] SINKS = new Object[1];
     static final Pair FIXED = new Pair(null, 0);
+    static final ArrayList<String> REUSED = new ArrayList<>(4);
 
     static void opaque(Object value) { sink = value; }
     static int square(int n) { int total = 0; for (int k = 0; k < n; k++) total += n; return total; }
@@ -39,6 +41,8 @@ public class Kinds {
     }
     static void testChar(int i) { sink = "abc".charAt(i % 3); }
     static void testCached(int i) { sink = i & 63; }
+    static void testReused(int i) { REUSED.clear(); REUSED.add(""); }
+    static void grow() { var list = new ArrayList<String>(); list.add(""); sink = list; }
     static int testLock(int i) { synchronized (new Pair(null, i)) { return i + 1; } }
     static int testFolded(int i) { return square(3); }
 
@@ -47,6 +51,7 @@ public class Kinds {
         for (int i = 0; i < 40_000; i++) {
             testReturned(i); testPassed(i); testInArray(i); testHeld(i); testMerged(i); testVariable(i);
             testChar(i); testCached(i); testLock(i); testFolded(i); lambda.accept(i);
+            testReused(i); for (int k = 0; k < 6; k++) grow();
         }
     }
 }
@@ -91,6 +96,11 @@ def test_causes(compilations, method, causes):
 def test_boxes_that_may_or_must_come_from_the_cache(compilations):
     assert [site.doubtful for site in sites(compilations, "testChar", "box")] == [True]
     assert sites(compilations, "testCached", "box") == []
+
+
+def test_a_list_is_not_blamed_for_the_growth_of_others(compilations):
+    grown = [site for site in sites(compilations, "testReused", "allocation") if site.frequency > 0.1]
+    assert [site.doubtful for site in grown] == [True]
 
 
 def test_wins(compilations):

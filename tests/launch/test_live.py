@@ -63,7 +63,7 @@ def test_java(project, runtime):
     found = findings(project)
     assert {("allocation", CASES, 12), ("indirect-call", CASES, 61)} <= warnings(found)
     assert "demo.Cases.staysLocal(int)" not in functions(found)
-    refused = [each["why"] for each in found if each["rule"] == "not-inlined" and each["resolved"]]
+    refused = [each["why"] for each in found if "calls Cases.megamorphic without" in each["message"]]
     assert refused
     assert all(why.startswith("The compiler's reason") for why in refused)
 
