@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from irlsp.findings.model import Compiled
 from irlsp.findings.placing import Anchor, Placer
 from irlsp.ir.frames import GuestFrame
-from irlsp.ir.sites import Compiler, Kind, Site
+from irlsp.ir.sites import Compiler, Kind, Site, Why
 from irlsp.settings import Settings, View
 from irlsp.sources.place import Place
 from irlsp.sources.workspace import Sources
@@ -68,7 +68,9 @@ def _guest_anchor(site: Site, placer: Placer) -> Anchor | None:
     if site.kind is not Kind.BOX or site.cause is None or not _is_vague(own):
         return own
     user = placer.anchor(site.cause.position.guest)
-    return own if _is_vague(user) else user
+    # Where its holder escapes in another function, that one's expression has nothing to do with the box.
+    elsewhere = own and user and len(own.chain) - own.at != len(user.chain) - user.at
+    return own if _is_vague(user) or (elsewhere and site.cause.why is Why.HELD_BY_OBJECT) else user
 
 
 def _is_vague(anchor: Anchor | None) -> bool:

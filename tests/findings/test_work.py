@@ -285,6 +285,13 @@ def test_a_box_with_no_expression_of_its_own_goes_on_the_one_that_needs_it(tmp_p
     check(tmp_path, [compiled(STEP, box)], [expected])
 
 
+def test_a_box_stays_in_its_function_when_its_holder_escapes_in_the_caller(tmp_path):
+    call = guest("step(1)")
+    box = site(Kind.BOX, "int", STEP, call, size=16, cause=Cause(Why.HELD_BY_OBJECT, "Vec", at(call)))
+    (finding,) = analysis_of(tmp_path, compiled(LOOP, box)).findings
+    assert (finding.place.line, finding.place.precision) == (1, "function")
+
+
 def test_objects_that_are_made_together_are_made_once_a_call(tmp_path):
     array = site(Kind.ALLOCATION, "int[]", foreign("app.Item", "<init>"), java("add", 7, bci=5), size=8)
     expected = f"{ITEM} and an int[] on every call (24 bytes per call)"
