@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from irlsp.ir.frames import GuestFrame, SourceText, Span
-from irlsp.sources.guest_offsets import INSIDE_WORD, Reading, encodings, may_be_miscounted, starts_as_it_did
+from irlsp.sources.guest_offsets import (
+    INSIDE_WORD,
+    Reading,
+    encodings,
+    is_counted_right,
+    may_be_miscounted,
+    starts_as_it_did,
+)
 from irlsp.sources.text import BOM, Text
 
 _PRINTED_LINE_END = re.compile(r"(\r?\\n|\r?\n|\r)")
@@ -49,9 +56,7 @@ def find(text: Text, compiled: SourceText) -> Found | None:
     """Line ends, trailing spaces and irlsp's comments may differ. Of twins, only one that stayed is found."""
     found = list(_occurrences(text, compiled))
     if may_be_miscounted(compiled):  # Then it is a piece of the file, but no function to follow.
-        as_saved = [Reading(text.content, each, text.bom) for each in encodings(compiled.section.language)]
-        starts = {text.offsets(each.span(compiled.section.start, 0))[0] for each in as_saved}
-        found = [each for each in found if text.offsets(each.span)[0] in starts]
+        found = [each for each in found if is_counted_right(text, compiled.section, each.span)]
     if len(found) > 1:
         found = [each for each in found if starts_as_it_did(text, compiled.section, each.span)]
     return found[0] if len(found) == 1 else None

@@ -1,6 +1,7 @@
 """How a guest language's offsets fall in a text."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from irlsp.ir.frames import GuestFrame, SourceText, Span
@@ -35,10 +36,7 @@ class Reading:
 
     def is_whole(self, frame: GuestFrame) -> bool:
         """A harder test, which a bracket in a string may fail."""
-        code = self._text.content[self._offset(frame.start) : self._offset(frame.end)]
-        return code == code.strip() and all(
-            code.count(left) == code.count(right) for left, right in ("()", "[]", "{}")
-        )
+        return _is_whole(self._text.content[self._offset(frame.start) : self._offset(frame.end)])
 
     def _line(self, frame: GuestFrame) -> int:
         return self._text.position(self._offset(frame.start))[0]
@@ -71,8 +69,7 @@ class Miscounted(Reading):
     def _is_older(self, frame: GuestFrame) -> bool:
         """The parser before Prism did count units, and gave whole lines."""
         taken = self._taken.span(frame.start, frame.end)
-        whole_lines = taken.column == 1 and taken.end_column > len(self._text.line(taken.end_line))
-        return whole_lines and taken != self.span(frame.start, frame.end)
+        return _is_whole_lines(self._text, taken) and taken != self.span(frame.start, frame.end)
 
     def _line(self, frame: GuestFrame) -> int:
         return self._taken.span(frame.start, frame.start).line
@@ -90,9 +87,8 @@ def encodings(language: str) -> tuple[str, ...]:
 @lru_cache(maxsize=16)
 def readings(text: Text, language: str) -> list[Reading]:
     """The file as it is, then as a checkout on another system would have it."""
-    forms = [(text.content, text.bom), ("\n".join(text.lines), False), ("\r\n".join(text.lines), False)]
     found = []
-    for content, bom in dict.fromkeys(forms):
+    for content, bom in _checkouts(text):
         *in_bytes, in_units = (Reading(content, each, bom) for each in encodings(language))
         mixed = [Miscounted(content, bom)] if in_bytes and in_units.length != in_bytes[0].length else []
         found += [*in_bytes, *mixed, in_units]
@@ -102,3 +98,27 @@ def readings(text: Text, language: str) -> list[Reading]:
 def starts_as_it_did(text: Text, section: GuestFrame, span: Span) -> bool:
     starts = (reading.span(section.start, section.start) for reading in readings(text, section.language))
     return span.line == section.line and Span(span.line, span.column, span.line, span.column) in starts
+
+
+def is_counted_right(text: Text, section: GuestFrame, span: Span) -> bool:
+    """Whether a Ruby section's text, found at `span`, is the section. A miscounted one is at its offset too,
+    but in units, and is seldom whole."""
+    if _is_whole_lines(text, span):
+        return starts_as_it_did(text, section, span)
+    starts = (Reading(content, "utf-8", bom).span(section.start, 0) for content, bom in _checkouts(text))
+    in_place = any((start.line, start.column) == (span.line, span.column) for start in starts)
+    return in_place and _is_whole(text.slice(span))
+
+
+def _checkouts(text: Text) -> Iterable[tuple[str, bool]]:
+    forms = [(text.content, text.bom), ("\n".join(text.lines), False), ("\r\n".join(text.lines), False)]
+    return dict.fromkeys(forms)
+
+
+def _is_whole(code: str) -> bool:
+    balanced = all(code.count(left) == code.count(right) for left, right in ("()", "[]", "{}"))
+    return balanced and code == code.strip()
+
+
+def _is_whole_lines(text: Text, span: Span) -> bool:
+    return span.column == 1 and span.end_column > len(text.line(span.end_line))

@@ -138,6 +138,13 @@ def test_truffleruby_counted_units_while_it_gave_whole_lines(tmp_path, has_text)
     assert show(tmp_path, ran, section(ran, "  [i, i]", language="ruby"), texts) == "[i, i]"
 
 
+def test_a_ruby_loop_with_no_header_is_found_in_a_checkout_with_other_line_ends(tmp_path):
+    loop = "last = [i, i] while more"
+    ran = f"def f(i)\n\n  {loop}\nend\n"
+    frame, text = section(ran, "[i, i]", language="ruby"), compiled_text(ran, loop, language="ruby")
+    assert show(tmp_path, ran.replace("\n", "\r\n"), frame, [text]) == "[i, i]"
+
+
 filler = st.lists(st.sampled_from(["a ", "\t", "é ", "面 ", "🙂", "\n", "\r\n", "\\n ", ";"])).map("".join)
 
 

@@ -28,3 +28,16 @@ def test_findings_are_on_their_expression_after_other_scripts(tmp_path, saved):
 
 def test_a_text_that_is_not_the_functions_never_places_it_in_a_changed_file(tmp_path):
     assert warnings(tmp_path, lambda text: text.replace("Größe, 面积 and 🙂", "Words")) == LOADED
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("[i, i + 1]", "[i, i + 1]  # irlsp: ignore lock"),
+        ("[i, i + 1]", "[i, i + 1] "),
+        ("def pair(i)", "def pair(i)  # irlsp: expect no lock"),
+        ("Größe, 面积 and 🙂", "Grosse, ab and c"),
+    ],
+)
+def test_an_edit_that_leaves_such_a_text_at_its_offset_moves_no_warning(tmp_path, old, new):
+    assert LOADED <= warnings(tmp_path, lambda text: text.replace(old, new)) <= EMBEDDED | LOADED
