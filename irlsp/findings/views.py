@@ -69,7 +69,7 @@ def _guest_anchor(site: Site, placer: Placer) -> Anchor | None:
         return own
     user = placer.anchor(site.cause.position.guest)
     # Where its holder escapes in another function, that one's expression has nothing to do with the box.
-    elsewhere = own and user and len(own.chain) - own.at != len(user.chain) - user.at
+    elsewhere = own and user and own.chain[own.at + 1 :] != user.chain[user.at + 1 :]
     return own if _is_vague(user) or (elsewhere and site.cause.why is Why.HELD_BY_OBJECT) else user
 
 

@@ -292,6 +292,18 @@ def test_a_box_stays_in_its_function_when_its_holder_escapes_in_the_caller(tmp_p
     assert (finding.place.line, finding.place.precision) == (1, "function")
 
 
+def test_a_box_stays_in_its_function_when_its_holder_escapes_in_a_sibling(tmp_path):
+    make, loop = "function make(p) { return new Vec(p); }", "function loop() { keep(make(1)); }"
+    source = f"{make}\nfunction keep(v) {{ last[0] = v; }}\n{loop}\n"
+    make, loop = (guest(each, source, whole_function=True) for each in (make, loop))
+    stored = Cause(
+        Why.HELD_BY_OBJECT, "Vec", at(guest("last[0] = v", source), guest("keep(make(1))", source))
+    )
+    box = site(Kind.BOX, "int", make, guest("make(1)", source), size=16, cause=stored)
+    (finding,) = analysis_of(tmp_path, compiled(loop, box), files={"main.js": source}).findings
+    assert (finding.place.line, finding.place.precision) == (1, "function")
+
+
 def test_objects_that_are_made_together_are_made_once_a_call(tmp_path):
     array = site(Kind.ALLOCATION, "int[]", foreign("app.Item", "<init>"), java("add", 7, bci=5), size=8)
     expected = f"{ITEM} and an int[] on every call (24 bytes per call)"
