@@ -17,6 +17,8 @@ MAX_WORKERS = 8
 """Each holds a Python and a graph, so more would break the bound on memory."""
 MAX_HELD_BYTES = 200 * 2**20
 """Of the files that are read at the same time. A larger one is read alone."""
+COPIES_HELD = {"bgv": 1, "inlining": 3, "trace": 3}
+"""While a file is read. HotSpot's logs and XML are streamed."""
 USUAL_GZIP_RATIO = 10
 LINGER_SECONDS = 30
 
@@ -105,9 +107,9 @@ def _cores() -> int:
 
 
 def _held_bytes(path: str) -> int:
-    """A BGV file is held whole while it is read. Logs and XML are streamed."""
-    factor = USUAL_GZIP_RATIO if path.endswith(".bgv.gz") else int(path.endswith(".bgv"))
-    return factor * stamp_of(path).size
+    unpacked = path.lower().removesuffix(".gz")
+    ratio = USUAL_GZIP_RATIO if len(unpacked) < len(path) else 1
+    return COPIES_HELD.get(unpacked.rpartition(".")[2], 0) * ratio * stamp_of(path).size
 
 
 def _failed(job: _Job, error: Exception) -> Entry:

@@ -59,6 +59,17 @@ def test_a_cut_or_damaged_log_tells_only_of_calls_that_it_has(tmp_path_factory, 
 
     tree = CONTENT[CONTENT.index(b"compilation of Calls.calls") :]
     written = [frame for line in tree.splitlines() for frame in line.split()[1:2]]
-    for position in calls(tree[:length] + junk.replace(b"\n", b"")):
+    for position in calls(tree[:length]):
         assert all(any(frame.method.name.encode() in each for each in written) for frame in position.host)
-    assert calls(CONTENT + junk.replace(b"\n", b"")) == calls(CONTENT)
+    assert calls(tree[:length] + junk + tree[length : length + 200] + b"\n" + CONTENT) >= calls(CONTENT)
+
+
+def test_the_users_code_has_its_reasons_in_a_compilation_of_the_jdk(tmp_path):
+    path = tmp_path / "graal.inlining"
+    tree = CONTENT[CONTENT.index(b"compilation of Calls.calls") :]
+    path.write_bytes(tree.replace(b"Calls.calls", b"java.util.ArrayList.forEach"))
+    chains = {
+        tuple(frame.method.name for frame in event.position.host)
+        for event in open_dump(path).summarize().events
+    }
+    assert ("through", "forEach") in chains

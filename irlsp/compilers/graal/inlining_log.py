@@ -11,7 +11,8 @@ from irlsp.ir.frames import HostFrame, Method, Position, in_jdk
 from irlsp.ir.limits import MAX_NESTING
 from irlsp.ir.sites import Event, EventKind, Run
 
-_TREE = re.compile(r"^compilation of ([^(\n]+)\(.*\n((?: .*\n)*)", re.MULTILINE)
+_TREE = re.compile(r"^compilation of .*\n((?: .*\n)*)", re.MULTILINE)
+_CALLER = re.compile(r"^ +at ([^(\n]*)", re.MULTILINE)
 _CALL = re.compile(r"((?:  )+)at ([^(]*)\((?:[^():]+:(\d{1,9})\))?(?:.*?\[bci: (\d{1,9})\]: )?")
 _DECISION = re.compile(r"<(\w+)> [^()]*\([^()]*\): (yes|no), (.*)")
 _PROCESS = re.compile(r"graal-(\d+)\.")
@@ -32,8 +33,8 @@ class InliningLog(TextLog):
         reasons = {
             chain: reason
             for tree in _TREE.finditer(text)
-            if not in_jdk(tree[1])
-            for chain, reason in _refusals(tree[2]).items()
+            if not all(map(in_jdk, _CALLER.findall(tree[1])))
+            for chain, reason in _refusals(tree[1]).items()
         }
         for chain, reason in reasons.items():
             yield Event(EventKind.NOT_INLINED, run, chain[-1].method.qualified_name, reason, Position(chain))
