@@ -30,11 +30,10 @@ def execute(
         raise OSError(
             'Windows runs a batch file in a shell, which would act on & | < > ^ % " in its arguments'
         )
-    children: list[subprocess.Popen[bytes]] = []
-    with _forwarding(children):
+    with _forwarding() as forward_to:
         output = subprocess.PIPE if on_line else None
         child = subprocess.Popen([program, *command[1:]], env=environment, stdout=output, close_fds=False)
-        children.append(child)
+        forward_to(child)
         copier = threading.Thread(target=_copy, args=(child.stdout, on_line), daemon=True)
         if on_line:
             copier.start()
@@ -56,12 +55,20 @@ def _copy(stream: IO[bytes], on_line: Callable[[str], None]) -> None:
 
 
 @contextmanager
-def _forwarding(children: list[subprocess.Popen[bytes]]) -> Iterator[None]:
+def _forwarding() -> Iterator[Callable[[subprocess.Popen[bytes]], None]]:
+    early: list[int] = []
+    send: Callable[[int], None] = early.append
+
     def forward(number: int, _: object) -> None:
         # The terminal has already sent a key's signal to the program, which must not get it twice.
         if not (signal.Signals(number).name in _FROM_KEYBOARD and _in_foreground()):
-            for child in children:
-                child.send_signal(number)
+            send(number)
+
+    def forward_to(child: subprocess.Popen[bytes]) -> None:
+        nonlocal send
+        send = child.send_signal
+        for number in early:
+            send(number)
 
     numbers = [getattr(signal, name) for name in _SIGNALS if hasattr(signal, name)]
     # One that is ignored, as under nohup, stays so for the program.
@@ -69,7 +76,7 @@ def _forwarding(children: list[subprocess.Popen[bytes]]) -> Iterator[None]:
         each: signal.signal(each, forward) for each in numbers if signal.getsignal(each) != signal.SIG_IGN
     }
     try:
-        yield
+        yield forward_to
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

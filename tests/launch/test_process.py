@@ -6,9 +6,11 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from irlsp.launch.process import execute
 from tests.command import IRLSP, irlsp
 from tests.launch.check import runs
 from tests.paths import DATA
@@ -67,6 +69,18 @@ def test_signals_reach_the_program(tmp_path, number):
         assert run.stdout.readline() == b"ready\n"
         run.send_signal(number)
         assert run.wait(120) == number + 40
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="lacks POSIX signals")
+def test_a_signal_that_comes_while_the_program_starts_reaches_it(monkeypatch):
+    class Interrupted(subprocess.Popen):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
+            signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr(subprocess, "Popen", Interrupted)
+    command = [sys.executable, "-c", "import time; time.sleep(120)"]
+    assert execute(Path(sys.executable), command, os.environ, None) == 128 + signal.SIGTERM
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="lacks a POSIX terminal")
