@@ -1,5 +1,6 @@
 """The entries of a changing set of files, and the queue of those that must be read."""
 
+import os
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -119,7 +120,9 @@ class Catalog:
     def _keep(self, entry: Entry) -> None:
         self._done += 1
         path = entry.files[0].path
-        if path in self._listing.files:
+        # One that went while it was read is no problem, and the next update would drop it.
+        is_gone = entry.outcome is Outcome.FAILED and not os.path.lexists(path)
+        if path in self._listing.files and not is_gone:
             self._entries[path] = entry
             self._troubled.pop(path, None)
             if entry.summary.problems:
