@@ -6,6 +6,7 @@ import re
 import subprocess
 import sysconfig
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -46,6 +47,7 @@ class Editor:
         self.page = page
         self.address = address
         self._box = page.locator(".quick-input-widget")
+        self._status_bar = page.locator(".monaco-workbench .statusbar")
         self.status = page.locator('[id="irlsp.irlsp.status"]')
         self.notifications = page.locator(".notifications-toasts")
         self.terminal = page.locator(".terminal-wrapper.active .xterm")
@@ -64,23 +66,38 @@ class Editor:
             uri = f"vscode-remote://{urlsplit(self.address).netloc}{quote(str(file), safe='/:')}"
             query["payload"] = json.dumps([["gotoLineMode", "true"], ["openFile", uri]])
         self.page.goto(f"{self.address}?{urlencode(query)}")
-        self.page.locator(".monaco-workbench .statusbar").wait_for()
+        self._status_bar.wait_for()
         if "workspace" in query:
-            wait_until(self._has_folders_or_reloads)
+            timeouts = count(10_000, 10_000)
+            wait_until(lambda: self._has_folders_or_reloads(next(timeouts)))
 
-    def _has_folders_or_reloads(self):
+    def _has_folders_or_reloads(self, timeout):
         """In a browser, VS Code starts from its cached copy of a workspace file, at first none, and can miss
         the arrival of the real one. It caches that all the same."""
         try:
-            self.page.locator(".explorer-folders-view .monaco-list-row").first.wait_for(timeout=10_000)
+            self.page.locator(".explorer-folders-view .monaco-list-row").first.wait_for(timeout=timeout)
         except PlaywrightTimeoutError:
             self.page.reload()
+            self._status_bar.wait_for()
             return False
         return True
 
     def command(self, title):
         self._search(f">{title}")
         self.pick(title)
+
+    def full_hover(self):
+        """Of the finding at the cursor. A hover that comes before its graph was read has no nodes."""
+
+        def has_nodes():
+            self.page.keyboard.press("Escape")
+            expect(self.hover).to_have_count(0)
+            self.command("Show or Focus Hover")
+            expect(self.hover).to_contain_text("Show graph")
+            return "stamp" in self.hover.inner_text()
+
+        wait_until(has_nodes)
+        return self.hover
 
     def go_to_file(self, file):
         self._search(str(file))

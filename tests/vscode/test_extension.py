@@ -40,9 +40,9 @@ def test_a_squiggle_a_hover_a_hint_and_a_lens(editor, java):
     expect(editor.code("allocation removed")).to_be_visible()
     expect(editor.status).to_contain_text(re.compile(r"\d+ findings in 13 dumps"))
 
-    editor.command("Show or Focus Hover")
-    expect(editor.hover).to_contain_text(re.compile("allocates a Point.*sink.*CommitAllocationNode", re.S))
-    editor.hover.get_by_text("Show graph").click()
+    hover = editor.full_hover()
+    expect(hover).to_contain_text(re.compile("allocates a Point.*sink.*CommitAllocationNode", re.S))
+    hover.get_by_text("Show graph").click()
     expect(editor.viewer.locator(".node.finding").first).to_be_visible()
 
 
