@@ -61,6 +61,13 @@ def java_25(folder):
     dump(command, folder, DATA / "java" / "graal-25")
 
 
+def callees(folder):
+    """At a level that has the graphs of the methods that are inlined."""
+    options = ["Dump=:3", "TrackNodeSourcePosition=true", "MethodFilter=demo.Cases.monomorphic"]
+    flags = [f"-Dgraal.{option}" for option in [*options, "DumpPath=compiler_graphs"]]
+    dump([tools.graal23_java(), *flags, *programs.java_example(folder)], folder, DATA / "java" / "callees")
+
+
 def inlining(folder):
     """With the log of why calls were not inlined."""
     source = Path(shutil.copy(DATA / "java" / "inlining" / "Calls.java", folder))
@@ -116,6 +123,15 @@ def shop_js(folder):
     dump(command, folder, DATA / "guests" / "javascript")
 
 
+def startup(folder):
+    shutil.copy(DATA / "guests" / "startup.js", folder)
+    command = [*graaljs(folder, "CompileOnly=prototype.map"), "startup.js"]
+    destination = DATA / "guests" / "startup"
+    dump(command, folder, destination)
+    for superseded in sorted(destination.iterdir(), key=lambda file: (len(file.name), file.name))[:-1]:
+        superseded.unlink()
+
+
 def shop_rb(folder):
     for name in ("shop.rb", "shelf.rb", "Embed.java"):
         shutil.copy(DATA / "guests" / name, folder)
@@ -137,15 +153,20 @@ def tiny(folder):
         dump(command, folder, DATA / "tiny" / "dumps" / name)
 
 
-def unstable(folder):
+def unstable(folder, name="unstable"):
     flags = [*BY_HAND, *IN_STEP, *POSITIONS, *TRACES]
-    command = [*tools.graal25_java(jit=False), *flags, *programs.tiny_language(folder), "unstable.tiny"]
-    dump(command, folder, DATA / "tiny" / "dumps" / "unstable")
+    command = [*tools.graal25_java(jit=False), *flags, *programs.tiny_language(folder), f"{name}.tiny"]
+    dump(command, folder, DATA / "tiny" / "dumps" / name)
+
+
+def stuck(folder):
+    unstable(folder, "stuck")
 
 
 def main():
-    every = (java, java_25, inlining, kotlin, python, javascript, shop_py, shop_js, shop_rb, tiny, unstable)
-    makers = {maker.__name__: maker for maker in every}
+    on_java = (java, java_25, callees, inlining, kotlin)
+    on_truffle = (python, javascript, shop_py, shop_js, startup, shop_rb, tiny, unstable, stuck)
+    makers = {maker.__name__: maker for maker in on_java + on_truffle}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(makers)} (default: all)")
     names = parser.parse_args().names or list(makers)

@@ -60,6 +60,8 @@ final class Parser {
             case "capture" -> new CaptureNode(expression());
             case "flip" -> new FlipNode(expression());
             case "bail" -> new BailNode(expression());
+            case "halve" -> new HalveNode(expression());
+            case "leave" -> new LeaveNode(expression());
             default -> throw new IllegalArgumentException("unknown form " + name);
         };
         expect(")");
