@@ -1,5 +1,6 @@
-"""What Truffle's call tree says of the guest calls that stayed calls."""
+"""What Truffle's call tree says of guest calls: why they stayed calls, and which are rare."""
 
+from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _REASONS = {
     "Expanded": "the callee did not fit the inlining budget",
     "BailedOut": "the callee could not be compiled",
 }
+_RARE = 0.05
 
 
 class Refusal(NamedTuple):
@@ -27,7 +29,8 @@ class CallTree:
     def __init__(self, tree: RawGraph | None, first_tier: bool) -> None:
         self._tree = tree
         calls = list(tree.nodes.values()) if tree else []
-        self.has_inlined = any(call.get("state") == "Inlined" for call in calls[1:])
+        self._inlined = [call for call in calls[1:] if call.get("state") == "Inlined"]
+        self.has_inlined = bool(self._inlined)
         self._refused = {call: _refusal(call, first_tier) for call in calls if call.get("state") in _REASONS}
 
     def refusal(self, call: Activation) -> Refusal:
@@ -37,6 +40,17 @@ class CallTree:
             candidates = self._by_callee.get(call.callee, candidates)
         callees, reasons = ({refusal[part] for refusal in candidates} for part in (0, 1))
         return Refusal(callees.pop() if len(callees) == 1 else "", reasons.pop() if len(reasons) == 1 else "")
+
+    def rare_callees(self) -> dict[GuestFrame, float]:
+        """The inlined functions that seldom ran, with their counted calls for each of the compiled one's."""
+        names = {_name(call) for call in self._inlined if _frequency(call) < _RARE}
+        counted: dict[GuestFrame, float] = defaultdict(float)
+        for call in self._inlined:
+            if _name(call) in names and isinstance(graph := call.get("ir"), Subgraph):
+                raw = RawGraph(call.graph.decoder, graph.at)
+                if function := Positions(raw, ()).function():
+                    counted[function] += _frequency(call)
+        return {function: frequency for function, frequency in counted.items() if frequency < _RARE}
 
     @cached_property
     def _by_callee(self) -> dict[GuestFrame | None, set[Refusal]]:
@@ -62,4 +76,13 @@ def _refusal(call: RawNode, first_tier: bool) -> Refusal:
         reason = "the call is recursive"
     else:
         reason = _REASONS[call.get("state")]
-    return Refusal(plain_name(str(call.get("directCallTarget"))), reason)
+    return Refusal(_name(call), reason)
+
+
+def _name(call: RawNode) -> str:
+    return plain_name(str(call.get("directCallTarget")))
+
+
+def _frequency(call: RawNode) -> float:
+    frequency = call.get("Frequency")
+    return frequency if isinstance(frequency, float) and frequency > 0 else 1

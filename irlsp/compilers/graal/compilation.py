@@ -11,7 +11,7 @@ from irlsp.compilers.graal.allocations import allocation_sites, unbox_site
 from irlsp.compilers.graal.asts import Root
 from irlsp.compilers.graal.call_tree import CallTree
 from irlsp.compilers.graal.calls import call_sites
-from irlsp.compilers.graal.chains import source_position
+from irlsp.compilers.graal.frequencies import corrected
 from irlsp.compilers.graal.judged import Judged
 from irlsp.compilers.graal.names import plain_name
 from irlsp.compilers.graal.positions import state_frames
@@ -25,7 +25,6 @@ from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Tier
 _TIER = re.compile(r"TruffleIR\.Tier(\d)\.")
 _OSR_ENTRY = re.compile(r"@(\d+)\]$")
 _COLD = 1e-3
-_SAMPLE = 100
 
 
 def function_name(unit: Graphs) -> str:
@@ -81,7 +80,7 @@ def _as_guest(
     # Up to 23.0, the AST of an inlined built-in can come before the function's own.
     roots = sorted(roots, key=lambda root: root.name != unit.name)
     texts = [root.source for root in roots if root.source]
-    function = (_compiled_section(judged) if judged else None) or (texts[0].section if texts else None)
+    function = (judged.positions.function() if judged else None) or (texts[0].section if texts else None)
     tier = _tier(unit, judged)
     compilation = replace(
         compilation,
@@ -93,7 +92,7 @@ def _as_guest(
     )
     if judged and compilation.judged:
         tree = CallTree(document.graph(unit.call_trees[-1]) if unit.call_trees else None, tier is Tier.FIRST)
-        sites = _at_least_one_turn(judged, _surviving(judged, tree))
+        sites = corrected(judged, _surviving(judged, tree), tree)
         names = {
             (root.source.section.start, root.source.section.end): plain_name(root.name)
             for root in roots
@@ -119,27 +118,6 @@ def _surviving(judged: Judged, tree: CallTree) -> list[Site]:
             site = judged.site(Kind.DEOPT, node, str(node.get("reason")))
             sites.append(replace(site, notes=(f"Its action is {node.get('action')}.",)))
     return sites
-
-
-def _at_least_one_turn(judged: Judged, sites: list[Site]) -> list[Site]:
-    """A loop that is compiled during its first run has no profile yet, and seems to be left at once."""
-    for begin in judged.reachable("LoopBeginNode"):
-        position, turns = source_position(begin), judged.control.block_of[begin.id].frequency
-        if position and position.method.holder.endswith("OSRRootNode") and 0 < turns < 1:
-            return [replace(site, frequency=(site.frequency or 0) / turns, estimated=True) for site in sites]
-    return sites
-
-
-def _compiled_section(judged: Judged) -> GuestFrame | None:
-    """Nearly every node of a guest function has it, and none of a builtin's, so a sample will do."""
-    nodes = list(judged.graph.nodes.values())
-    for node in nodes[:: 1 + len(nodes) // _SAMPLE]:
-        position = source_position(node)
-        if position and position.has_sections():
-            outermost = judged.positions.activation(node).outward()[-1]
-            if outermost.function:
-                return outermost.function
-    return None
 
 
 def _with_full_uris(texts: list[SourceText], compilation: Compilation) -> tuple[SourceText, ...]:

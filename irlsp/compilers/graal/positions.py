@@ -22,6 +22,7 @@ INTERPRETERS = (GraalPy,)
 
 INTERPRETER_FRAMES = 6
 """How many of a language's own frames a Truffle position keeps. Whole chains run to hundreds."""
+_SAMPLE = 100
 _TRUFFLE_PACKAGES = (
     "com.oracle.truffle.api.",
     "com.oracle.truffle.object.",
@@ -33,6 +34,7 @@ _TRUFFLE_PACKAGES = (
 class Positions:
     def __init__(self, graph: RawGraph, roots: Sequence[Root] | None) -> None:
         """`roots` is None for plain Java."""
+        self._graph = graph
         self.truffle = roots is not None
         self.chains = Chains(frozenset(kind.loop_method for kind in INTERPRETERS))
         self._interpreters: dict[str, BytecodeInterpreter] = {
@@ -53,6 +55,19 @@ class Positions:
 
     def activation(self, node: RawNode) -> Activation:
         return self.chains.activation(source_position(node))
+
+    def function(self) -> GuestFrame | None:
+        """Nearly every node of a guest function has it, and none of a builtin's, so a sample will do."""
+        nodes = list(self._graph.nodes.values())
+        for node in nodes[:: 1 + len(nodes) // _SAMPLE]:
+            position = source_position(node)
+            if (
+                position
+                and position.has_sections()
+                and (found := self.activation(node).outward()[-1].function)
+            ):
+                return found
+        return None
 
     def guest(
         self, activation: Activation, node: RawNode, consumer: RawNode | None = None
