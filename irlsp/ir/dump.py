@@ -1,5 +1,6 @@
 """An open dump file, whatever wrote it."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +21,17 @@ class Phase:
     node_count: int
     tree: bool = False
     """An AST, a call tree or an inlining tree."""
+    callee: str = ""
+    """The method or snippet that the graph is of, where the compiler prepares one for inlining."""
+
+
+def last_named(phases: Sequence[Phase], name: str) -> Phase | None:
+    """Of the function's own graphs: the last with this name, or else with its words in their order."""
+    own = [phase for phase in phases if not (phase.tree or phase.callee)]
+    words = re.compile(".*".join(map(re.escape, name.split())), re.IGNORECASE)
+    matches = [phase for phase in own if phase.name.lower() == name.lower()]
+    matches = matches or [phase for phase in own if words.search(phase.name)]
+    return matches[-1] if matches else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TypeVar
 
-from irlsp.ir.dump import Dump, DumpError, Phase, Unit
+from irlsp.ir.dump import Dump, DumpError, Phase, Unit, last_named
 from irlsp.ir.graph import Graph
 from irlsp.view.picture import printable
 
@@ -59,7 +59,7 @@ def choose_name(names: Iterable[str], function: str | None) -> str:
 
 def default_phase(unit: Unit) -> Phase:
     judged = (phase for phase in unit.phases if phase.index == unit.judged)
-    return next(judged, _preferring(unit.phases, lambda phase: not phase.tree)[-1])
+    return next(judged, _preferring(unit.phases, _is_own_graph)[-1])
 
 
 def require_nodes(graph: Graph, nodes: Iterable[int]) -> None:
@@ -73,8 +73,14 @@ def _functions(units: Sequence[Unit]) -> list[str]:
     return sorted({unit.name.partition(" [")[0] for unit in units})
 
 
+def _is_own_graph(phase: Phase) -> bool:
+    return not (phase.tree or phase.callee)
+
+
 def _phase_named(unit: Unit, name: str) -> Phase:
-    matches = _preferring(_matching(unit.phases, name, _name), lambda phase: not phase.tree)
+    matches = _preferring(_matching(unit.phases, name, _name), _is_own_graph)
+    if not matches and (by_words := last_named(unit.phases, name)):
+        return by_words
     if not matches:
         raise _listing(f"no phase matches '{name}'. There are:", map(_numbered, unit.phases))
     if len(matches) > 1:

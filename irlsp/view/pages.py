@@ -79,7 +79,7 @@ async def saved_page(viewer: Viewer, target: Target) -> str:
 
 def _main_phases(phases: Sequence[Json], needed: set[int]) -> list[Json]:
     """The last tree of each name, and graphs evenly spread from first to last, as far as there is room."""
-    graphs = [phase for phase in phases if not phase["tree"]]
+    graphs = [phase for phase in phases if not (phase["tree"] or phase["callee"])]
     trees = list({phase["name"]: phase for phase in phases if phase["tree"]}.values())[-_MAIN_PHASES:]
     spread = [
         graphs[step * (len(graphs) - 1) // (_MAIN_PHASES - 1)] for step in range(_MAIN_PHASES) if graphs

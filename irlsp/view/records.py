@@ -19,7 +19,13 @@ def unit_json(unit: Unit) -> Json:
 
 
 def phase_json(phase: Phase) -> Json:
-    return {"index": phase.index, "name": phase.name, "nodes": phase.node_count, "tree": phase.tree}
+    return {
+        "index": phase.index,
+        "name": phase.name,
+        "nodes": phase.node_count,
+        "tree": phase.tree,
+        "callee": phase.callee or None,
+    }
 
 
 def graph_json(unit: Unit, phase: Phase, graph: Graph) -> Json:

@@ -63,6 +63,15 @@ class Graphs:
             return None
         return thrown["message"] or thrown["type"]
 
+    @property
+    def callees(self) -> dict[Entry, str]:
+        """The graphs of methods and snippets that are prepared for inlining, in groups of their own."""
+        judged = self.judged
+        own = judged.group if judged else None if self.is_truffle else self.top
+        return {
+            entry: entry.group.name for entry in self.graphs if entry.group and _is_below(entry.group, own)
+        }
+
     def named(self, name: str) -> Entry | None:
         return next((entry for entry in self.graphs if entry.name == name), None)
 
@@ -99,3 +108,7 @@ def _outermost(group: Group) -> Group:
     while group.parent:
         group = group.parent
     return group
+
+
+def _is_below(group: Group, other: Group | None) -> bool:
+    return group.parent is not None and (group.parent is other or _is_below(group.parent, other))

@@ -1,6 +1,5 @@
 """Answers questions about a compilation's nodes. Answers are kept, as an editor asks after every edit."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -11,7 +10,7 @@ from msgspec import Struct
 
 from irlsp.findings.expectations.syntax import NodeQuery
 from irlsp.findings.model import Compiled
-from irlsp.ir.dump import Dump, DumpError, Phase
+from irlsp.ir.dump import Dump, DumpError, Phase, last_named
 from irlsp.ir.frames import Position
 from irlsp.ir.graph import Graph, Node
 from irlsp.ir.sites import Run
@@ -91,22 +90,16 @@ def _similar(graph: Graph, name: str) -> tuple[str, ...]:
 
 
 def _phase(phases: Sequence[Phase], name: str | None, judged: int | None) -> Phase:
-    """The last with this name, or failing that the last whose name has its words in their order."""
-    phases = [phase for phase in phases if not phase.tree]
-    if not phases:
+    if all(phase.tree for phase in phases):
         raise DumpError("its dump has no graph: counting nodes needs Graal's dumps or a debug JDK's")
-    if name is None:
-        matches = [phase for phase in phases if phase.index == judged]
-    else:
-        words = re.compile(".*".join(map(re.escape, name.split())), re.IGNORECASE)
-        matches = [phase for phase in phases if phase.name.lower() == name.lower()]
-        matches = matches or [phase for phase in phases if words.search(phase.name)]
-    if not matches:
+    by_default = next((phase for phase in phases if phase.index == judged), None)
+    found = by_default if name is None else last_named(phases, name)
+    if found is None:
         raise DumpError(
             f'its dump has no phase "{name or judged}": `irlsp list` shows the phases, '
             "and `irlsp run --phases all` dumps them all"
         )
-    return matches[-1]
+    return found
 
 
 def _matching(graph: Graph, query: NodeQuery) -> list[Node]:

@@ -24,6 +24,7 @@ interface Phase {
   name: string;
   nodes: number;
   tree: boolean;
+  callee: string | null;
 }
 
 interface Choice {

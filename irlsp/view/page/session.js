@@ -164,7 +164,9 @@ export class Session {
   /** The graph that a difference is taken from. */
   #before() {
     const phase = this.#phase();
-    const earlier = this.#opened?.phases.filter(({ index, tree }) => phase && index < phase.index && !tree).at(-1);
+    const earlier = this.#opened?.phases
+      .filter(({ index, tree, callee }) => phase && index < phase.index && !tree && callee === phase.callee)
+      .at(-1);
     return this.difference && earlier && !phase?.tree ? earlier.index : null;
   }
 
