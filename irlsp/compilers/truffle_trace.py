@@ -1,6 +1,7 @@
 """Truffle's log of compilations, assumptions and transfers to the interpreter: why code was thrown away."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from irlsp.compilers.graal.names import plain_name
 from irlsp.compilers.text_log import TextLog, whole_lines
 from irlsp.formats.stream import read_chunks, read_whole
 from irlsp.ir.dump import Dump
-from irlsp.ir.frames import NOWHERE, HostFrame, Method, Position, in_jdk, simple_name
+from irlsp.ir.frames import NOWHERE, GuestFrame, HostFrame, Method, Position, in_jdk, simple_name
 from irlsp.ir.sites import Event, EventKind, Run
 
 _NEXT_ENTRY = re.compile(r"\n(?=\[[\w:.$ ]+\] |Dumping IGV)")
@@ -25,9 +26,12 @@ _ASSUMPTION = re.compile(
     r"\[engine\] assumption '(.*?)' invalidated installed code '.*?\bname=(.*?)(?:#\d)?, inOops.*?'"
     r"(?: with message '(.*)')?$"
 )
-_FRAME = re.compile(r"^(?:\[engine\])?[ \t]+(?:at )?(\S*)\(([^()]*):(\d{1,9})\)$", re.MULTILINE)
+_FRAME = re.compile(r"^(?:\[engine\])?[ \t]*(?:at )?(\S*)\(([^()]*):(\d{1,9})\)$", re.MULTILINE)
+_SOURCE = re.compile(r"\|Src (.*):(\d{1,9})(?: 0x\w+)?$")
+_INNERMOST = re.compile(r".*\n +([^(\n]*)\((.*):(\d{1,9})\)$", re.MULTILINE)
 _FRAMEWORK = re.compile(r"org\.graalvm\.|com\.oracle\.truffle\.(api|runtime|polyglot|object)\.")
 _EXCEPTION = re.compile(r"^[\w.$]+(Exception|Error|Bailout\w*): ")
+_PERMANENT = re.compile(r"[\w.]*\.(Permanent|SourceStackTrace)BailoutException")
 _DUMP_WRITER = "GraphPrinterDumpHandler.dump("
 _MAX_REASON = 300
 _MAX_MESSAGE = 40
@@ -52,7 +56,7 @@ class Trace(TextLog):
         events = _Events(Run(str(self.path.parent)))
         for entry in _entries(text):
             events.read(entry)
-        return events.found
+        return [*events.found, *(replace(event, count=count) for event, count in events.transfers.items())]
 
 
 def _entries(text: str) -> list[str]:
@@ -64,6 +68,7 @@ class _Events:
 
     def __init__(self, run: Run) -> None:
         self.found: list[Event] = []
+        self.transfers: Counter[Event] = Counter()
         self._run = run
         self._live: set[str] = set()
         # An invalidation is followed by the assumption that caused it, and that by its stack trace.
@@ -73,7 +78,10 @@ class _Events:
     def read(self, entry: str) -> None:
         if opt := _OPT.match(entry):
             reason = _REASON.search(entry)
-            self._opt(opt[1], plain_name(opt[2]), reason[1] if reason else "")
+            source = _SOURCE.search(entry)
+            self._opt(
+                opt[1], opt[2], reason[1] if reason else "", _function(*source.groups()) if source else None
+            )
         elif assumption := _ASSUMPTION.match(entry):
             message = f" ({_short(assumption[3], _MAX_MESSAGE)})" if assumption[3] else ""
             self._assumption(plain_name(assumption[2]), f"broken assumption '{assumption[1]}'{message}")
@@ -89,13 +97,17 @@ class _Events:
                 self.found[at] = replace(self.found[at], position=_position(entry))
             self._awaiting_stack.clear()
 
-    def _opt(self, what: str, name: str, reason: str) -> None:
+    def _opt(self, what: str, target: str, reason: str, function: GuestFrame | None) -> None:
+        name = plain_name(target)
         if what == "done":
             self._live.add(name)
             self._awaiting_assumption.pop(name, None)
         elif what == "failed":
             self._awaiting_stack = [len(self.found)]
-            self.found.append(Event(EventKind.FAILED, self._run, name, _short(reason)))
+            lasting = bool(_PERMANENT.match(reason)) and "<OSR" not in target
+            self.found.append(
+                Event(EventKind.FAILED, self._run, name, _short(reason), NOWHERE, function, lasting=lasting)
+            )
         else:
             self._invalidate(name, "" if reason == "null" else reason)
 
@@ -114,6 +126,9 @@ class _Events:
             node = simple_name(position.host[0].method.holder)
             self._invalidate(name, f"a case that was new to {node}", position)
             self._awaiting_assumption.pop(name, None)
+        elif position.host and (guest := _INNERMOST.match(entry)):
+            name, function = plain_name(guest[1]), _function(guest[2], guest[3])
+            self.transfers[Event(EventKind.TRANSFERRED, self._run, name, "", position, function)] += 1
 
     def _invalidate(self, name: str, reason: str, position: Position = NOWHERE) -> None:
         if name in self._live:
@@ -124,6 +139,10 @@ class _Events:
             )
 
 
+def _function(file: str, line: str) -> GuestFrame:
+    return GuestFrame(file, "", int(line), 0, 0, whole_function=True)
+
+
 def _position(stack_trace: str) -> Position:
     """The innermost frames of the interpreter."""
     frames = []
@@ -131,9 +150,9 @@ def _position(stack_trace: str) -> Position:
         holder, _, method = name.rpartition("/")[2].rpartition(".")
         if file.endswith(".java") and not in_jdk(holder) and not _FRAMEWORK.match(holder):
             frames.append(HostFrame(Method(holder, method), file=file, line=int(line)))
-    return Position(tuple(frames[:_HOST_FRAMES]))
+    return Position(tuple(dict.fromkeys(frames))[:_HOST_FRAMES])
 
 
 def _short(reason: str, limit: int = _MAX_REASON) -> str:
-    first = _EXCEPTION.sub("", reason.strip().partition("\n")[0])
+    first = _EXCEPTION.sub("", reason.strip().partition("\n")[0]).removesuffix(":")
     return first if len(first) <= limit else first[:limit] + "…"

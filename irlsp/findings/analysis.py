@@ -23,9 +23,12 @@ from irlsp.findings.rule import FunctionRule, WorkRule
 from irlsp.findings.rules import RULES
 from irlsp.findings.views import with_view
 from irlsp.findings.work import Work, hot_work, is_observed, range_key
-from irlsp.ir.sites import Run, Site, Summary
+from irlsp.ir.sites import Cause, EventKind, Kind, Run, Site, Summary, Why
 from irlsp.settings import Settings
 from irlsp.sources.workspace import Sources
+
+_MANY_TRANSFERS = 100
+"""Interpreters take a few on purpose, as for errors."""
 
 
 def analyse(
@@ -122,6 +125,13 @@ def _with_traps(history: History) -> list[Compiled]:
         if earlier not in history.speaking:
             hit = filter(is_observed, earlier.compilation.sites)
             traps[earlier.compilation.run] += (replace(site, nodes=()) for site in hit)
+    for event in history.events:
+        if event.kind is EventKind.TRANSFERRED and event.count >= _MANY_TRANSFERS:
+            cause = Cause(Why.TRAP_HIT)
+            site = Site(
+                Kind.DEOPT, event.position, "TransferToInterpreter", 0, cause=cause, count=event.count
+            )
+            traps[event.run].append(site)
     speaking = []
     for compiled in history.speaking:
         own = compiled.compilation

@@ -78,7 +78,7 @@ def describe_function(
     cause = placer.place_cause(placer.anchor(explanation.position.guest or explanation.position.host))
     place = placer.place(None)
     if not place.name:
-        place = cause or place
+        place = _traced_place(history, placer, settings) or cause or place
     return Finding(
         rule=rule.name,
         severity=_severity(rule, explanation, place, settings),
@@ -92,6 +92,11 @@ def describe_function(
         cause=Related(cause, explanation.link) if cause else None,
         evidence=tuple(Evidence(each, ()) for each in history.current[:1]),
     )
+
+
+def _traced_place(history: History, placer: Placer, settings: Settings) -> Place | None:
+    function = history.events[-1].function if history.events and settings.view != "host" else None
+    return placer.place_by_name(function, history.name) if function else None
 
 
 def function_name(compilation: Compilation) -> str:

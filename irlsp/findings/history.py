@@ -9,7 +9,7 @@ from msgspec import Struct
 from irlsp.findings.grouping import grouped
 from irlsp.findings.model import Compiled
 from irlsp.ir.frames import GuestFrame
-from irlsp.ir.sites import Compilation, Compiler, Event, Summary, Tier
+from irlsp.ir.sites import Compilation, Compiler, Event, EventKind, Summary, Tier
 from irlsp.sources.workspace import Sources
 
 # A hidden class is named after its address, which changes from run to run.
@@ -58,9 +58,36 @@ def histories(summaries: Sequence[Summary], sources: Sources) -> list[History]:
         for function in _told_apart(namesakes)
     ]
     found = [_history(function, events) for function in functions]
-    compiled_names = {history.name for history in found}
-    traced_only = [name for name in events if name not in compiled_names]
-    return found + [History(name, (), (), (), (), tuple(events[name])) for name in traced_only]
+    for name, own in events.items():
+        if failures := [event for event in own if event.kind is EventKind.FAILED]:
+            namesakes = [each for each in found if each.name == name]
+            found = [each for each in found if each.name != name] + _with_undumped(namesakes, failures)
+    return found
+
+
+def _with_undumped(namesakes: list[History], failures: list[Event]) -> list[History]:
+    """A compilation that fails early leaves no dump, but is its function's newest all the same."""
+    newest = max(reversed(failures), key=lambda each: each.time)
+    apart = [each for each in namesakes if each.representative.run.id != newest.run.id]
+    if any(each.current[0].compilation.time >= newest.time for each in apart):
+        return namesakes
+    dumped = [each for each in namesakes if each.representative.run.id == newest.run.id]
+    undumped = {
+        event.function: event
+        for event in failures
+        if event.run.id == newest.run.id and not any(_is_of(event, each.representative) for each in dumped)
+    }
+    # Between runs an edit may have moved the function, so any of its name may be the one.
+    return [
+        *(dumped if undumped else namesakes),
+        *(History(each.name, (), (), (), (), (each,)) for each in undumped.values()),
+    ]
+
+
+def _is_of(event: Event, compilation: Compilation) -> bool:
+    """Lambdas and constructors share their names."""
+    function = compilation.function
+    return not (event.function and function) or event.function.line == function.line
 
 
 def _newest_first(summaries: Sequence[Summary]) -> list[Compiled]:
@@ -137,7 +164,11 @@ def _history(compilations: list[Compiled], events: dict[str, list[Event]]) -> Hi
         current=tuple(current),
         speaking=_speaking(current),
         previous=_speaking(earlier[0]) if earlier else (),
-        events=tuple(event for event in events.get(newest.name, ()) if event.run.id == newest.run.id),
+        events=tuple(
+            event
+            for event in events.get(newest.name, ())
+            if event.run.id == newest.run.id and _is_of(event, newest)
+        ),
     )
 
 

@@ -101,6 +101,9 @@ class Placer:
         place = self._sources.place(frame, self.compilation, wanted)
         return replace(place, span=None, stale=True) if site and site.outdated and place.file else place
 
+    def place_by_name(self, function: GuestFrame, name: str) -> Place | None:
+        return self._sources.place_by_name(function, name)
+
     def _place_sectionless(self) -> Place:
         """A guest function with no source is a built-in, if its interpreter is a library."""
         sites = self.compilation.sites

@@ -84,10 +84,10 @@ def _regroup_folder(folder: str, summaries: list[Summary]) -> list[Summary]:
         return kept and replace(kept, run=joined(kept.run))
 
     def attributed(event: Event) -> Event:
-        """A trace does not name its VM."""
-        return replace(
-            event, run=joined(newest_guest.run if newest_guest and not event.run.process else event.run)
-        )
+        """A trace names neither its VM nor its time."""
+        run = newest_guest.run if newest_guest and not event.run.process else event.run
+        time = newest_guest.time if newest_guest else record.started if record else 0
+        return replace(event, run=joined(run), time=time)
 
     return [
         replace(

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from irlsp.ir.frames import NOWHERE, Frame, Position, SourceText
+from irlsp.ir.frames import NOWHERE, Frame, GuestFrame, Position, SourceText
 
 
 class Kind(StrEnum):
@@ -143,6 +143,7 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
 class EventKind(StrEnum):
     FAILED = "failed"
     INVALIDATED = "invalidated"
+    TRANSFERRED = "transferred"  # to the interpreter, from code that was kept; `Event.count` times
     NOT_INLINED = "not-inlined"  # the call at `Event.position`
 
 
@@ -155,6 +156,13 @@ class Event(Struct, frozen=True, array_like=True, gc=False):
     """As `Compilation.name`."""
     reason: str = ""
     position: Position = NOWHERE
+    function: GuestFrame | None = None
+    """With only its first line and its file's name."""
+    count: int = 1
+    lasting: bool = False
+    """A failure after which the whole function is not compiled again."""
+    time: float = 0
+    """Of its run."""
 
 
 class Problem(Struct, frozen=True, array_like=True, gc=False):

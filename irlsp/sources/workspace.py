@@ -1,5 +1,6 @@
 """The user's sources, and the place of any frame in them as they are now."""
 
+import re
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -120,6 +121,20 @@ class Sources:
     def place_function(self, frame: Frame, compilation: Compilation) -> Place:
         """The function's name or first line."""
         return self._place(frame, compilation, None)
+
+    def place_by_name(self, function: GuestFrame, name: str) -> Place | None:
+        """A trace gives only a file's name and a line, so just one such line must hold the name."""
+        word = re.compile(rf"(?<!\w){re.escape(re.split(r'[.#]', name)[-1] or name)}(?!\w)")
+        with self._lock:
+            candidates = self._candidates_for(function)
+        places = [
+            Place(self.name(file), span.line, Precision.FUNCTION, file, span, candidates.library)
+            for file in candidates.files
+            if (text := self._versions.current(file))
+            and (span := text.line_span(function.line))
+            and word.search(text.slice(span))
+        ]
+        return places[0] if len(places) == 1 else None
 
     def function_extent(self, frame: Frame, compilation: Compilation) -> Span | None:
         file = self.origin(frame, compilation).file

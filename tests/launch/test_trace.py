@@ -59,6 +59,19 @@ def test_only_the_first_cause_counts_and_the_dump_writers_failure_is_not_the_pro
     assert other_messages(tmp_path / "a.trace") == ["[python] WARNING: something of its own\n  on two lines"]
 
 
+def test_only_a_permanent_bailout_of_a_whole_function_lasts(tmp_path):
+    entry = (
+        "[engine] opt failed id=7  {} |Tier 2|Reason: jdk.graal.compiler.core.common.{}BailoutException: x\n"
+    )
+    cases = [("f", "Permanent"), ("f", "Retryable"), ("f<OSR@9>", "Permanent")]
+    (tmp_path / "a.trace").write_text("".join(entry.format(*case) for case in cases))
+    assert [event.lasting for event in open_dump(tmp_path / "a.trace").summarize().events] == [
+        True,
+        False,
+        False,
+    ]
+
+
 def test_other_programs_traces_are_passed_over(tmp_path):
     with pytest.raises(NotADumpError):
         events(tmp_path / "a.trace", b"execve('/bin/ls')\n")

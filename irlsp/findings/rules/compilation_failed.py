@@ -15,29 +15,46 @@ _ADVICE = {
     Reader.IMPLEMENTER: "Put a @TruffleBoundary before recursive or JDK code, "
     "and check that what must be constant in partial evaluation is.",
 }
+_IMPLEMENTER_ADVICE = {
+    "should not be materialized": "The frame reaches a call that is not inlined. Make the nodes that take it "
+    "constant, with @Child, @Children and @ExplodeLoop, and pass it across no @TruffleBoundary.",
+    "deopt taken too many times": "Make the node move to a more general state when it invalidates.",
+}
 
 
 def _explain(history: History, reader: Reader) -> Explanation | None:
     compilations = [each.compilation for each in history.current]
     failed = next((each for at, each in enumerate(compilations) if _stands(each, compilations[:at])), None)
     traced = [event for event in history.events if event.kind is EventKind.FAILED]
-    # A trace does not say which compilation failed, so one that left no dump counts only if none succeeded.
-    event = traced[-1] if traced and (failed or not any(map(is_final, compilations))) else None
+    # A trace does not say which compilation failed, so one that may be retried counts only if none succeeded.
+    event = (
+        traced[-1]
+        if traced and (failed or traced[-1].lasting or not any(map(is_final, compilations)))
+        else None
+    )
     if failed is None and event is None:
         return None
     reason = _EXCEPTION_CLASS.sub("", (failed and failed.failure) or (event and event.reason) or "")
-    too_big = any(words in reason.lower() for words in _TOO_BIG) and reader is not Reader.IMPLEMENTER
     slower = "keeps its earlier code" if any(map(succeeded, compilations)) else "stays in the interpreter"
     return Explanation(
-        what=f"failed to compile, and {slower}",
+        # The dump of a compilation that fails late looks like any other.
+        what=f"failed to compile, and {slower}" if failed or not compilations else "failed to compile",
         why=wording.sentence(f"The compiler's reason: {reason}")
         if reason
         else "The dump does not record the reason. `irlsp run` does, where the compiler gives one.",
-        advice="Split it into smaller functions." if too_big else _ADVICE[reader],
+        advice=_advice(reason.lower(), reader),
         link="failed here",
         at_most="information" if failed and failed.compiler is Compiler.C1 else "error",
         position=event.position if event else NOWHERE,
     )
+
+
+def _advice(reason: str, reader: Reader) -> str:
+    if reader is Reader.IMPLEMENTER:
+        fitting = (advice for words, advice in _IMPLEMENTER_ADVICE.items() if words in reason)
+        return next(fitting, _ADVICE[reader])
+    too_big = any(words in reason for words in _TOO_BIG) and "recursive inlining" not in reason
+    return "Split it into smaller functions." if too_big else _ADVICE[reader]
 
 
 def _stands(compilation: Compilation, later: list[Compilation]) -> bool:

@@ -22,6 +22,11 @@ _ADVICE = {
     Reader.IMPLEMENTER: "Make sure that the node rewrites itself after transferToInterpreterAndInvalidate, "
     "or guard the path with a BranchProfile.",
 }
+_KEPT = _ADVICE | {
+    Reader.GUEST: "The language never compiles this path, which may be an error's: keep it out of hot code.",
+    Reader.IMPLEMENTER: "Compile this path: guard it with a BranchProfile, "
+    "and put slow work behind a @TruffleBoundary.",
+}
 
 
 def _explain(scene: Scene) -> Explanation:
@@ -34,7 +39,7 @@ def _explain(scene: Scene) -> Explanation:
         if hits
         else f"falls back to the interpreter{scene.amount()}",
         why=wording.sentence(why),
-        advice=_ADVICE[scene.reader],
+        advice=_KEPT[scene.reader] if hits and reason == "TransferToInterpreter" else _ADVICE[scene.reader],
         # One trap is how the JIT learns of a path.
         at_most="hint" if hits == 1 else "error",
     )
