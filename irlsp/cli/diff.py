@@ -20,7 +20,6 @@ from irlsp.findings.describe import function_name
 from irlsp.findings.diff import Change, Direction, Reported, as_compiled, compare, unjudged
 from irlsp.findings.history import is_final
 from irlsp.ir.sites import Problem
-from irlsp.settings import load_settings
 
 _COLOURS = {Direction.CAME: "bold red", Direction.GREW: "bold yellow", Direction.WENT: "bold green"}
 _BASELINE_STATES = {Direction.CAME: "new", Direction.GREW: "updated", Direction.WENT: "absent"}
@@ -51,9 +50,10 @@ def run(arguments: argparse.Namespace) -> int:
     root = workspaces.existing_root(arguments.root)
     old, new = _side(arguments.old, root), _side(arguments.new, root)
     changes = compare(old.findings, new.findings, old_text_known=_is_report(arguments.old))
-    if not load_settings(root)[0].show_library:
+    settings, wrong = workspaces.settings_of(root)
+    if not settings.show_library:
         changes = [change for change in changes if not change.finding.library]
-    problems = list(dict.fromkeys(old.problems + new.problems))
+    problems = list(dict.fromkeys(wrong + old.problems + new.problems))
     missing = [] if new.judged is None else unjudged(changes, new.judged)
     if missing:
         problems.append(Problem(str(arguments.new), _not_compiled(missing)))

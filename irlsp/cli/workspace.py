@@ -95,10 +95,15 @@ def load(paths: Sequence[Path], root: Path, overrides: Mapping[str, Any] | None 
     raise UsageError(reasons[0] if reasons else f"no dumps in {where}: `irlsp run -- COMMAND` makes them")
 
 
+def settings_of(root: Path, overrides: Mapping[str, Any] | None = None) -> tuple[Settings, list[Problem]]:
+    settings, errors = load_settings(root, overrides or {})
+    return settings, [Problem(str(root / FILE_NAME), each.removeprefix(f"{FILE_NAME}: ")) for each in errors]
+
+
 def survey(paths: Sequence[Path], root: Path, overrides: Mapping[str, Any] | None = None) -> Workspace:
     """As `load`, but also where nothing could be read."""
     root = existing_root(root)
-    settings, errors = load_settings(root, overrides or {})
+    settings, problems = settings_of(root, overrides)
     named = [real_path(path) for path in paths] or configured_locations(root, settings)
     locations = named or sorted(map(real_path, default_locations(root)))
     listing = list_dumps(locations)
@@ -111,7 +116,6 @@ def survey(paths: Sequence[Path], root: Path, overrides: Mapping[str, Any] | Non
         gc.freeze()
         gc.enable()
 
-    problems = [Problem(str(root / FILE_NAME), error.removeprefix(f"{FILE_NAME}: ")) for error in errors]
     problems += [Problem(str(path), "there is no such file or folder") for path in listing.missing]
     problems += listing.problems
     asked_for = set(map(str, named))

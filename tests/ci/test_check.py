@@ -11,6 +11,7 @@ from tests.files import example
 from tests.paths import DATA, EXAMPLES
 
 GRAAL = EXAMPLES / "java" / "graal_dumps"
+CALLEES = DATA / "java" / "callees"
 C2 = DATA / "java" / "c2-26"
 LOG = DATA / "java" / "log-17"
 
@@ -56,6 +57,7 @@ def test_rules_are_judged_alike_on_every_compiler(java, dumps):
         (GRAAL, "escapes", "no ComitAllocation nodes", "holds", "but it has CommitAllocationNode"),
         (GRAAL, "megamorphic", "no Invoke* nodes", "fails", "1 such"),
         (GRAAL, "boxes", 'no Add nodes at "Tea Time"', "unjudged", 'no phase "Tea Time"'),
+        (CALLEES, "monomorphic", 'no Invoke* nodes at "After GraphBuilder"', "fails", "After phase"),
         (C2, "escapes", "1 Allocate node", "holds", "1 such"),
         (C2, "allocatesInLoop", "no AllocateArray nodes in loops", "fails", "such node"),
         (LOG, "escapes", "no Allocate nodes", "unjudged", "has no graph"),
@@ -195,3 +197,42 @@ def test_a_wrong_setting_is_named_though_no_dump_can_be_read(tmp_path):
     done = irlsp(tmp_path, "check")
     assert done.returncode == 2
     assert "hot_threshold" in done.stderr and "gone" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "irlsp: Expect",
+        "IRLSP: expect",
+        "irlsp expect",
+        "irlsp : expect",
+        "irlsp: exepct",
+        "irlsp\uff1aexpect",
+    ],
+)
+def test_a_mistyped_marker_is_malformed(java, slip):
+    edit(java / CASES, "int escapes(int i) {", f"int escapes(int i) {{ // {slip} no allocation")
+    edit(
+        java / CASES,
+        "int staysLocal(int i) {",
+        "int staysLocal(int i) { // irlsp exits 2, as irlsp expects it to",
+    )
+    assert [each.status for each in verdicts(java, GRAAL)] == ["malformed"]
+
+
+def test_a_rule_that_holds_names_what_cold_paths_allocate(java):
+    (java / "irlsp.toml").write_text("hotThreshold = 0.5\n")
+    expect(java, "escapesSometimes", "no allocation")
+    (verdict,) = verdicts(java, GRAAL)
+    assert (verdict.status, verdict.message.partition(", ")[2]) == (
+        "holds",
+        "though its cold paths allocate 3 bytes per call.",
+    )
+
+
+def test_nodes_finds_the_phase_that_an_expectation_does(java):
+    _, listed = irlsp_json(java, "list", CALLEES)
+    callees = {phase["callee"] for phase in listed["compilations"][0]["phases"]}
+    assert callees >= {None, "demo.geo.Shape$Square.area()"}
+    done = irlsp(java, "nodes", CALLEES, "--phase", "After GraphBuilder", "--class", "Invoke*", "--count")
+    assert done.stdout.split()[2] == "1"

@@ -62,6 +62,9 @@ def _verdict(
     file: Path, text: Text, comment: Span, functions: Sequence[Function], sources: Sources, judge: Judge
 ) -> Verdict:
     place = Place(sources.name(file), comment.line, Precision.LINE, file, comment)
+    if (found := MARKER.match(text.slice(comment))) and found["slip"]:
+        message = f"Malformed expectation: write `irlsp: expect`, not `{found['slip']}`."
+        return Verdict(Status.MALFORMED, place, found.string, message)
     marker, keyword, rest = text.slice(comment).partition("expect")
     try:
         expectation, length = parse(rest, RULES)

@@ -1,6 +1,6 @@
 """Holds one expectation against one function."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -72,11 +72,18 @@ class Judge:
         for rule in expectation.rules:
             if self._settings.severity.get(rule) == "off":
                 return Outcome(Status.UNJUDGED, f"was not judged by `{rule}`, which the settings turn off")
-        return obstacle or Outcome(Status.HOLDS, f"has no finding of {' or '.join(expectation.rules)}")
+        reason = f"has no finding of {' or '.join(expectation.rules)}"
+        if "allocation" in expectation.rules and (cold := max(map(self._cold_bytes, function.speaking))):
+            reason += f", though its cold paths allocate {wording.counted(cold, 'byte')} per call"
+        return obstacle or Outcome(Status.HOLDS, reason)
+
+    def _cold_bytes(self, compiled: Compiled) -> int:
+        sites = (site for site in compiled.compilation.sites if site.kind in HEAP_KINDS)
+        return _bytes(site for site in sites if (site.frequency or 0) < self._settings.hot_threshold)
 
     def _max_bytes(self, expectation: MaxBytes, compiled: Compiled, function: Function) -> Outcome:
         sites = [site for site in compiled.compilation.sites if site.kind in HEAP_KINDS]
-        total = round(sum((site.frequency or 0) * (site.size or 0) for site in sites))
+        total = _bytes(sites)
         unknown = any(map(self._is_unknown, sites))
         reason = f"allocates {'at least ' if unknown else ''}{total:,} bytes per call"
         culprits = (
@@ -124,6 +131,10 @@ class Judge:
         return Related(placer.place(placer.program_anchor(node.position)), _name(node))
 
 
+def _bytes(sites: Iterable[Site]) -> int:
+    return round(sum((site.frequency or 0) * (site.size or 0) for site in sites))
+
+
 def _name(node: FoundNode) -> str:
     return f"#{node.id} {node.class_name}"
 
@@ -135,9 +146,12 @@ def _in_full(findings: Sequence[Finding]) -> list[Finding]:
 
 def _obstacle(function: Function) -> Outcome | None:
     """Where the absence of work proves nothing."""
+    failed = any(
+        each.rule == "compilation-failed" and each.severity != "information" for each in function.findings
+    )
     for compiled in function.speaking:
         compilation = compiled.compilation
-        if compilation.failure is not None:
+        if failed or compilation.failure is not None:
             return Outcome(Status.UNJUDGED, "failed to compile")
         if compilation.tier is Tier.FIRST:
             tier = "C1" if compilation.compiler is Compiler.C1 else "the first tier"

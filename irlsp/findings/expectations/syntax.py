@@ -5,7 +5,10 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-MARKER = re.compile(r"irlsp:\s*expect")
+MARKER = re.compile(
+    r"irlsp:\s*expect|(?P<slip>(?i:\birlsp[^\w\r\n]{0,3}e[expct]{3,6}s?)(?=[\s:]+(?i:no|at|\d+)\s))"
+)
+"""A mistyped one is found too, or its expectation would be dropped in silence."""
 
 _BOUND = r"(?:no|(?:at\s+(?P<side>most|least)\s+)?(?P<number>[0-9]{1,18}))"
 _CLASS = r"(?:[\w$]|\*(?![/)]))+"  # a star that closes the comment is no wildcard
