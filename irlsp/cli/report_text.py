@@ -50,7 +50,7 @@ def _report(analysis: Analysis, workspace: Workspace) -> Iterator[Line]:
 
 
 def _finding(same: Sequence[Finding], sources: Sources, told: set[str]) -> Iterator[Line]:
-    """A note that is in `told` is not repeated."""
+    """A warning has all its notes, since they qualify it. Others repeat none that is in `told`."""
     finding = same[0]
     colour = _COLOURS[finding.severity]
     yield (
@@ -64,7 +64,8 @@ def _finding(same: Sequence[Finding], sources: Sources, told: set[str]) -> Itera
     if finding.severity != "information":
         details.append(("try", finding.advice))
         details += (("node", f"{each.message} ({location(each.place)})") for each in _own(finding)[:1])
-    if finding.severity != "information" or finding.doubtful:
+        details += (("note", note) for note in finding.notes)
+    elif finding.doubtful:
         details += (("note", note) for note in finding.notes if note not in told)
         told.update(finding.notes)
     for label, text in details:

@@ -156,10 +156,15 @@ def _may_be(one: Frame, other: Frame) -> bool:
 
 def _survival(inliners: Sequence[_Caller], kind: Kind, frame: Frame) -> tuple[str, ...]:
     keepers = [caller.compilation for caller in inliners if caller.keeps(kind, frame)]
-    if len(inliners) < 2 or not keepers:
+    # A method is also compiled as part of each lambda that only calls it.
+    kept, total = (
+        len({(each.name, each.function and _code(each.function)) for each in compilations})
+        for compilations in (keepers, [caller.compilation for caller in inliners])
+    )
+    if total < 2 or not keepers:
         return ()
     names = wording.function_names(keepers, _MAX_CALLERS_NAMED)
-    return (f"Survives in {len(keepers)} of {len(inliners)} callers that inline it: {names}.",)
+    return (f"Survives in {kept} of {total} callers that inline it: {names}.",)
 
 
 def _demoted(finding: Finding, reason: str, inliners: Sequence[Compilation]) -> Finding:

@@ -7,6 +7,7 @@ _STREAMS = "A stream builds its pipeline on every use: write a loop where this i
 _GROWTH = "Give the collection its expected size when you create it, or reuse one."
 TEXT = "Building text always allocates: build it only when it is needed, or append to one StringBuilder."
 _ITERATOR = "Loop by index over a List, or let this loop see only one class of collection."
+_OPTIONAL = "Test for null where this is hot, in place of an Optional."
 _BIG = "Use long or double arithmetic where the values fit."
 
 # The start of a method's qualified name, and what to do about its work. The first match wins.
@@ -26,6 +27,8 @@ def library_advice(scene: Scene) -> str:
     inner = [frame.method for frame in anchor.chain[: anchor.at] if isinstance(frame, HostFrame)]
     if inner[-1].name == "iterator":
         return _ITERATOR
+    if "java.util.Optional" in scene.work.subjects:
+        return _OPTIONAL
     names = [method.qualified_name for method in inner]
     fitting = (advice for starts, advice in _ADVICE if any(name.startswith(starts) for name in names))
     # What a factory method makes escapes through the reader's own code, and the rule has advice for that.

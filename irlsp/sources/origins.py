@@ -41,9 +41,10 @@ class Candidates(Struct, frozen=True, gc=False):
 
 
 def is_generated(frame: HostFrame) -> bool:
-    """A lambda's hidden class or an enum's `values()`. Having no source, their work is their caller's."""
+    """A lambda's or a switch's hidden class, or an enum's `values()`: their work is their caller's."""
     holder, name, descriptor = frame.method.holder, frame.method.name, frame.method.descriptor
-    return "$$Lambda" in holder or (name == "values" and descriptor == f"()[L{holder.replace('.', '/')};")
+    is_hidden = "$$Lambda" in holder or "$$TypeSwitch" in holder
+    return is_hidden or (name == "values" and descriptor == f"()[L{holder.replace('.', '/')};")
 
 
 def may_be_case_class_method(frame: HostFrame) -> bool:

@@ -1,7 +1,7 @@
 """Which compilation speaks for a function."""
 
-from irlsp.ir.frames import HostFrame, Method
-from irlsp.ir.sites import Compiler, Kind, Run, Tier
+from irlsp.ir.frames import GuestFrame, HostFrame, Method
+from irlsp.ir.sites import Compiler, Event, EventKind, Kind, Run, Tier
 from tests.findings.check import (
     FILES,
     GUEST,
@@ -155,3 +155,35 @@ def test_the_first_tier_gives_way_to_a_last_tier_caller_that_inlines_it(tmp_path
     caller = compiled(LOOP, new_vec(guest("step(1)")), inlined=(STEP,))
     findings = analysis_of(tmp_path, first, caller).findings
     assert [(each.function, each.severity) for each in findings] == [("loop", "warning"), ("step", "hint")]
+
+
+def failure(function, run="run", **fields):
+    traced = GuestFrame("main.js", "", function.line, 0, 0)
+    return Event(EventKind.FAILED, Run(run), "step", "Too deep", function=traced, **fields)
+
+
+FAILED = "main.js:1 warning compilation-failed: `step` failed to compile"
+
+
+def test_a_failure_with_no_dump_replaces_an_older_run_but_not_a_newer_one(tmp_path):
+    dumped = [compiled(STEP, new_vec(), time=5)]
+    check(
+        tmp_path, dumped, [f"{FAILED}, and stays in the interpreter"], events=[failure(STEP, "new", time=6)]
+    )
+    check(tmp_path, dumped, [VEC], events=[failure(STEP, "old", time=4)])
+
+
+def test_a_namesakes_failure_is_not_the_functions(tmp_path):
+    analysis = analysis_of(tmp_path, compiled(STEP, tier=Tier.FIRST), events=[failure(LOOP)])
+    assert [function.summary for function in analysis.functions] == ["first tier only"]
+
+
+def test_a_failure_after_the_judged_graph_counts_if_it_lasts(tmp_path):
+    check(tmp_path, [compiled(STEP)], [], events=[failure(STEP)])
+    check(tmp_path, [compiled(STEP)], [FAILED], events=[failure(STEP, lasting=True)])
+
+
+def test_the_class_behind_a_pattern_switch_is_not_the_users(tmp_path):
+    switch = HostFrame(Method("app.Cart$$TypeSwitch/0x8d24b320", "typeSwitch", "(Ljava/lang/Object;I)I"))
+    (function,) = analysis_of(tmp_path, compiled(switch)).functions
+    assert (function.place.library, function.summary) == (True, "clean")

@@ -123,6 +123,35 @@ def test_unstable_code_names_its_reasons(report):
     assert "bail is for the interpreter only" in findings["compilation-failed"]["why"]
 
 
+def test_what_only_the_trace_tells_is_on_both_the_guest_and_the_interpreter(report):
+    findings = report(TINY, TINY / "dumps/stuck")["findings"]
+    told = [each for each in findings if each["severity"] != "hint"]
+    assert [(each["rule"], each["path"], each["line"]) for each in told] == [
+        ("compilation-failed", "stuck.tiny", 3),
+        ("deopt", "stuck.tiny", 6),
+        ("deopt", "src/tiny/LeaveNode.java", 18),
+    ]
+    assert told[0]["why"].endswith("at HalveNode.java:19.")
+
+
+def test_a_failure_is_not_put_on_a_line_that_lacks_its_function(report, tmp_path):
+    (tmp_path / "stuck.tiny").write_text("\n\n(def other n)\n")
+    findings = report(tmp_path, TINY / "dumps/stuck")["findings"]
+    assert [each["path"] for each in findings if each["rule"] == "compilation-failed"] == [
+        "tiny/HalveNode.java"
+    ]
+
+
+def test_a_callback_that_ran_only_at_start_up_has_no_finding(report):
+    findings = report(DATA / "guests", DATA / "guests/startup")["findings"]
+    assert {each["line"] for each in findings if each["path"] == "startup.js"} == {2}
+
+
+def test_each_warning_has_the_notes_that_qualify_it(text):
+    printed = text(TINY, TINY / "dumps/positions", "--view", "guest")
+    assert printed.count("come from a cache") == printed.count("[boxing]") - printed.count("unboxes") > 1
+
+
 def test_the_text_marks_the_range_and_puts_the_worst_first(text):
     lines = text(JAVA).splitlines()
     assert lines[0].startswith(

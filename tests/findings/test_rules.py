@@ -287,3 +287,15 @@ def test_a_call_to_an_overload_is_not_said_to_be_inside_itself(tmp_path):
     files = {"Cart.java": JAVA.replace("last = item;", 'last = "a".split(item);')}
     why = finding_of(tmp_path, ADD, passed, files=files).why
     assert why.startswith("It is passed to `String.split` on line 8,")
+
+
+def test_advice_fits_the_jdk_class_that_needs_the_work(tmp_path):
+    key = site(Kind.BOX, "int", java("total", 13), cause=Cause(Why.PASSED_TO_CALL, "HashMap.putVal"))
+    optional = site(
+        Kind.ALLOCATION, "java.util.Optional", foreign("java.util.Optional", "of"), java("total", 15)
+    )
+    findings = analysis_of(tmp_path, compiled(java("total"), key, optional)).findings
+    assert {each.rule: each.advice for each in findings} == {
+        "boxing": "Use an array, or a collection made for primitives.",
+        "allocation": "Test for null where this is hot, in place of an Optional.",
+    }

@@ -1,3 +1,5 @@
+import re
+
 from irlsp.findings import wording
 from irlsp.findings.escapes import how_it_escapes
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
@@ -18,6 +20,11 @@ _JAVA_ADVICE: dict[Why | None, str] = {
     Why.RETURNED: "Return the primitive. The box also goes away in callers that inline this method.",
     Why.MERGED: "Give the variable the primitive type, and box once after the branch or loop.",
 }
+_GUEST_MERGED = (
+    "Keep the variable to one type of number, and out of closures. "
+    "In place of a built-in such as `reduce` or `min`, try a plain loop or comparison."
+)
+_COLLECTION = re.compile(r"\w*(Map|List|Set|Queue|Deque)\.")
 _INLINE = {
     Reader.GUEST: "Only inlining removes the box: keep the called function small, "
     "and call the same function from each call site.",
@@ -60,6 +67,10 @@ def _advice(scene: Scene, why: Why | None) -> str:
         and scene.cause.detail == scene.work.compiled.compilation.name
     ):
         return "Only inlining removes the box, and recursion can't be inlined to the end: use a loop."
+    if reader is Reader.GUEST and why is Why.MERGED:
+        return _GUEST_MERGED
+    if reader is Reader.JAVA and scene.cause and _COLLECTION.match(scene.through or scene.cause.detail):
+        return "Use an array, or a collection made for primitives."
     if reader is Reader.JAVA:
         return _JAVA_ADVICE.get(why, _ADVICE[reader])
     return _INLINE[reader] if why in _FORCED else _ADVICE[reader]
