@@ -125,11 +125,13 @@ def shop_js(folder):
 
 def startup(folder):
     shutil.copy(DATA / "guests" / "startup.js", folder)
-    command = [*graaljs(folder, "CompileOnly=prototype.map"), "startup.js"]
+    command = [*graaljs(folder, "CompileOnly=prototype.map,often"), "startup.js"]
     destination = DATA / "guests" / "startup"
     dump(command, folder, destination)
-    for superseded in sorted(destination.iterdir(), key=lambda file: (len(file.name), file.name))[:-1]:
-        superseded.unlink()
+    for name in ("map", "often"):
+        oldest_first = sorted(destination.glob(f"*{name}*"), key=lambda file: (len(file.name), file.name))
+        for superseded in oldest_first[:-1]:
+            superseded.unlink()
 
 
 def shop_rb(folder):

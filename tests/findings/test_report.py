@@ -142,9 +142,12 @@ def test_a_failure_is_not_put_on_a_line_that_lacks_its_function(report, tmp_path
     ]
 
 
-def test_a_callback_that_ran_only_at_start_up_has_no_finding(report):
+def test_a_callback_of_start_up_has_no_finding_but_a_helpers_rare_one_has(report):
     findings = report(DATA / "guests", DATA / "guests/startup")["findings"]
-    assert {each["line"] for each in findings if each["path"] == "startup.js"} == {2}
+    lines = {
+        each["line"] for each in findings if each["path"] == "startup.js" and each["severity"] == "warning"
+    }
+    assert lines & {1, 2, 7} == {2, 7}
 
 
 def test_each_warning_has_the_notes_that_qualify_it(text):

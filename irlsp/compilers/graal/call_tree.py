@@ -42,10 +42,12 @@ class CallTree:
         return Refusal(callees.pop() if len(callees) == 1 else "", reasons.pop() if len(reasons) == 1 else "")
 
     def rare_callees(self) -> dict[GuestFrame, float]:
-        """The inlined functions that seldom ran, with their counted calls for each of the compiled one's."""
-        names = {_name(call) for call in self._inlined if _frequency(call) < _RARE}
+        """The inlined functions that it seldom calls itself, with their counted calls for each of its own.
+        Deeper counts are shared with a callee's other callers."""
+        direct = [call for call in self._inlined if call.get("Depth") == 1]
+        names = {_name(call) for call in direct if _frequency(call) < _RARE}
         counted: dict[GuestFrame, float] = defaultdict(float)
-        for call in self._inlined:
+        for call in direct:
             if _name(call) in names and isinstance(graph := call.get("ir"), Subgraph):
                 raw = RawGraph(call.graph.decoder, graph.at)
                 if function := Positions(raw, ()).function():

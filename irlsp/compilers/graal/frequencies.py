@@ -20,7 +20,7 @@ def _as_counted(judged: Judged, sites: list[Site], callee: GuestFrame, calls: fl
 
     def is_inside(node: int) -> bool:
         activations = judged.positions.activation(judged.graph.nodes[node]).outward()
-        return any(each.function == callee for each in activations[:-1])
+        return len(activations) > 1 and activations[-2].function == callee
 
     control = judged.control
     first = min(filter(is_inside, control.order), key=control.order.__getitem__, default=None)
