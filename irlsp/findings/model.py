@@ -88,6 +88,8 @@ class Function(Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...]
     summary: str
     """For a lens: `2 allocations · ~56 B/call · 1 allocation fewer`, `clean`, `compilation failed`."""
+    failed_late: bool = False
+    """After the graph that is judged, so that only a trace tells."""
 
 
 class Hint(Struct, frozen=True):

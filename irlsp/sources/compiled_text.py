@@ -52,6 +52,12 @@ def header(compiled: SourceText) -> str:
     return _code(_PRINTED_LINE_END.split(compiled.text.removeprefix(BOM))[0])
 
 
+def past_our_comments(text: Text, line: int) -> int:
+    while re.match(r"\W*irlsp:", text.line(line)):
+        line += 1
+    return line
+
+
 def find(text: Text, compiled: SourceText) -> Found | None:
     """Line ends, trailing spaces and irlsp's comments may differ. Of twins, only one that stayed is found."""
     found = list(_occurrences(text, compiled))

@@ -10,6 +10,7 @@ from threading import RLock
 from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Span
 from irlsp.ir.sites import Compilation
 from irlsp.settings import Settings
+from irlsp.sources.compiled_text import past_our_comments
 from irlsp.sources.folders import Folders
 from irlsp.sources.locators import locate, resembles
 from irlsp.sources.origins import (
@@ -131,7 +132,7 @@ class Sources:
             Place(self.name(file), span.line, Precision.FUNCTION, file, span, candidates.library)
             for file in candidates.files
             if (text := self._versions.current(file))
-            and (span := text.line_span(function.line))
+            and (span := text.line_span(past_our_comments(text, function.line)))
             and word.search(text.slice(span))
         ]
         return places[0] if len(places) == 1 else None

@@ -215,7 +215,7 @@ def test_a_mistyped_marker_is_malformed(java, slip):
     edit(
         java / CASES,
         "int staysLocal(int i) {",
-        "int staysLocal(int i) { // irlsp exits 2, as irlsp expects it to",
+        "int staysLocal(int i) { // irlsp exits 2, as irlsp expects no arguments here",
     )
     assert [each.status for each in verdicts(java, GRAAL)] == ["malformed"]
 
@@ -236,3 +236,11 @@ def test_nodes_finds_the_phase_that_an_expectation_does(java):
     assert callees >= {None, "demo.geo.Shape$Square.area()"}
     done = irlsp(java, "nodes", CALLEES, "--phase", "After GraphBuilder", "--class", "Invoke*", "--count")
     assert done.stdout.split()[2] == "1"
+
+
+@pytest.mark.parametrize(("rule", "status"), [("compilation-failed", "fails"), ("allocation", "unjudged")])
+def test_a_function_that_failed_before_any_dump_says_so(tmp_path, rule, status):
+    program = shutil.copy(DATA / "tiny/stuck.tiny", tmp_path)
+    edit(tmp_path / program, "(def recurses", f"; irlsp: expect no {rule}\n(def recurses")
+    (verdict,) = verdicts(tmp_path, DATA / "tiny/dumps/stuck", file=program)
+    assert (verdict.status, "failed to compile" in verdict.message) == (status, True)

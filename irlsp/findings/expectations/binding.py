@@ -19,7 +19,7 @@ def functions_meant(
 ) -> list[Function]:
     """Usually one. A method and its bridge, say, have the same text and are judged together."""
     extents = [(_extent(function, sources), function) for function in functions]
-    for line in _lines_meant(text, comment):
+    for line in lines_meant(text, comment):
         heads = [
             (extent, function)
             for extent, function in extents
@@ -39,7 +39,7 @@ def _extent(function: Function, sources: Sources) -> Span | None:
     return sources.function_extent(compilation.function, compilation) or function.place.span
 
 
-def _lines_meant(text: Text, comment: Span) -> range:
+def lines_meant(text: Text, comment: Span) -> range:
     """The lines from the comment to the first that is neither a comment nor only annotations."""
     alone = _OPENING_MARK.fullmatch(text.line(comment.line)[: comment.column - 1])
     last = first = comment.line + 1 if alone and not _CODE_AFTER.search(text.slice(comment)) else comment.line

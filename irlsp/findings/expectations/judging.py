@@ -146,12 +146,9 @@ def _in_full(findings: Sequence[Finding]) -> list[Finding]:
 
 def _obstacle(function: Function) -> Outcome | None:
     """Where the absence of work proves nothing."""
-    failed = any(
-        each.rule == "compilation-failed" and each.severity != "information" for each in function.findings
-    )
     for compiled in function.speaking:
         compilation = compiled.compilation
-        if failed or compilation.failure is not None:
+        if function.failed_late or compilation.failure is not None:
             return Outcome(Status.UNJUDGED, "failed to compile")
         if compilation.tier is Tier.FIRST:
             tier = "C1" if compilation.compiler is Compiler.C1 else "the first tier"
