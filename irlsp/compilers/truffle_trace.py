@@ -1,7 +1,8 @@
 """Truffle's log of compilations, assumptions and transfers to the interpreter: why code was thrown away."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -19,7 +20,7 @@ _OURS = re.compile(
     r"\[engine\] (opt |assumption '|transferToInterpreter at|  \S+\(.*\)$)|Dumping IGV", re.MULTILINE
 )
 _OPT = re.compile(
-    r"\[engine\] opt (done|inval\.|failed) +(?:engine=\d+ +)?id=\d+ +(.*?) *\|(Tier \d|UTC |Timestamp )"
+    r"\[engine\] opt (done|inval\.|failed) +((?:engine=\d+ +)?id=\d+) +(.*?) *\|(Tier \d|UTC |Timestamp )"
 )
 _REASON = re.compile(r"\|Reason:? (.*?)(?:\|(?:UTC|Timestamp) |\Z)", re.DOTALL)
 _ASSUMPTION = re.compile(
@@ -56,7 +57,7 @@ class Trace(TextLog):
         events = _Events(Run(str(self.path.parent)))
         for entry in _entries(text):
             events.read(entry)
-        return [*events.found, *(replace(event, count=count) for event, count in events.transfers.items())]
+        return list(events.all())
 
 
 def _entries(text: str) -> list[str]:
@@ -67,21 +68,34 @@ class _Events:
     """One for each failure, and one for the first reason that each compiled code was thrown away."""
 
     def __init__(self, run: Run) -> None:
-        self.found: list[Event] = []
-        self.transfers: Counter[Event] = Counter()
+        self._found: list[Event] = []
+        self._transfers: Counter[Event] = Counter()
+        self._outcomes: dict[tuple[str, GuestFrame | None], dict[str, str]] = defaultdict(dict)
+        """The last of each call target of a function."""
         self._run = run
         self._live: set[str] = set()
         # An invalidation is followed by the assumption that caused it, and that by its stack trace.
         self._awaiting_assumption: dict[str, int] = {}
         self._awaiting_stack: list[int] = []
 
+    def all(self) -> Iterator[Event]:
+        for event in self._found:
+            if event.kind is not EventKind.FAILED:
+                yield event
+                continue
+            outcomes = self._outcomes[event.name, event.function]
+            if event.lasting or "failed" in outcomes.values():
+                # Of two splits, or two lambdas on a line, nothing tells which dump is of the one that failed.
+                yield replace(event, lasting=event.lasting and len(outcomes) == 1)
+        yield from (replace(event, count=count) for event, count in self._transfers.items())
+
     def read(self, entry: str) -> None:
         if opt := _OPT.match(entry):
             reason = _REASON.search(entry)
             source = _SOURCE.search(entry)
-            self._opt(
-                opt[1], opt[2], reason[1] if reason else "", _function(*source.groups()) if source else None
-            )
+            function = _function(*source.groups()) if source else None
+            self._outcomes[plain_name(opt[3]), function][opt[2]] = opt[1]
+            self._opt(opt[1], opt[3], reason[1] if reason else "", function)
         elif assumption := _ASSUMPTION.match(entry):
             message = f" ({_short(assumption[3], _MAX_MESSAGE)})" if assumption[3] else ""
             self._assumption(plain_name(assumption[2]), f"broken assumption '{assumption[1]}'{message}")
@@ -89,12 +103,12 @@ class _Events:
             self._transfer(entry)
         elif entry.startswith("[engine] opt fail ") and _DUMP_WRITER in entry:
             # It would have compiled, had it not been dumped.
-            self.found = [each for at, each in enumerate(self.found) if at not in self._awaiting_stack]
+            self._found = [each for at, each in enumerate(self._found) if at not in self._awaiting_stack]
             self._awaiting_stack.clear()
             self._awaiting_assumption.clear()
         elif entry.startswith(("[engine]   ", "[engine] opt fail ")):
             for at in self._awaiting_stack:
-                self.found[at] = replace(self.found[at], position=_position(entry))
+                self._found[at] = replace(self._found[at], position=_position(entry))
             self._awaiting_stack.clear()
 
     def _opt(self, what: str, target: str, reason: str, function: GuestFrame | None) -> None:
@@ -103,9 +117,9 @@ class _Events:
             self._live.add(name)
             self._awaiting_assumption.pop(name, None)
         elif what == "failed":
-            self._awaiting_stack = [len(self.found)]
+            self._awaiting_stack = [len(self._found)]
             lasting = bool(_PERMANENT.match(reason)) and "<OSR" not in target
-            self.found.append(
+            self._found.append(
                 Event(EventKind.FAILED, self._run, name, _short(reason), NOWHERE, function, lasting=lasting)
             )
         else:
@@ -115,7 +129,7 @@ class _Events:
         self._invalidate(name, reason)
         at = self._awaiting_assumption.pop(name, None)
         if at is not None:
-            self.found[at] = replace(self.found[at], reason=_short(reason))
+            self._found[at] = replace(self._found[at], reason=_short(reason))
             self._awaiting_stack.append(at)
 
     def _transfer(self, entry: str) -> None:
@@ -128,13 +142,13 @@ class _Events:
             self._awaiting_assumption.pop(name, None)
         elif position.host and (guest := _INNERMOST.match(entry)):
             name, function = plain_name(guest[1]), _function(guest[2], guest[3])
-            self.transfers[Event(EventKind.TRANSFERRED, self._run, name, "", position, function)] += 1
+            self._transfers[Event(EventKind.TRANSFERRED, self._run, name, "", position, function)] += 1
 
     def _invalidate(self, name: str, reason: str, position: Position = NOWHERE) -> None:
         if name in self._live:
             self._live.remove(name)
-            self._awaiting_assumption[name] = len(self.found)
-            self.found.append(
+            self._awaiting_assumption[name] = len(self._found)
+            self._found.append(
                 Event(EventKind.INVALIDATED, self._run, name, _short(reason), position=position)
             )
 

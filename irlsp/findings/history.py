@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from pathlib import PureWindowsPath
+from urllib.parse import unquote
 
 from msgspec import Struct
 
@@ -77,17 +79,25 @@ def _with_undumped(namesakes: list[History], failures: list[Event]) -> list[Hist
         for event in failures
         if event.run.id == newest.run.id and not any(_is_of(event, each.representative) for each in dumped)
     }
-    # Between runs an edit may have moved the function, so any of its name may be the one.
-    return [
-        *(dumped if undumped else namesakes),
-        *(History(each.name, (), (), (), (), (each,)) for each in undumped.values()),
-    ]
+    # Between runs an edit may have moved the function, so any of its name in its file may be the one.
+    kept = [each for each in apart if not any(_is_in_file(e, each.representative) for e in undumped.values())]
+    return [*dumped, *kept, *(History(each.name, (), (), (), (), (each,)) for each in undumped.values())]
 
 
 def _is_of(event: Event, compilation: Compilation) -> bool:
     """Lambdas and constructors share their names."""
     function = compilation.function
-    return not (event.function and function) or event.function.line == function.line
+    return not (event.function and function) or (
+        event.function.line == function.line and _is_in_file(event, compilation)
+    )
+
+
+def _is_in_file(event: Event, compilation: Compilation) -> bool:
+    """A trace may name a source by something else than its file, as in `<module>`."""
+    traced, function = event.function, compilation.function
+    if traced is None or traced.uri.startswith("<") or not isinstance(function, GuestFrame):
+        return True
+    return PureWindowsPath(traced.uri).name == PureWindowsPath(unquote(function.uri)).name
 
 
 def _newest_first(summaries: Sequence[Summary]) -> list[Compiled]:

@@ -1,5 +1,8 @@
 """Which compilation speaks for a function."""
 
+import pytest
+from msgspec.structs import replace
+
 from irlsp.ir.frames import GuestFrame, HostFrame, Method
 from irlsp.ir.sites import Compiler, Event, EventKind, Kind, Run, Tier
 from tests.findings.check import (
@@ -187,3 +190,20 @@ def test_the_class_behind_a_pattern_switch_is_not_the_users(tmp_path):
     switch = HostFrame(Method("app.Cart$$TypeSwitch/0x8d24b320", "typeSwitch", "(Ljava/lang/Object;I)I"))
     (function,) = analysis_of(tmp_path, compiled(switch)).functions
     assert (function.place.library, function.summary) == (True, "clean")
+
+
+@pytest.mark.parametrize("run", ["run", "new"])
+def test_a_failure_in_another_file_leaves_its_namesake_alone(tmp_path, run):
+    elsewhere = replace(
+        failure(STEP, run, lasting=True, time=6), function=GuestFrame("other.js", "", 1, 0, 0)
+    )
+    (function,) = analysis_of(tmp_path, compiled(STEP, new_vec(), time=5), events=[elsewhere]).functions
+    assert function.summary == "1 allocation · ~56 B/call"
+
+
+def test_a_late_failure_is_never_clean(tmp_path):
+    off = {"compilation-failed": "off"}
+    (function,) = analysis_of(
+        tmp_path, compiled(STEP), events=[failure(STEP, lasting=True)], severity=off
+    ).functions
+    assert (function.summary, function.failed_late) == ("compilation failed", True)

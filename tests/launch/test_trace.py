@@ -59,17 +59,26 @@ def test_only_the_first_cause_counts_and_the_dump_writers_failure_is_not_the_pro
     assert other_messages(tmp_path / "a.trace") == ["[python] WARNING: something of its own\n  on two lines"]
 
 
-def test_only_a_permanent_bailout_of_a_whole_function_lasts(tmp_path):
-    entry = (
-        "[engine] opt failed id=7  {} |Tier 2|Reason: jdk.graal.compiler.core.common.{}BailoutException: x\n"
-    )
-    cases = [("f", "Permanent"), ("f", "Retryable"), ("f<OSR@9>", "Permanent")]
-    (tmp_path / "a.trace").write_text("".join(entry.format(*case) for case in cases))
-    assert [event.lasting for event in open_dump(tmp_path / "a.trace").summarize().events] == [
-        True,
-        False,
-        False,
-    ]
+FAILED = (
+    "[engine] opt failed id=7  {} |Tier 2|Reason: jdk.graal.compiler.{}BailoutException: x|UTC 1|Src a.js:3\n"
+)
+DONE = "[engine] opt done   id={}  f |Tier 2|UTC 1|Src a.js:3\n"
+
+
+@pytest.mark.parametrize(
+    ("trace", "lasting"),
+    [
+        (DONE.format(7) + FAILED.format("f", "Permanent"), [True]),
+        (FAILED.format("f", "Retryable"), [False]),
+        (FAILED.format("f", "Retryable") + DONE.format(7), []),
+        (FAILED.format("f<OSR@9>", "Permanent"), [False]),
+        (FAILED.format("f", "Permanent") + DONE.format(8), [False]),
+    ],
+    ids=["permanent", "to be retried", "retried", "a loop", "beside a twin"],
+)
+def test_which_failures_last(tmp_path, trace, lasting):
+    (tmp_path / "a.trace").write_text(trace)
+    assert [event.lasting for event in open_dump(tmp_path / "a.trace").summarize().events] == lasting
 
 
 def test_other_programs_traces_are_passed_over(tmp_path):
