@@ -9,6 +9,7 @@ from urllib.parse import quote
 from irlsp import __version__
 from irlsp.cli.report_json import finding_json
 from irlsp.cli.workspace import Workspace
+from irlsp.findings.merge import by_range
 from irlsp.findings.model import Finding
 from irlsp.findings.rules import RULES
 from irlsp.ir.sites import Problem
@@ -27,7 +28,7 @@ _PROPERTIES = ("frequency", "bytes_per_call", "precision", "subject")
 def print_findings(findings: Sequence[Finding], workspace: Workspace) -> None:
     shown = (
         finding
-        for finding in findings
+        for finding, *_ in by_range(findings)
         if finding.severity != "hint" and (workspace.settings.show_library or not finding.place.library)
     )
     print_log(
