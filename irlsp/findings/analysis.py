@@ -92,7 +92,7 @@ class _Judge:
             history=history.compilations,
             findings=findings,
             summary=" · ".join(parts),
-            failed_late=any(event.lasting for event in history.events),
+            failed_late=history.failed_late,
         )
 
     def _change(self, history: History) -> list[str]:

@@ -3,8 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from pathlib import PureWindowsPath
-from urllib.parse import unquote
+from posixpath import basename
 
 from msgspec import Struct
 
@@ -12,6 +11,7 @@ from irlsp.findings.grouping import grouped
 from irlsp.findings.model import Compiled
 from irlsp.ir.frames import GuestFrame
 from irlsp.ir.sites import Compilation, Compiler, Event, EventKind, Summary, Tier
+from irlsp.sources.uris import dump_path, plain_path
 from irlsp.sources.workspace import Sources
 
 # A hidden class is named after its address, which changes from run to run.
@@ -30,6 +30,10 @@ class History(Struct, frozen=True):
     """Those that spoke in the run before."""
     events: tuple[Event, ...] = ()
     """Of the run that speaks."""
+
+    @property
+    def failed_late(self) -> bool:
+        return any(event.lasting for event in self.events)
 
     @property
     def representative(self) -> Compilation:
@@ -97,7 +101,7 @@ def _is_in_file(event: Event, compilation: Compilation) -> bool:
     traced, function = event.function, compilation.function
     if traced is None or traced.uri.startswith("<") or not isinstance(function, GuestFrame):
         return True
-    return PureWindowsPath(traced.uri).name == PureWindowsPath(unquote(function.uri)).name
+    return basename(plain_path(traced.uri)) == basename(dump_path(function.uri))
 
 
 def _newest_first(summaries: Sequence[Summary]) -> list[Compiled]:

@@ -3,10 +3,10 @@
 import re
 
 from irlsp.findings.model import Finding
+from irlsp.sources.compiled_text import ONLY_OUR_COMMENT
 from irlsp.sources.workspace import Sources
 
 _COMMENT = re.compile(r"irlsp:\s*ignore\s+([\w-]+(?:\s*,\s*[\w-]+)*)")
-_ALONE = re.compile(r"\W*irlsp:")
 
 
 def comment(rule: str) -> str:
@@ -21,7 +21,7 @@ def is_ignored(finding: Finding, sources: Sources) -> bool:
         return False
     line = place.span.line
     above = text.line(line - 1) if line > 1 else ""
-    lines = [text.line(line), above if _ALONE.match(above) else ""]
+    lines = [text.line(line), above if ONLY_OUR_COMMENT.match(above) else ""]
     return any(
         finding.rule in re.split(r"[\s,]+", names) for each in lines for names in _COMMENT.findall(each)
     )

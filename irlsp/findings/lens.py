@@ -20,9 +20,7 @@ def summary(
 ) -> list[str]:
     compilation = history.representative
     counts = _counts(findings)
-    failed = history.current[0].compilation.failure is not None or any(
-        each.lasting for each in history.events
-    )
+    failed = history.failed_late or history.current[0].compilation.failure is not None
     if failed and _FAILED not in counts:
         counts.insert(0, _FAILED)
     if not succeeded(compilation):

@@ -24,10 +24,14 @@ class Phase:
     callee: str = ""
     """The method or snippet that the graph is of, where the compiler prepares one for inlining."""
 
+    @property
+    def is_own_graph(self) -> bool:
+        return not (self.tree or self.callee)
+
 
 def last_named(phases: Sequence[Phase], name: str) -> Phase | None:
     """Of the function's own graphs: the last with this name, or else with its words in their order."""
-    own = [phase for phase in phases if not (phase.tree or phase.callee)]
+    own = [phase for phase in phases if phase.is_own_graph]
     words = re.compile(".*".join(map(re.escape, name.split())), re.IGNORECASE)
     matches = [phase for phase in own if phase.name.lower() == name.lower()]
     matches = matches or [phase for phase in own if words.search(phase.name)]

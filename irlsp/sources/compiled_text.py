@@ -18,6 +18,7 @@ from irlsp.sources.text import BOM, Text
 _PRINTED_LINE_END = re.compile(r"(\r?\\n|\r?\n|\r)")
 # Our own comments are added after a run, to silence or to check its findings.
 _OUR_COMMENT = r"(?:#|//|--)[ \t]*irlsp:[^\r\n]*"
+ONLY_OUR_COMMENT = re.compile(r"\W*irlsp:")
 _AFTER_CODE = re.compile(rf"[ \t]*(?:{_OUR_COMMENT})?(?:\r\n|\r|\n|(?P<escape>\\n))")
 _COMMENT_LINES = re.compile(rf"(?:[ \t]*{_OUR_COMMENT}(?:\r\n|\r|\n))+")
 
@@ -53,7 +54,7 @@ def header(compiled: SourceText) -> str:
 
 
 def past_our_comments(text: Text, line: int) -> int:
-    while re.match(r"\W*irlsp:", text.line(line)):
+    while ONLY_OUR_COMMENT.match(text.line(line)):
         line += 1
     return line
 

@@ -1,7 +1,6 @@
 """How a guest language's offsets fall in a text."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from irlsp.ir.frames import GuestFrame, SourceText, Span
@@ -16,7 +15,7 @@ class Reading:
 
     def __init__(self, content: str, encoding: str, bom: bool = False) -> None:
         self._text = Text(content)
-        self._encoding = encoding
+        self.encoding = encoding
         self._skipped = count_units(BOM, encoding) if bom else 0
         self.length = count_units(self._text.content, encoding) + self._skipped
 
@@ -42,7 +41,7 @@ class Reading:
         return self._text.position(self._offset(frame.start))[0]
 
     def _offset(self, units: int) -> int:
-        return count_characters(self._text.content, units - self._skipped, self._encoding)
+        return count_characters(self._text.content, units - self._skipped, self.encoding)
 
 
 class Miscounted(Reading):
@@ -87,8 +86,9 @@ def encodings(language: str) -> tuple[str, ...]:
 @lru_cache(maxsize=16)
 def readings(text: Text, language: str) -> list[Reading]:
     """The file as it is, then as a checkout on another system would have it."""
+    forms = [(text.content, text.bom), ("\n".join(text.lines), False), ("\r\n".join(text.lines), False)]
     found = []
-    for content, bom in _checkouts(text):
+    for content, bom in dict.fromkeys(forms):
         *in_bytes, in_units = (Reading(content, each, bom) for each in encodings(language))
         mixed = [Miscounted(content, bom)] if in_bytes and in_units.length != in_bytes[0].length else []
         found += [*in_bytes, *mixed, in_units]
@@ -105,14 +105,10 @@ def is_counted_right(text: Text, section: GuestFrame, span: Span) -> bool:
     but in units, and is seldom whole."""
     if _is_whole_lines(text, span):
         return starts_as_it_did(text, section, span)
-    starts = (Reading(content, "utf-8", bom).span(section.start, 0) for content, bom in _checkouts(text))
+    in_bytes = (each for each in readings(text, section.language) if each.encoding == "utf-8")
+    starts = (each.span(section.start, 0) for each in in_bytes)
     in_place = any((start.line, start.column) == (span.line, span.column) for start in starts)
     return in_place and _is_whole(text.slice(span))
-
-
-def _checkouts(text: Text) -> Iterable[tuple[str, bool]]:
-    forms = [(text.content, text.bom), ("\n".join(text.lines), False), ("\r\n".join(text.lines), False)]
-    return dict.fromkeys(forms)
 
 
 def _is_whole(code: str) -> bool:

@@ -13,6 +13,7 @@ from irlsp.view.picture import printable
 _LISTED = 400
 _Item = TypeVar("_Item")
 _name = attrgetter("name")
+_is_own_graph = attrgetter("is_own_graph")
 
 
 class ViewError(DumpError):
@@ -71,10 +72,6 @@ def require_nodes(graph: Graph, nodes: Iterable[int]) -> None:
 def _functions(units: Sequence[Unit]) -> list[str]:
     """A name may end in a note that tells the compilations of one function apart: ` [C2 #64]`."""
     return sorted({unit.name.partition(" [")[0] for unit in units})
-
-
-def _is_own_graph(phase: Phase) -> bool:
-    return not (phase.tree or phase.callee)
 
 
 def _phase_named(unit: Unit, name: str) -> Phase:

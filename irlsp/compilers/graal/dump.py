@@ -108,15 +108,15 @@ class GraalDump(Dump):
 
 
 def _phases(unit: Graphs) -> tuple[Phase, ...]:
-    kinds = {**dict.fromkeys(unit.asts, "AST: "), **dict.fromkeys(unit.call_trees, "Call tree: ")}
+    trees = {**dict.fromkeys(unit.asts, "AST: "), **dict.fromkeys(unit.call_trees, "Call tree: ")}
     callees = unit.callees
-    kinds |= {entry: f"{callee}: " for entry, callee in callees.items()}
+    prefixes = trees | {entry: f"{callee}: " for entry, callee in callees.items()}
     return tuple(
         Phase(
             entry.index,
-            kinds.get(entry, "") + entry.name,
+            prefixes.get(entry, "") + entry.name,
             entry.node_count,
-            tree=entry in kinds and entry not in callees,
+            tree=entry in trees,
             callee=callees.get(entry, ""),
         )
         for entry in unit.entries

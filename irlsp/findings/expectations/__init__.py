@@ -1,5 +1,6 @@
 """Holds compiled functions against the expectations in their comments."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from irlsp.findings.expectations.binding import functions_meant, lines_meant
 from irlsp.findings.expectations.judging import Judge, Status, worst
 from irlsp.findings.expectations.nodes import Graphs
 from irlsp.findings.expectations.syntax import MARKER, MalformedError, NoFindings, parse
-from irlsp.findings.model import Analysis, Function, Related
+from irlsp.findings.model import Analysis, Finding, Function, Related
 from irlsp.findings.rules import RULES
 from irlsp.ir.frames import Span
 from irlsp.settings import Settings
@@ -38,8 +39,12 @@ def check(
 ) -> list[Verdict]:
     """`graphs` opens a dump. While it is the same object, no graph is decoded twice."""
     judge = Judge(sources, settings, graphs)
+    compiled: dict[Path | None, list[Function]] = defaultdict(list)
+    for function in analysis.functions:
+        compiled[function.place.file].append(function)
+    failures = [each for each in analysis.findings if each.rule == "compilation-failed"]
     return [
-        _verdict(file, text, comment, analysis, sources, judge)
+        _verdict(file, text, comment, compiled[file], failures, sources, judge)
         for file in sorted(set(files))
         if (text := sources.text(file))
         for comment in _comments(text)
@@ -63,7 +68,13 @@ def _parses(rest: str) -> bool:
 
 
 def _verdict(
-    file: Path, text: Text, comment: Span, analysis: Analysis, sources: Sources, judge: Judge
+    file: Path,
+    text: Text,
+    comment: Span,
+    functions: Sequence[Function],
+    failures: Sequence[Finding],
+    sources: Sources,
+    judge: Judge,
 ) -> Verdict:
     place = Place(sources.name(file), comment.line, Precision.LINE, file, comment)
     if (found := MARKER.match(text.slice(comment))) and found["slip"]:
@@ -76,20 +87,17 @@ def _verdict(
         return Verdict(Status.MALFORMED, place, keyword + rest, f"Malformed expectation: {error}.")
     written = keyword + rest[:length]
     place = replace(place, span=replace(comment, end_column=comment.column + len(marker + written)))
-    functions = [each for each in analysis.functions if each.place.file == file]
     meant = functions_meant(text, comment, functions, sources)
     if not meant:
+        # A function that fails early has no compilation.
         lines = lines_meant(text, comment)
-        for each in analysis.findings:  # A function that fails early has no compilation.
-            if each.rule == "compilation-failed" and each.place.file == file and each.place.line in lines:
-                is_named = isinstance(expectation, NoFindings) and each.rule in expectation.rules
-                return Verdict(
-                    Status.FAILS if is_named else Status.UNJUDGED,
-                    place,
-                    written,
-                    f"{each.message}.",
-                    each.function,
-                )
+        failure = next(
+            (each for each in failures if each.place.file == file and each.place.line in lines), None
+        )
+        if failure:
+            is_named = isinstance(expectation, NoFindings) and failure.rule in expectation.rules
+            status = Status.FAILS if is_named else Status.UNJUDGED
+            return Verdict(status, place, written, f"{failure.message}.", failure.function)
         return Verdict(Status.UNJUDGED, place, written, _why_unbound(functions))
     outcome = worst([judge.judge(expectation, function) for function in meant])
     name = meant[0].name
