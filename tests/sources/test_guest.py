@@ -154,7 +154,8 @@ filler = st.lists(st.sampled_from(["a ", "\t", "é ", "面 ", "🙂", "\n", "\r\
 def test_any_section_is_found_again_wherever_its_function_went(
     tmp_path_factory, ran, saved, before, after, units
 ):
-    function = f"{{{before}[HERE]{after}}}"
     units = dict(zip(("language", "encoding"), units, strict=True))
+    opening, closing = "{}" if units["language"] == "ruby" else "<>"  # Ruby's must look like a function.
+    function = f"{opening}{before}[HERE]{after}{closing}"
     frame, text = section(ran + function, "[HERE]", **units), compiled_text(ran + function, function, **units)
     assert show(tmp_path_factory.mktemp("any"), saved + function, frame, [text]) == "[HERE]"
