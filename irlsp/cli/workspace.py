@@ -21,8 +21,8 @@ from irlsp.index.batch import read_all
 from irlsp.index.class_paths import ClassPaths
 from irlsp.index.discovery import configured_locations, default_locations, list_dumps, real_path
 from irlsp.index.entry import Outcome
-from irlsp.index.runs import regroup
 from irlsp.ir.sites import Problem, Summary
+from irlsp.runs.vms import regroup
 from irlsp.settings import FILE_NAME, InlayHints, Settings, load_settings
 from irlsp.sources.workspace import Sources
 

@@ -11,9 +11,9 @@ from irlsp.index.discovery import Listing
 from irlsp.index.entry import Entry, Outcome
 from irlsp.index.pool import Pool
 from irlsp.index.priority import Priority
-from irlsp.index.runs import regroup
 from irlsp.index.stamps import Seen
 from irlsp.ir.sites import Problem, Summary
+from irlsp.runs.vms import regroup
 
 SLICE_SECONDS = 0.05
 """How long `work` takes at most, so that events and progress are not held up."""

@@ -12,10 +12,10 @@ from irlsp.index.class_paths import ClassPaths
 from irlsp.index.discovery import list_dumps, real_path
 from irlsp.index.locations import Locations
 from irlsp.index.pace import Pace
-from irlsp.index.runs import RUN_FILE
 from irlsp.index.stamps import stamp_of
 from irlsp.index.watcher import Heard, Watcher
 from irlsp.ir.sites import Problem
+from irlsp.runs.record import RUN_FILE
 from irlsp.settings import FILE_NAME, Settings
 from irlsp.sources.folders import from_setting
 

@@ -12,9 +12,10 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from irlsp.index.jmh import Fork
-from irlsp.index.runs import RUN_FILE, RunRecord, is_build_tool, read_record
 from irlsp.launch import patterns
+from irlsp.runs.jmh import Fork
+from irlsp.runs.record import RUN_FILE, RunRecord, read_record
+from irlsp.runs.vms import is_build_tool
 
 _NAME = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d+")
 _LOGGED_COMMAND = re.compile(r"<command>\s*(.*)")

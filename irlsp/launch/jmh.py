@@ -4,8 +4,8 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 
-from irlsp.index.jmh import Fork
 from irlsp.launch import flags
+from irlsp.runs.jmh import Fork
 
 BENCHMARK_LIST = "META-INF/BenchmarkList"
 

@@ -1,5 +1,5 @@
-from irlsp.index.runs import regroup
 from irlsp.ir.sites import Compilation, Compiler, Run, Summary
+from irlsp.runs.vms import regroup
 
 
 def runs(*compilations):

@@ -5,12 +5,12 @@ import gzip
 import pytest
 from msgspec.structs import replace
 
-from irlsp.index.jmh import FORK_MAIN, Fork
-from irlsp.index.runs import regroup
 from irlsp.ir.frames import HostFrame, Method, Position
 from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Summary
 from irlsp.launch import jmh
 from irlsp.launch.folders import RunFolder
+from irlsp.runs.jmh import FORK_MAIN, Fork
+from irlsp.runs.vms import regroup
 from tests.paths import DATA
 
 

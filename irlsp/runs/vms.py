@@ -4,19 +4,15 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 
-import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
-from irlsp.index import jmh
-from irlsp.index.refusals import with_refusals
-from irlsp.index.restarts import split_restarts
 from irlsp.ir.sites import Compilation, Compiler, Event, Run, Summary
-
-RUN_FILE = "run.json"
+from irlsp.runs import jmh
+from irlsp.runs.inlining_reasons import with_inlining_reasons
+from irlsp.runs.record import read_record
+from irlsp.runs.restarts import split_restarts
 
 # Gradle's workers, in `worker.org.gradle`, and Surefire's forks run the user's code, so they stay.
 _BUILD_TOOL = re.compile(
@@ -27,34 +23,9 @@ _BUILD_TOOL = re.compile(
 )
 
 
-class RunRecord(Struct, frozen=True):
-    """What `irlsp run` leaves in its folder."""
-
-    irlsp: int
-    """The version of this record, and the mark of a folder that irlsp made."""
-    started: float
-    process: int
-    """Of the `irlsp run` that made it."""
-    forks: tuple[jmh.Fork, ...] = ()
-    only: tuple[str, ...] = ()
-    """Globs of a class and a method. They limit HotSpot's compilations, as a log holds them all."""
-
-    def wants(self, name: str) -> bool:
-        method = name.partition("(")[0].replace("$", ".")
-        globs = (glob.replace("$", ".") for glob in self.only)
-        return not self.only or any(fnmatchcase(f".{method}", f"*.{glob}") for glob in globs)
-
-
-def read_record(folder: Path) -> RunRecord | None:
-    try:
-        return msgspec.json.decode((folder / RUN_FILE).read_bytes(), type=RunRecord)
-    except (OSError, ValueError, msgspec.DecodeError):
-        return None
-
-
 def regroup(summaries: Sequence[Summary]) -> list[Summary]:
     folders: dict[str, list[Summary]] = defaultdict(list)
-    for summary in split_restarts(with_refusals(summaries)):
+    for summary in split_restarts(with_inlining_reasons(summaries)):
         folders[os.path.dirname(summary.path)].append(summary)  # noqa: PTH120 (a Path for each is slow)
     return [summary for folder, members in folders.items() for summary in _regroup_folder(folder, members)]
 

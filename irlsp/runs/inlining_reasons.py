@@ -13,7 +13,7 @@ from irlsp.ir.sites import Cause, Compilation, Compiler, EventKind, Kind, Site, 
 _HIDDEN = re.compile(r"(\$\$Lambda|[/.+]0x).*")
 
 
-def with_refusals(summaries: Sequence[Summary]) -> Sequence[Summary]:
+def with_inlining_reasons(summaries: Sequence[Summary]) -> Sequence[Summary]:
     """The log's events are used up."""
     reasons: dict[tuple[str, str], dict[Hashable, str]] = {}
     for summary in summaries:

@@ -1,0 +1,36 @@
+"""`run.json`: what `irlsp run` notes of a run."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from irlsp.runs import jmh
+
+RUN_FILE = "run.json"
+
+
+class RunRecord(Struct, frozen=True):
+    """What `irlsp run` leaves in its folder."""
+
+    irlsp: int
+    """The version of this record, and the mark of a folder that irlsp made."""
+    started: float
+    process: int
+    """Of the `irlsp run` that made it."""
+    forks: tuple[jmh.Fork, ...] = ()
+    only: tuple[str, ...] = ()
+    """Globs of a class and a method. They limit HotSpot's compilations, as a log holds them all."""
+
+    def wants(self, name: str) -> bool:
+        method = name.partition("(")[0].replace("$", ".")
+        globs = (glob.replace("$", ".") for glob in self.only)
+        return not self.only or any(fnmatchcase(f".{method}", f"*.{glob}") for glob in globs)
+
+
+def read_record(folder: Path) -> RunRecord | None:
+    try:
+        return msgspec.json.decode((folder / RUN_FILE).read_bytes(), type=RunRecord)
+    except (OSError, ValueError, msgspec.DecodeError):
+        return None
