@@ -8,7 +8,9 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from irlsp.compilers import may_be_dump
+from irlsp.formats.kept import KEPT_FOLDER
 from irlsp.ir.sites import Problem
+from irlsp.runs.record import RUN_FILE
 from irlsp.settings import Settings
 from irlsp.sources.folders import INSTALLED, from_setting
 
@@ -113,4 +115,9 @@ def _children(folder: str) -> list[str]:
             if may_be_dump(item.name)
             or ((item.is_symlink() or item.is_dir()) and not is_passed_over(item.name))
         ]
-    return [path for _, path in sorted(chosen, reverse=True)]
+    return [path for _, path in sorted(chosen, reverse=True) if not is_kept_copy(path)]
+
+
+def is_kept_copy(folder: str) -> bool:
+    """A run's sources and classes. A folder of the user's may have the same name."""
+    return folder.endswith(os.sep + KEPT_FOLDER) and Path(folder).with_name(RUN_FILE).exists()

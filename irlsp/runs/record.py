@@ -22,6 +22,27 @@ class RunRecord(Struct, frozen=True):
     forks: tuple[jmh.Fork, ...] = ()
     only: tuple[str, ...] = ()
     """Globs of a class and a method. They limit HotSpot's compilations, as a log holds them all."""
+    command_key: str = ""
+    """Equal for runs of the same command. It is a digest, since arguments can hold secrets."""
+    title: str = ""
+    """A short name for the command, as `java demo.Main` or `mvn test`."""
+    ended: bool = True
+    """False until the program has ended and its sources and classes are kept."""
+    status: int | None = None
+    """The program's exit status."""
+    waited: bool | None = None
+    """Whether the program was made to wait for its compilations."""
+
+    def is_going(self) -> bool:
+        """Not ended, and the `irlsp run` that makes it is still there."""
+        if self.ended:
+            return False
+        import psutil  # slow to load
+
+        try:
+            return psutil.Process(self.process).create_time() <= self.started + 1
+        except (psutil.Error, ValueError, OverflowError):
+            return False
 
     def wants(self, name: str) -> bool:
         method = name.partition("(")[0].replace("$", ".")
