@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from irlsp.ir import samples
 from irlsp.ir.frames import NOWHERE, Frame, GuestFrame, Position, SourceText
 
 
@@ -183,3 +184,4 @@ class Summary(Struct, frozen=True, array_like=True, gc=False):
     """Other files that were looked for, found or not. The summary is void when one changes."""
     resume: bytes = b""
     """The reader's own note of how far it came, so that it can read only what a growing file gains."""
+    profile: "samples.Profile | None" = None
