@@ -40,6 +40,10 @@ class Edits:
             return None
         return Located(span, located.precision, Outline(header, self._extent(function.extent, header, shift)))
 
+    def follow_span(self, span: Span) -> Span | None:
+        """None where its text changed."""
+        return self._span(span, None)
+
     def _shift(self, extent: Span) -> int | None:
         """How far an unchanged function went. A diff loses one that was moved past others."""
         if extent not in self._shifts:

@@ -3,6 +3,7 @@
 import re
 
 from irlsp.ir.frames import HostFrame, Span
+from irlsp.sources.instructions import Instructions
 from irlsp.sources.place import Located, Outline, Precision, Wanted
 from irlsp.sources.text import Text
 
@@ -10,15 +11,33 @@ _NO_CODE = ("//", "/*", "* ", "*/", "import ", "package ")
 
 
 class LineLocator:
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, instructions: Instructions, *, trusted: bool) -> None:
         self._text = text
+        self._instructions = instructions
+        self._trusted = trusted
         self._last_line = len(text.lines) - (not text.lines[-1])
+
+    def misfits(self) -> int:
+        """How many of the run's methods don't fit this text."""
+        return sum(
+            any(
+                line <= self._last_line and not self._fit(HostFrame(method), line)
+                for line in self._instructions.lines(method)
+            )
+            for method in self._instructions.methods()
+        )
 
     def locate(self, frame: HostFrame, wanted: Wanted) -> Located | None:
         line = frame.line
         # Kotlin numbers the lines of inlined functions past the end of the file.
         if line is None or line > self._last_line:
             return self.locate_function(frame)
+        located = self._fit(frame, line)
+        if located is None and self._trusted and (span := self._text.line_span(line)):
+            return Located(span, Precision.LINE)
+        return located
+
+    def _fit(self, frame: HostFrame, line: int) -> Located | None:
         span = self._text.line_span(line)
         if span is None or self._text.slice(span).startswith(_NO_CODE):
             return None

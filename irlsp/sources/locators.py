@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from irlsp.ir.frames import Frame, GuestFrame
 from irlsp.ir.sites import Compilation
 from irlsp.sources.guest import GuestLocator
+from irlsp.sources.instructions import Instructions, InstructionTable
 from irlsp.sources.lines import LineLocator
+from irlsp.sources.origins import host_path
 from irlsp.sources.place import Located, Wanted
 from irlsp.sources.text import Text
 
@@ -23,7 +25,7 @@ def locate(
         guest = _guest_locator(text, frame.uri, frame.language, _Same(compilation))
         return guest.locate(frame) if wanted else guest.locate_function(frame)
     try:
-        host = _host_locator(text, file_name, _Same(compilation))
+        host = _host_locator(text, file_name, host_path(frame), _Same(compilation))
         return host.locate(frame, wanted) if wanted else host.locate_function(frame)
     except RecursionError:  # Generated code can nest without end.
         return None
@@ -52,9 +54,12 @@ def _guest_locator(text: Text, uri: str, language: str, key: _Same) -> GuestLoca
 
 
 @lru_cache(maxsize=32)
-def _host_locator(text: Text, file_name: str, key: _Same) -> "JavaLocator | LineLocator":
+def _host_locator(text: Text, file_name: str, path: str, key: _Same) -> "JavaLocator | LineLocator":
+    table = InstructionTable()
+    table.add_compilation(key.compilation)
+    instructions = table.by_file().get(path, Instructions())
     if not file_name.endswith(".java"):
-        return LineLocator(text)
+        return LineLocator(text, instructions, trusted=False)
     from irlsp.sources.java.locator import JavaLocator
 
-    return JavaLocator(text, file_name, key.compilation)
+    return JavaLocator(text, file_name, instructions, trusted=False)

@@ -39,7 +39,7 @@ class Origin(Struct, frozen=True, gc=False):
     library: bool = False
 
 
-class Wanted(Struct, frozen=True, gc=False):
+class Wanted(Struct, frozen=True, array_like=True, gc=False):
     """Which expression on a Java line is meant."""
 
     kind: Kind | None = None

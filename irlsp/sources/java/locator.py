@@ -1,11 +1,11 @@
 """A Java frame in a text that may not be the one that was compiled."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import PurePath
 
 from irlsp.ir.frames import HostFrame, Method
-from irlsp.ir.sites import Compilation, Kind
+from irlsp.sources.instructions import Instructions, Lines, essential
 from irlsp.sources.java.matching import callee_of, may_be_unwritten, test_for
 from irlsp.sources.java.operations import Act, Operation
 from irlsp.sources.java.order import narrow
@@ -17,9 +17,6 @@ from irlsp.sources.place import Located, Outline, Precision, Wanted
 from irlsp.sources.text import Text
 
 _GENERATED = re.compile(r"<init>|<clinit>|\$?values|valueOf|access\$\d+|\$deserializeLambda\$")
-
-_Instructions = dict[int, dict[int, set[Wanted]]]
-"""What a compilation shows of one method, by line and bytecode index."""
 
 
 class _File:
@@ -42,13 +39,10 @@ class _File:
         return Outline(header, header if scope.name == CLASS else self.syntax.span(scope.node, scope.node))
 
 
-_parse = lru_cache(maxsize=32)(_File)
-
-
 class _CompiledMethod:
     """One method's instructions, laid against its source."""
 
-    def __init__(self, file: _File, method: Method, seen: _Instructions) -> None:
+    def __init__(self, file: _File, method: Method, seen: Lines) -> None:
         self._file = file
         self._method = method
         self._seen = seen
@@ -94,7 +88,7 @@ class _CompiledMethod:
                 return True
         return False
 
-    def _is_elsewhere(self, scopes: list[Scope], line: int, wants: set[Wanted]) -> bool:
+    def _is_elsewhere(self, scopes: list[Scope], line: int, wants: list[Wanted]) -> bool:
         if any(map(may_be_unwritten, wants)) or any(self._choices(scope, line, wants) for scope in scopes):
             return False
         return any(
@@ -107,7 +101,7 @@ class _CompiledMethod:
 
     def sources(self, scope: Scope, line: int, bci: int, wanted: Wanted) -> list[Operation]:
         """The operations that an instruction may have come from."""
-        own = self._choices(scope, line, {wanted})
+        own = self._choices(scope, line, [wanted])
         if len(own) > 1:
             allowed = self._narrow(scope, line).get(bci, own)
             own = [index for index in own if index in allowed] or own
@@ -129,7 +123,7 @@ class _CompiledMethod:
             self._narrowed[scope, line] = narrow(choices, operations, descriptors)
         return self._narrowed[scope, line]
 
-    def _choices(self, scope: Scope, line: int, wants: set[Wanted]) -> list[int]:
+    def _choices(self, scope: Scope, line: int, wants: list[Wanted]) -> list[int]:
         """The indexes of the operations on the line that fit all that is known of an instruction."""
         on_line = [
             (index, each) for index, each in enumerate(self._file.operations(scope)) if line in each.lines
@@ -140,13 +134,22 @@ class _CompiledMethod:
 
 
 class JavaLocator:
-    """Locates the frames that one compilation has in one file."""
+    """Locates the frames that one run has in one file. A `trusted` text is known to be what was compiled."""
 
-    def __init__(self, text: Text, file_name: str, compilation: Compilation) -> None:
+    def __init__(self, text: Text, file_name: str, instructions: Instructions, *, trusted: bool) -> None:
         self._text = text
-        self._file = _parse(text, file_name)
-        self._seen = _instructions(compilation, file_name)
+        self._file_name = file_name
+        self._instructions = instructions
+        self._trusted = trusted
         self._methods: dict[Method, _CompiledMethod] = {}
+
+    @cached_property
+    def _file(self) -> _File:
+        return _File(self._text, self._file_name)
+
+    def misfits(self) -> int:
+        """How many of the run's methods don't fit this text."""
+        return sum(self._compiled(method).has_moved for method in self._instructions.methods())
 
     def locate_function(self, frame: HostFrame) -> Located | None:
         compiled = self._compiled(frame.method)
@@ -164,12 +167,18 @@ class JavaLocator:
         return Located.on(Outline(span, span)) if span else None
 
     def locate(self, frame: HostFrame, wanted: Wanted) -> Located | None:
+        located = self._locate(frame, essential(wanted))
+        if located is None and self._trusted and frame.line and (span := self._text.line_span(frame.line)):
+            return Located(span, Precision.LINE)
+        return located
+
+    def _locate(self, frame: HostFrame, wanted: Wanted) -> Located | None:
         line = frame.line
         if line is None:
             return self.locate_function(frame)
         compiled = self._compiled(frame.method)
         scopes = compiled.covering(line)
-        if not scopes or compiled.has_moved:
+        if not scopes or (not self._trusted and compiled.has_moved):
             return None
         if scopes[0].name == CLASS:
             return Located.on(self._file.outline(scopes[0]))
@@ -186,27 +195,5 @@ class JavaLocator:
 
     def _compiled(self, method: Method) -> _CompiledMethod:
         if method not in self._methods:
-            self._methods[method] = _CompiledMethod(self._file, method, self._seen.get(method, {}))
+            self._methods[method] = _CompiledMethod(self._file, method, self._instructions.lines(method))
         return self._methods[method]
-
-
-def _instructions(compilation: Compilation, file_name: str) -> dict[Method, _Instructions]:
-    # A call's site names its callee without the descriptor, which the list of inlined methods has.
-    inlined: dict[Method, list[Method]] = {}
-    for function in compilation.inlined:
-        if isinstance(function, HostFrame):
-            inlined.setdefault(Method(function.method.holder, function.method.name), []).append(
-                function.method
-            )
-
-    seen: dict[Method, _Instructions] = {}
-    for site in compilation.sites:
-        named = callee_of(Wanted(site.kind, site.subject))
-        overloads = inlined.get(named, []) if named and site.kind is Kind.INLINED_CALL else []
-        callee = overloads[0] if len(overloads) == 1 else None
-        for frame in site.position.host:
-            if frame.line is not None and frame.file in (file_name, None):
-                line = seen.setdefault(frame.method, {}).setdefault(frame.line, {})
-                line.setdefault(frame.bci, set()).add(Wanted(site.kind, site.subject, callee))
-            callee = frame.method
-    return seen
