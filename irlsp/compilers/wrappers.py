@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from irlsp.ir.frames import HostFrame, Method, Position, in_jdk
+from irlsp.ir.hidden_classes import is_lambda
 from irlsp.ir.sites import Compilation, Kind, Site
 
 
@@ -43,7 +44,7 @@ def as_its_body(compilation: Compilation) -> Compilation:
 
 
 def _is_wrapper(frame: HostFrame) -> bool:
-    return "$$Lambda" in frame.method.holder or frame.method.holder.startswith("java.lang.invoke.")
+    return is_lambda(frame.method.holder) or frame.method.holder.startswith("java.lang.invoke.")
 
 
 def without_wrappers(chain: Sequence[HostFrame]) -> tuple[HostFrame, ...]:

@@ -1,16 +1,14 @@
 """Gives the calls in Graal's graphs the reasons that its inlining log has for them."""
 
 import os
-import re
 from collections.abc import Hashable, Sequence
 
 from msgspec.structs import replace
 
 from irlsp.compilers.wrappers import without_wrappers
 from irlsp.ir.frames import Position
+from irlsp.ir.hidden_classes import lasting_name
 from irlsp.ir.sites import Cause, Compilation, Compiler, EventKind, Kind, Site, Summary, Why
-
-_HIDDEN = re.compile(r"(\$\$Lambda|[/.+]0x).*")
 
 
 def with_inlining_reasons(summaries: Sequence[Summary]) -> Sequence[Summary]:
@@ -52,6 +50,6 @@ def _explained(site: Site, reasons: dict[Hashable, str]) -> Site:
 def _call(position: Position) -> Hashable:
     """The log has no descriptors, so lines tell overloads apart. It spells hidden classes in its own way."""
     return tuple(
-        (_HIDDEN.sub("", frame.method.holder), frame.method.name, frame.bci, frame.line)
+        (lasting_name(frame.method.holder), frame.method.name, frame.bci, frame.line)
         for frame in without_wrappers(position.host) or position.host
     )

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from irlsp.compilers.c2.ideal import Ideal
 from irlsp.compilers.hotspot_log.body import java_type
-from irlsp.compilers.hotspot_log.classes import lasting_name
 from irlsp.ir.frames import simple_name
 from irlsp.ir.graph import Role
+from irlsp.ir.hidden_classes import lasting_name
 from irlsp.ir.layout import BOXED, object_size
 from irlsp.ir.sites import Kind
 
@@ -32,36 +32,36 @@ _ROLES = {
 }
 
 
-class Work(NamedTuple):
+class Effect(NamedTuple):
     kind: Kind
     subject: str
     size: int | None = None
 
 
-def work_of(graph: Ideal, node: int) -> Work | None:
+def work_of(graph: Ideal, node: int) -> Effect | None:
     name, spec = graph.name(node), graph.spec(node)
     if name in ALLOCATES:
         return _allocation(graph, node)
     if name == "Lock":
         # Older releases keep the node until macro expansion, and only mark it.
         gone = spec.startswith(("NonEscObj", "Coarsened", "Nested"))
-        return Work(Kind.REMOVED_LOCK if gone else Kind.LOCK, "")
+        return Effect(Kind.REMOVED_LOCK if gone else Kind.LOCK, "")
     if not name.startswith(("CallStaticJava", "CallDynamicJava")):
         return None
     if trap := _TRAP.search(spec):
-        return Work(Kind.DEOPT, trap[1])
+        return Effect(Kind.DEOPT, trap[1])
     if callee := _CALLEE.match(spec):
         holder, member = lasting_name(callee[1]), callee[2]
         if member == "valueOf" and holder in BOXED and f"( {_slots(BOXED[holder])} )" in spec:
             cached = BOXED[holder] in ("boolean", "byte")
-            return None if cached else Work(Kind.BOX, BOXED[holder], object_size([BOXED[holder]]))
-        return Work(Kind.INDIRECT_CALL if "Dynamic" in name else Kind.DIRECT_CALL, f"{holder}.{member}")
+            return None if cached else Effect(Kind.BOX, BOXED[holder], object_size([BOXED[holder]]))
+        return Effect(Kind.INDIRECT_CALL if "Dynamic" in name else Kind.DIRECT_CALL, f"{holder}.{member}")
     if runtime := _RUNTIME_ALLOCATION.search(spec):
-        return Work(Kind.ALLOCATION, "java.lang.Object" + "[]" * ("array" in runtime[1]))
+        return Effect(Kind.ALLOCATION, "java.lang.Object" + "[]" * ("array" in runtime[1]))
     return None
 
 
-def role_of(graph: Ideal, node: int, work: Work | None) -> Role:
+def role_of(graph: Ideal, node: int, work: Effect | None) -> Role:
     name, category = graph.name(node), graph.nodes[node].get("category")
     if work:
         calls = work.kind in (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
@@ -83,7 +83,7 @@ def role_of(graph: Ideal, node: int, work: Work | None) -> Role:
     return Role.DATA
 
 
-def label_of(graph: Ideal, node: int, work: Work | None, role: Role) -> str:
+def label_of(graph: Ideal, node: int, work: Effect | None, role: Role) -> str:
     name, properties, spec = graph.name(node), graph.nodes[node], graph.spec(node)
     if role is Role.CONSTANT:
         found = _INTEGER.match(spec)
@@ -111,7 +111,7 @@ def constant_class(spec: str) -> str:
     return _java_name(found[1]) if found else ""
 
 
-def _allocation(graph: Ideal, node: int) -> Work:
+def _allocation(graph: Ideal, node: int) -> Effect:
     inputs = graph.inputs[node]
     named = _ALLOCATED_CLASS.search(graph.spec(node))
     type_ = _java_name(named[1]) if named else constant_class(graph.spec(inputs.get(_CLASS)))
@@ -123,8 +123,10 @@ def _allocation(graph: Ideal, node: int) -> Work:
     size = int(constant[1]) if constant else None
     frames = graph.positions.of(graph.nodes[node]).host
     if type_ in BOXED and frames and (frames[0].method.holder, frames[0].method.name) == (type_, "valueOf"):
-        return Work(Kind.BOX, BOXED[type_], size)
-    return Work(Kind.ALLOCATION, type_ or "java.lang.Object" + "[]" * (graph.name(node) != "Allocate"), size)
+        return Effect(Kind.BOX, BOXED[type_], size)
+    return Effect(
+        Kind.ALLOCATION, type_ or "java.lang.Object" + "[]" * (graph.name(node) != "Allocate"), size
+    )
 
 
 def _java_name(internal: str) -> str:

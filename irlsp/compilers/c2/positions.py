@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from irlsp.compilers.hotspot_log.classes import Classes, lasting_name
+from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.formats.classfile import ClassFile, ClassFormatError, Member
 from irlsp.formats.igv.graph import Properties
 from irlsp.formats.igv.methods import ListedMethod
 from irlsp.ir.frames import NOWHERE, PRIMITIVES, HostFrame, Method, Position
+from irlsp.ir.hidden_classes import lasting_name
 from irlsp.ir.limits import MAX_NESTING
 
 _NAME = re.compile(r"(?:\w+ )*?(\w+) (\S+)\.([^\s.(]+)\(([^()]*)\)")

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from irlsp.compilers.c2.escape import cause_of, result_of
 from irlsp.compilers.c2.ideal import Ideal
-from irlsp.compilers.c2.nodes import ALLOCATES, Work, work_of
-from irlsp.compilers.hotspot_log.classes import lasting_name
+from irlsp.compilers.c2.nodes import ALLOCATES, Effect, work_of
 from irlsp.ir.frames import HostFrame, Position, in_jdk
 from irlsp.ir.graph import Block
+from irlsp.ir.hidden_classes import lasting_name
 from irlsp.ir.layout import BOXED
 from irlsp.ir.sites import Kind, Site
 
@@ -105,7 +105,7 @@ def _sites(graph: Ideal) -> Iterator[Site]:
             )
 
 
-def _position(graph: Ideal, node: int, work: Work) -> Position | None:
+def _position(graph: Ideal, node: int, work: Effect) -> Position | None:
     """What the VM generates for an invokedynamic has no source: only its objects count, on the expression."""
     frames = graph.positions.of(graph.nodes[node]).host
     for depth, frame in enumerate(frames):

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from operator import eq, ge, gt, le, lt, ne
 
-from irlsp.compilers.hotspot_log.classes import Classes, bare_frame, is_hidden
+from irlsp.compilers.hotspot_log.classes import Classes, bare_frame
 from irlsp.compilers.hotspot_log.values import Origin, Source, Value
 from irlsp.compilers.hotspot_log.weights import NEVER, ONCE, Weight, Weights
 from irlsp.formats import bytecode as op
 from irlsp.formats.hotspot_log.task import Call, Removal, Scope, Target
 from irlsp.ir.frames import HostFrame, in_jdk
+from irlsp.ir.hidden_classes import is_hidden
 
 _COMPARISONS = (eq, ne, lt, ge, gt, le)
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.body import java_type
 from irlsp.compilers.hotspot_log.causes import infer_cause
-from irlsp.compilers.hotspot_log.classes import Classes, lasting_name
+from irlsp.compilers.hotspot_log.classes import Classes
+from irlsp.compilers.hotspot_log.draft import Draft
 from irlsp.compilers.hotspot_log.ranges import cache_misses, exact
 from irlsp.compilers.hotspot_log.weights import Weight
-from irlsp.compilers.hotspot_log.work import Work
 from irlsp.formats import bytecode as op
 from irlsp.formats.hotspot_log.task import Call
 from irlsp.ir.frames import Method, parameter_types
+from irlsp.ir.hidden_classes import is_lambda, lasting_name
 from irlsp.ir.layout import BOXED, nested_array_size, object_size
 from irlsp.ir.sites import Cause, Kind, Why
 
@@ -41,7 +42,7 @@ def boxed_primitive(method: Method) -> str | None:
     return primitive if primitive and parameter_types(method.descriptor) == [primitive] else None
 
 
-def allocations(activation: Activation, classes: Classes) -> Iterator[Work]:
+def allocations(activation: Activation, classes: Classes) -> Iterator[Draft]:
     made = _instructions(activation, classes) if activation.body else _constructed(activation, classes)
     primitive = boxed_primitive(activation.method)
     for work in made:
@@ -56,11 +57,11 @@ def allocations(activation: Activation, classes: Classes) -> Iterator[Work]:
             yield from _box_call(activation, call, primitive)
 
 
-def _instructions(activation: Activation, classes: Classes) -> Iterator[Work]:
+def _instructions(activation: Activation, classes: Classes) -> Iterator[Draft]:
     assert activation.body
     for bci, type_ in activation.body.allocations.items():
         assert activation.weights
-        work = Work(Kind.ALLOCATION, activation, bci, type_)
+        work = Draft(Kind.ALLOCATION, activation, bci, type_)
         if activation.body.instructions[bci].opcode != op.NEW:
             if not activation.weights.is_dead(bci):
                 yield _array(work)
@@ -70,7 +71,7 @@ def _instructions(activation: Activation, classes: Classes) -> Iterator[Work]:
             yield from _fused(work, classes) if fused and type_ in _BUILDERS else [_judged(work)]
 
 
-def _judged(work: Work) -> Work:
+def _judged(work: Draft) -> Draft:
     if work.activation.removal(ELIMINATED, work.bci):
         return replace(work, kind=Kind.REMOVED_ALLOCATION, cause=None)
     if work.weight.frequency:
@@ -80,7 +81,7 @@ def _judged(work: Work) -> Work:
     return work
 
 
-def _array(work: Work) -> Work:
+def _array(work: Draft) -> Draft:
     activation = work.activation
     lengths = [exact(activation, value) for value in activation.operands(work.bci)]
     known = [length for length in lengths if length is not None and length >= 0]
@@ -95,7 +96,7 @@ def _array(work: Work) -> Work:
     return _judged(work)
 
 
-def _fused(builder: Work, classes: Classes) -> Iterator[Work]:
+def _fused(builder: Draft, classes: Classes) -> Iterator[Draft]:
     """C2 turns a chain of appends into one String, made where the builder was."""
     yield replace(builder, kind=Kind.REMOVED_ALLOCATION)
     activation = builder.activation
@@ -113,7 +114,7 @@ def _fused(builder: Work, classes: Classes) -> Iterator[Work]:
     yield _judged(replace(builder, bci=bci, subject=STRING, size=classes.size(STRING), notes=notes))
 
 
-def _constructed(activation: Activation, classes: Classes) -> Iterator[Work]:
+def _constructed(activation: Activation, classes: Classes) -> Iterator[Draft]:
     """Without bytecode, a constructor call still shows that an object was made."""
     calls = [
         call for call in activation.scope.calls.values() if call.targets[0].callee.method.name == "<init>"
@@ -129,12 +130,12 @@ def _constructed(activation: Activation, classes: Classes) -> Iterator[Work]:
             continue
         removed = any(each.element == ELIMINATED and each.detail == type_ for each in removals)
         kind = Kind.REMOVED_ALLOCATION if removed else Kind.ALLOCATION
-        yield Work(kind, activation, call.bci, lasting_name(type_), size=classes.size(type_))
+        yield Draft(kind, activation, call.bci, lasting_name(type_), size=classes.size(type_))
 
 
-def _intrinsic(activation: Activation, call: Call, classes: Classes) -> Work:
+def _intrinsic(activation: Activation, call: Call, classes: Classes) -> Draft:
     type_ = ALLOCATING_INTRINSICS[call.intrinsic]
-    work = Work(Kind.ALLOCATION, activation, call.bci, type_)
+    work = Draft(Kind.ALLOCATION, activation, call.bci, type_)
     if call.intrinsic == "_clone" and activation.body:
         holder = activation.body.members[call.bci].holder
         own = activation.method.holder if call.opcode == op.INVOKESPECIAL else holder
@@ -150,11 +151,11 @@ def _intrinsic(activation: Activation, call: Call, classes: Classes) -> Work:
             if later.bci > activation.bci and constructor.name == "<init>":
                 work.subject = lasting_name(constructor.holder)
                 captured = object_size(parameter_types(constructor.descriptor))
-                work.size = captured if "$$Lambda" in work.subject else classes.size(constructor.holder)
+                work.size = captured if is_lambda(work.subject) else classes.size(constructor.holder)
     return work
 
 
-def _as_box(work: Work, primitive: str) -> Work:
+def _as_box(work: Draft, primitive: str) -> Draft:
     """The allocation inside `valueOf`, whose branch counts say how often it misses its cache."""
     inside = work.activation
     kind = Kind.BOX if work.kind is Kind.ALLOCATION else Kind.REMOVED_BOX
@@ -168,7 +169,7 @@ def _as_box(work: Work, primitive: str) -> Work:
     return _with_own_misses(box, inside.scope.logged.invocations) if is_mixed else box
 
 
-def _with_own_misses(box: Work, all_boxes: int) -> Work:
+def _with_own_misses(box: Draft, all_boxes: int) -> Draft:
     """`valueOf` has one profile for the whole program. The boxed expression may say more."""
     share = box.share._replace(estimated=True)
     misses = cache_misses(box.activation, box.bci)
@@ -181,11 +182,11 @@ def _with_own_misses(box: Work, all_boxes: int) -> Work:
     return replace(box, share=share, notes=(f"{_CACHED} The share that miss it is the whole program's.",))
 
 
-def _box_call(activation: Activation, call: Call, primitive: str) -> Iterator[Work]:
+def _box_call(activation: Activation, call: Call, primitive: str) -> Iterator[Draft]:
     """A `valueOf` that was not inlined: either it was removed first, or it stayed a call."""
     if _never_allocates(primitive, activation, call.bci):
         return
-    work = Work(Kind.BOX, activation, call.bci, primitive, size=object_size([primitive]))
+    work = Draft(Kind.BOX, activation, call.bci, primitive, size=object_size([primitive]))
     if _is_gone(call) or activation.removal("eliminate_boxing", call.bci):
         yield replace(work, kind=Kind.REMOVED_BOX)
     else:

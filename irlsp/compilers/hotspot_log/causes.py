@@ -7,6 +7,7 @@ from irlsp.compilers.hotspot_log.values import Origin, Source, Value
 from irlsp.formats import bytecode as op
 from irlsp.formats.classfile import Member
 from irlsp.ir.frames import Position
+from irlsp.ir.hidden_classes import is_lambda
 from irlsp.ir.sites import Cause, Why
 
 _STRONGEST_FIRST = (
@@ -58,7 +59,7 @@ def _escapes_when_read(root: Activation, field: Member) -> Iterator[Cause]:
 
 def _result(activation: Activation, bci: int) -> Place:
     """A lambda's class has no bytecode to read, but returns what it is given or makes."""
-    while activation.caller and "$$Lambda" in activation.method.holder:
+    while activation.caller and is_lambda(activation.method.holder):
         activation, bci = activation.caller, activation.bci
     return activation, (Source.RESULT, bci)
 

@@ -10,21 +10,12 @@ from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.formats.bytecode import INVOKEDYNAMIC
 from irlsp.formats.classfile import ClassFile, ClassFormatError, Member
 from irlsp.ir.frames import HostFrame, Method, in_jdk, type_name
+from irlsp.ir.hidden_classes import is_hidden, lasting_name
 from irlsp.ir.layout import object_size
 from irlsp.ir.limits import MAX_NESTING
 
-_HIDDEN = re.compile(r"(\$\d+)?[/+]0x[0-9a-f]+")
 _GENERATED = re.compile(r"\$\$|\$Proxy\d|\$(HibernateProxy|MockitoMock|ByteBuddy)\$")
 _NAMED_IN_MESSAGE = 3
-
-
-def is_hidden(holder: str) -> bool:
-    return "/" in holder
-
-
-def lasting_name(holder: str) -> str:
-    """Without the number and address that a hidden class has in one run: `demo.Main$$Lambda`."""
-    return _HIDDEN.sub("", holder) if "0x" in holder else holder
 
 
 class Classes:

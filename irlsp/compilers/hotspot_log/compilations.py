@@ -5,11 +5,12 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from irlsp.compilers.hotspot_log.activation import Activation
-from irlsp.compilers.hotspot_log.classes import Classes, bare_frame, is_hidden
+from irlsp.compilers.hotspot_log.classes import Classes, bare_frame
 from irlsp.compilers.hotspot_log.sites import sites
 from irlsp.compilers.wrappers import as_its_body
 from irlsp.formats.hotspot_log.scan import Task, Trap
 from irlsp.ir.frames import Method, Position, in_jdk
+from irlsp.ir.hidden_classes import is_hidden, is_lambda
 from irlsp.ir.sites import Cause, Compilation, Compiler, Kind, Run, Site, Tier, Why
 
 _TRIVIAL_BYTES = 5
@@ -70,7 +71,7 @@ def judge(compilation: Compilation, root: Activation, classes: Classes) -> Compi
         return judged
     judged = replace(judged, target=root.method.holder)
     makers = (site.position.host[0] for site in judged.sites if site.kind in (Kind.BOX, Kind.ALLOCATION))
-    adapts = any("$$Lambda" in frame.method.holder for frame in makers)
+    adapts = any(is_lambda(frame.method.holder) for frame in makers)
     return as_its_body(judged) if own or (adapts and not root.in_jdk) else None
 
 

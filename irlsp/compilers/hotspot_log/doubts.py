@@ -1,7 +1,7 @@
 """Work that is in the compiled code as far as the log shows, and still may never happen."""
 
 from irlsp.compilers.hotspot_log.causes import only_in_removed_objects
-from irlsp.compilers.hotspot_log.work import Work
+from irlsp.compilers.hotspot_log.draft import Draft
 from irlsp.formats.bytecode import SWITCHES
 from irlsp.ir.sites import Kind
 
@@ -10,7 +10,7 @@ _NESTED_ESCAPE_ANALYSIS = 19
 _NEARLY_ALWAYS = 0.9
 
 
-def doubt_about(work: Work, release: int) -> str:
+def doubt_about(work: Draft, release: int) -> str:
     """The reason, as a sentence, or nothing."""
     is_object = work.kind in (Kind.ALLOCATION, Kind.BOX)
     if not work.weight.frequency or not (is_object or work.kind in (Kind.INDIRECT_CALL, Kind.DIRECT_CALL)):
@@ -20,7 +20,7 @@ def doubt_about(work: Work, release: int) -> str:
     return work.doubt or _guessed_branch(work) or _borrowed_profile(work)
 
 
-def _guessed_branch(work: Work) -> str:
+def _guessed_branch(work: Draft) -> str:
     activation = work.activation
     guesses = activation.weights.guesses_before(work.bci) if activation.weights else []
     if any(opcode in SWITCHES for opcode in guesses):
@@ -32,7 +32,7 @@ def _guessed_branch(work: Work) -> str:
     return ""
 
 
-def _borrowed_profile(work: Work) -> str:
+def _borrowed_profile(work: Draft) -> str:
     """`ArrayList.add` has one profile for all lists, those that grow and those that never do."""
     entry = work.activation
     while entry.caller and entry.caller.in_jdk:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from irlsp.compilers import ClassPath, NotADumpError
 from irlsp.compilers.hotspot_log.activation import Activation
-from irlsp.compilers.hotspot_log.classes import Classes, is_hidden
+from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.compilers.hotspot_log.compilations import judge, method_name, outline, parse_method, trap_site
 from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.compilers.hotspot_log.tree import inlining_tree
@@ -23,6 +23,7 @@ from irlsp.formats.hotspot_log.task import parse_task
 from irlsp.formats.records import opens_with
 from irlsp.ir.dump import Dump, DumpError, Phase, Unit
 from irlsp.ir.graph import Graph
+from irlsp.ir.hidden_classes import is_hidden
 from irlsp.ir.sites import Compilation, Kind, Problem, Run, Site, Summary
 
 _COMPILED_BY_GRAAL = "Graal's compilations are not in a log: run the program with `irlsp run` to dump them"

@@ -14,22 +14,23 @@ from irlsp.compilers.hotspot_log.allocations import (
     boxed_primitive,
 )
 from irlsp.compilers.hotspot_log.causes import infer_cause
-from irlsp.compilers.hotspot_log.classes import Classes, is_hidden, lasting_name
+from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.compilers.hotspot_log.doubts import doubt_about
+from irlsp.compilers.hotspot_log.draft import METHOD_ENTRY, Draft
 from irlsp.compilers.hotspot_log.values import Source
 from irlsp.compilers.hotspot_log.weights import Weight
-from irlsp.compilers.hotspot_log.work import METHOD_ENTRY, Work
 from irlsp.formats import bytecode as op
 from irlsp.formats.classfile import SYNCHRONIZED
 from irlsp.formats.hotspot_log.task import Call
 from irlsp.ir.frames import HostFrame, Method, Position, type_name
+from irlsp.ir.hidden_classes import host_class, is_hidden, is_lambda, lasting_name
 from irlsp.ir.sites import Cause, Kind, Site, Why
 
 _GOOD_NEWS = (Kind.INLINED_CALL, Kind.REMOVED_ALLOCATION, Kind.REMOVED_BOX, Kind.REMOVED_LOCK)
 _OBJECTS = (Kind.ALLOCATION, Kind.REMOVED_ALLOCATION, Kind.BOX, Kind.REMOVED_BOX)
 
 
-def all_work(activation: Activation, classes: Classes) -> Iterator[Work]:
+def all_work(activation: Activation, classes: Classes) -> Iterator[Draft]:
     """The nth item is node n of the inlining tree, whose root is node 0."""
     own = [*allocations(activation, classes), *_locks(activation)]
     for call in activation.scope.calls.values():
@@ -41,7 +42,7 @@ def all_work(activation: Activation, classes: Classes) -> Iterator[Work]:
 
 
 def sites(root: Activation, classes: Classes) -> tuple[Site, ...]:
-    found: dict[int, Work] = {}
+    found: dict[int, Draft] = {}
     generated: dict[int, tuple[Activation, int]] = {}
     for node, work in enumerate(all_work(root, classes), 1):
         if not _is_worth_telling(work):
@@ -70,15 +71,15 @@ def sites(root: Activation, classes: Classes) -> tuple[Site, ...]:
     return tuple(result)
 
 
-def _is_worth_telling(work: Work) -> bool:
+def _is_worth_telling(work: Draft) -> bool:
     if work.kind is Kind.INLINED_CALL and (work.activation.in_jdk or work.subject.endswith(".<init>")):
         return False
     return work.kind not in _GOOD_NEWS or work.weight.frequency > 0
 
 
-def _site(work: Work, node: int, classes: Classes) -> Site:
+def _site(work: Draft, node: int, classes: Classes) -> Site:
     frame, *callers = work.activation.frames(work.bci)
-    if work.kind in _OBJECTS and "$$Lambda" in frame.method.holder:
+    if work.kind in _OBJECTS and is_lambda(frame.method.holder):
         callers[:0] = _method_reference(work.activation, classes)
     doubt = doubt_about(work, classes.search.release)
     return Site(
@@ -102,7 +103,7 @@ def _method_reference(proxy: Activation, classes: Classes) -> list[HostFrame]:
     signatures = {(method.name, method.descriptor) for method in called}
     written = [
         frame
-        for target, frame in classes.lambdas(proxy.method.holder.partition("$$Lambda")[0])
+        for target, frame in classes.lambdas(host_class(proxy.method.holder))
         if Method(*target) in called or (target.name != "<init>" and target[1:] in signatures)
     ]
     callers = {frame.method for frame in proxy.callers}
@@ -121,13 +122,13 @@ def _dynamic_call(activation: Activation, bci: int) -> tuple[Activation, int] | 
         activation, bci = activation.caller, activation.bci
 
 
-def _calls(activation: Activation, call: Call) -> Iterator[Work]:
+def _calls(activation: Activation, call: Call) -> Iterator[Draft]:
     callees = {id(callee.scope): callee for callee in activation.callees.get(call.bci, ())}
     dispatched = 1.0
     for target, share in chosen(call):
         dispatched -= share
         method = target.callee.method
-        work = Work(Kind.INLINED_CALL, activation, call.bci, _name(method), Weight(share))
+        work = Draft(Kind.INLINED_CALL, activation, call.bci, _name(method), Weight(share))
         if target.scope:
             work.callee, work.notes = callees[id(target.scope)], _inlined_because(target.reason)
             yield work
@@ -139,7 +140,7 @@ def _calls(activation: Activation, call: Call) -> Iterator[Work]:
         yield _indirect(activation, call, Weight(max(dispatched, 0.0)))
 
 
-def _indirect(activation: Activation, call: Call, share: Weight) -> Work:
+def _indirect(activation: Activation, call: Call, share: Weight) -> Draft:
     total = max(call.count, sum(count for _, count in call.receivers), 1)
     receivers = tuple((lasting_name(name), count / total) for name, count in call.receivers)
     notes = tuple(
@@ -147,10 +148,10 @@ def _indirect(activation: Activation, call: Call, share: Weight) -> Work:
         for name in call.predicted
     )
     subject = _name(call.targets[0].callee.method)
-    return Work(Kind.INDIRECT_CALL, activation, call.bci, subject, share, receivers=receivers, notes=notes)
+    return Draft(Kind.INDIRECT_CALL, activation, call.bci, subject, share, receivers=receivers, notes=notes)
 
 
-def _locks(activation: Activation) -> Iterator[Work]:
+def _locks(activation: Activation) -> Iterator[Draft]:
     if activation.scope.logged.flags & SYNCHRONIZED and (activation.caller or not activation.bci):
         yield _lock(activation, METHOD_ENTRY, activation.method.holder)
     for bci in activation.body.locks if activation.body else ():
@@ -158,8 +159,8 @@ def _locks(activation: Activation) -> Iterator[Work]:
             yield _lock(activation, bci, _locked_type(activation, bci))
 
 
-def _lock(activation: Activation, bci: int, type_: str) -> Work:
-    work = Work(Kind.LOCK, activation, bci, type_)
+def _lock(activation: Activation, bci: int, type_: str) -> Draft:
+    work = Draft(Kind.LOCK, activation, bci, type_)
     removal = activation.removal("eliminate_lock", bci)
     if removal and removal.detail == "Coarsened" and work.weight.loop_depth:
         work.notes = ("Some neighbouring iterations of the loop share one lock.",)

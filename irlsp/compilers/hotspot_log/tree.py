@@ -2,8 +2,8 @@
 
 from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.classes import Classes
+from irlsp.compilers.hotspot_log.draft import Draft
 from irlsp.compilers.hotspot_log.sites import all_work
-from irlsp.compilers.hotspot_log.work import Work
 from irlsp.ir.frames import Position, simple_name
 from irlsp.ir.graph import Edge, EdgeKind, Graph, Node, Role, Value
 from irlsp.ir.sites import Kind
@@ -37,7 +37,7 @@ def inlining_tree(root: Activation, classes: Classes) -> Graph:
     return graph
 
 
-def _node(id_: int, work: Work) -> Node:
+def _node(id_: int, work: Draft) -> Node:
     class_name, role, label, state = _LOOKS[work.kind]
     is_call = role in (Role.CONTROL, Role.CALL)
     holder, _, member = work.subject.rpartition(".")

@@ -11,7 +11,7 @@ METHOD_ENTRY = -1
 
 
 @dataclass(slots=True)
-class Work:
+class Draft:
     kind: Kind
     activation: Activation
     bci: int
@@ -33,7 +33,7 @@ class Work:
         at_entry = self.bci == METHOD_ENTRY
         return (self.activation.entered if at_entry else self.activation.weight(self.bci)).times(self.share)
 
-    def moved_to(self, activation: Activation, bci: int, cause: Cause | None) -> "Work":
+    def moved_to(self, activation: Activation, bci: int, cause: Cause | None) -> "Draft":
         """The same work, as part of a call that it is inlined under."""
         own, call = self.weight, activation.weight(bci)
         share = Weight(own.frequency / (call.frequency or 1), own.estimated, own.loop_depth - call.loop_depth)
