@@ -7,7 +7,7 @@ NODE_MODULES := vscode-client/node_modules/.package-lock.json
 DECLARATIONS := $(shell find irlsp -name '*.pxd')
 PACKAGE := pyproject.toml setup.py $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
 
-.PHONY: demo test lint setup vsix bench
+.PHONY: demo quick test lint setup vsix bench
 
 demo: .venv/.installed
 	$(BIN)/irlsp report --root examples/java examples/java/graal_dumps
@@ -18,8 +18,13 @@ demo: .venv/.installed
 	@echo '    code examples/java examples/java/src/demo/Cases.java'
 	@echo 'Other editors: docs/editors.md. Your own program: $(BIN)/irlsp run -- java ...'
 
+quick: .venv/.installed-dev
+	$(BIN)/pytest -m 'not live' --numprocesses auto --maxprocesses 8 --dist worksteal $(PYTEST_ARGS)
+
+# The tools come first, or two workers would install the same one. A test that lacks one says so itself.
 test: lint
-	$(BIN)/pytest $(PYTEST_ARGS)
+	-$(BIN)/python -m tests.tools
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(PYTEST_ARGS)
 
 lint: setup
 	$(BIN)/ruff check

@@ -29,8 +29,13 @@ def distributions(tmp_path_factory):
     return folder
 
 
+@pytest.hookimpl(tryfirst=True)  # xdist reads the groups in a hook of the same name
 def pytest_collection_modifyitems(config, items):
-    """The corpus is not part of the project, so CI may lack it."""
+    for item in items:
+        # A file's tests share runs of a JVM, and two builds of the package in one tree would collide.
+        group = "distributions" if "distributions" in item.fixturenames else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
+    # The corpus is not part of the project, so CI may lack it.
     if IN_CI and not CORPUS.is_dir():
         left_out = [item for item in items if needs_corpus.mark in item.iter_markers()]
         config.hook.pytest_deselected(items=left_out)
