@@ -18,7 +18,7 @@ from irlsp.cli import workspace as workspaces
 from irlsp.cli.report import print_report
 from irlsp.cli.terminal import complain, discard_output, inert
 from irlsp.compilers.truffle_trace import other_messages
-from irlsp.launch import jmh, patterns, process, runtimes, silence, truffle
+from irlsp.launch import jmh, patterns, process, recording, runtimes, silence, truffle
 from irlsp.launch.folders import RunFolder
 from irlsp.launch.model import Phases, Plan, Request
 
@@ -27,7 +27,7 @@ NOT_STARTED = 126
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "irlsp run [-h] [--only PATTERN] [--phases PHASES] [--print] [--root DIR] -- COMMAND..."
+    parser.usage = "irlsp run [OPTION...] -- COMMAND..."
     parser.add_argument(
         "--only",
         metavar="PATTERN",
@@ -36,6 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="dump only these functions: fib, Cases.escapes, demo.Cases.* (with commas, or repeated)",
     )
     parser.add_argument("--phases", choices=get_args(Phases), help="dump more of the compiler's phases")
+    parser.add_argument("--no-profile", action="store_true", help="don't record samples with JFR")
+    parser.add_argument("--no-wait", action="store_true", help="don't have the program wait for compilations")
     parser.add_argument("--print", action="store_true", help="show the command without running it")
     workspaces.add_root_argument(parser)
     parser.add_argument(
@@ -60,7 +62,14 @@ def run(arguments: argparse.Namespace) -> int:
 
     folder = RunFolder(root, only)
     request = Request(
-        tuple(command), Path(program).absolute(), os.environ, folder.path, only, arguments.phases
+        tuple(command),
+        Path(program).absolute(),
+        os.environ,
+        folder.path,
+        only,
+        arguments.phases,
+        profile=not arguments.no_profile,
+        wait=not arguments.no_wait,
     )
     plan = runtimes.plan(request)
     for note in dict.fromkeys(plan.notes):
@@ -99,6 +108,8 @@ def _execute(request: Request, plan: Plan, folder: RunFolder) -> int:
             with suppress(OSError):  # the labels are not worth the program's output
                 folder.record(announcements.forks)
 
+    if plan.records:
+        recording.scratch(folder.path).mkdir(mode=0o700)
     environment = {**request.environment, **plan.variables}
     return process.execute(
         request.program, plan.command, environment, None if plan.benchmarks is None else on_line
@@ -111,6 +122,7 @@ def _report(request: Request, plan: Plan, folder: RunFolder, root: Path, status:
         for message in other_messages(folder.path / truffle.TRACE_FILE):
             print(inert(message), file=sys.stderr)
     folder.drop_build_tools_logs()
+    recording.collect(folder.path)
     workspace = workspaces.survey([folder.path, *_dumps_elsewhere(plan)], root)
     compiled = [summary for summary in workspace.summaries if summary.compilations]
     if any(Path(summary.path).parent == folder.path for summary in compiled):

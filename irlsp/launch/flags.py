@@ -36,6 +36,14 @@ def settings(flags: Iterable[str]) -> dict[str, str]:
     return dict(filter(None, map(setting, flags)))
 
 
+def waits(flags: Iterable[str], *, guest: bool) -> bool:
+    """Whether a program with these flags, of which a later one wins, waits for its compilations."""
+    given = settings(
+        "-XX:-BackgroundCompilation" if flag in ("-Xbatch", "-Xcomp") else flag for flag in flags
+    )
+    return given.get("engine.BackgroundCompilation" if guest else "vm.BackgroundCompilation") == "false"
+
+
 def merge(ours: Iterable[str], theirs: Sequence[str], plan: Plan) -> list[str]:
     """Those of our flags that the user has not set otherwise. The plan is told of the rest."""
     given = {found[0]: (found[1], flag) for flag in theirs if (found := setting(flag))}

@@ -25,7 +25,7 @@ def graph_flags(request: Request, jdk: int) -> list[str]:
     return [
         f"-XX:PrintIdealGraphFile={request.folder / 'graphs.xml'}",
         *([] if chosen else [f"-XX:PrintIdealGraphLevel={level}"]),
-        *_compile_commands(chosen or [f"IGVPrintLevel,{methods},0" for methods in _JDK]),
+        *compile_commands(chosen or [f"IGVPrintLevel,{methods},0" for methods in _JDK]),
     ]
 
 
@@ -37,10 +37,10 @@ def wait_flags_for_jar_graal() -> list[str]:
         "-XX:+EagerJVMCI",
         WAIT_FOR_COMPILATIONS,
         *(f"-XX:{name}=1000000" for name in feedback),
-        *_compile_commands([f"BackgroundCompilation,{methods},true" for methods in _JDK]),
+        *compile_commands([f"BackgroundCompilation,{methods},true" for methods in _JDK]),
     ]
 
 
-def _compile_commands(commands: list[str]) -> list[str]:
+def compile_commands(commands: list[str]) -> list[str]:
     # Without `quiet` the VM repeats each command on the program's standard output.
     return [f"-XX:CompileCommand={command}" for command in ["quiet", *commands]]

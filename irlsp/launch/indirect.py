@@ -15,6 +15,7 @@ _SCRIPT_BYTES = 2**18
 _GUEST_SCRIPT = re.compile(r"#!.*(python|ruby|graalpy)")
 _LAUNCHER = re.compile(r"\b(graalpy|truffleruby)(\.exe)?[\"']?\s")
 _TRUFFLE = re.compile(r"truffle|polyglot|graaljs|js-language", re.IGNORECASE)
+_FLAG = re.compile(r"""(?<![\w-])-[XD][^\s"'<]+""")
 _GRAAL = re.compile(r"\+EnableJVMCI|\+UseJVMCICompiler")
 # A later flag wins, so with these a build tool's own JVM neither dumps nor waits for its compilations.
 _SPARED = (
@@ -49,8 +50,9 @@ def plan(request: Request) -> Plan:
         ours += truffle.as_properties([*engine, *launchers.SKIP_START_UP])
     else:
         ours += hotspot.log_flags(request)
-        if planned.benchmarks is None and not _GRAAL.search(clues):
+        if request.wait and planned.benchmarks is None and not _GRAAL.search(clues):
             ours.append(hotspot.WAIT_FOR_COMPILATIONS)
+    planned.waits = planned.waits or flags.waits([*ours, *theirs, *_FLAG.findall(clues)], guest=guest)
     added = flags.join_options(flags.merge(ours, theirs, planned))
     flags.prepend(planned, request.environment, flags.TOOL_OPTIONS, added)
     flags.prepend(planned, request.environment, "MAVEN_OPTS", _SPARED)

@@ -2,7 +2,7 @@
 
 import re
 
-from irlsp.launch import flags, graal, hotspot, jmh, truffle
+from irlsp.launch import flags, graal, hotspot, jmh, recording, truffle, versions
 from irlsp.launch.java_line import JavaLine, entries
 from irlsp.launch.model import Plan, Request
 from irlsp.launch.versions import Jdk
@@ -18,7 +18,11 @@ def plan(request: Request, jdk: Jdk) -> Plan:
         planned.benchmarks = jmh.operations(benchmarks.decode(errors="replace"))
         # These go to the forks, which are the VMs that count.
         line.options += jmh.fork_options(request.command)
-    added = flags.merge(_flags(request, jdk, line, planned), line.options, planned)
+    ours, guest = _flags(request, jdk, line, planned)
+    planned.waits = flags.waits([*ours, *line.options], guest=guest)
+    added = flags.merge(ours, line.options, planned)
+    if not guest and recording.is_wanted(request, line.options, planned):
+        added += _recording_flags(request, line, planned)
     if planned.benchmarks is None:
         planned.command[1:1] = added
     else:
@@ -27,7 +31,16 @@ def plan(request: Request, jdk: Jdk) -> Plan:
     return planned
 
 
-def _flags(request: Request, jdk: Jdk, line: JavaLine, planned: Plan) -> list[str]:
+def _recording_flags(request: Request, line: JavaLine, planned: Plan) -> list[str]:
+    recorder = versions.recorder_of(request.program, request.environment)
+    if recorder is None:
+        planned.notes.append("this JVM is older than JDK 17 or has no JFR, so nothing is measured")
+        return []
+    return recording.flags_from_the_start(request, recorder, line.options, planned)
+
+
+def _flags(request: Request, jdk: Jdk, line: JavaLine, planned: Plan) -> tuple[list[str], bool]:
+    """Also whether they dump a Truffle language, and not Java."""
     given = flags.settings(line.options)
     jar = _jar_graal(line, jdk)
     release = jar or jdk.graal
@@ -39,21 +52,21 @@ def _flags(request: Request, jdk: Jdk, line: JavaLine, planned: Plan) -> list[st
     embeds = line.find(_POLYGLOT) is not None or (built_in and line.main_mentions("org.graalvm.polyglot"))
     if embeds and release and enabled and (release < (23, 1) or line.find(_TRUFFLE_RUNTIME) is not None):
         engine = truffle.as_properties(truffle.options(request, release, line.options, planned))
-        return [*_graal_flags(request, release, planned, java=False), *engine]
+        return [*_graal_flags(request, release, planned, java=False), *engine], True
     if embeds:
         planned.notes.append(f"{truffle.INTERPRETER_ONLY} Only Java is dumped.")
 
-    waiting = [hotspot.WAIT_FOR_COMPILATIONS] if planned.benchmarks is None else []
+    waiting = [hotspot.WAIT_FOR_COMPILATIONS] if request.wait and planned.benchmarks is None else []
     if release and compiles_java:
         if jar and waiting:
             waiting = hotspot.wait_flags_for_jar_graal()
-        return [*_graal_flags(request, release, planned, java=True), *waiting]
+        return [*_graal_flags(request, release, planned, java=True), *waiting], False
     # All of JMH's forks would write their graphs to one file.
     if jdk.debug and planned.benchmarks is None:
-        return [*hotspot.graph_flags(request, jdk.feature), *waiting]
+        return [*hotspot.graph_flags(request, jdk.feature), *waiting], False
     if request.phases:
         planned.notes.append(hotspot.NO_PHASES)
-    return [*hotspot.log_flags(request), *waiting]
+    return [*hotspot.log_flags(request), *waiting], False
 
 
 def _graal_flags(request: Request, release: graal.Release, planned: Plan, *, java: bool) -> list[str]:

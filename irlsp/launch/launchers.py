@@ -39,4 +39,5 @@ def launcher_flags(
         *(f"--vm.D{graal.prefix(release)}.{option}" for option in compiler),
         *(f"--{option}" for option in engine),
     ]
+    planned.waits = flags.waits([*ours, *theirs], guest=True)
     return flags.merge(ours, theirs, planned)

@@ -17,6 +17,8 @@ class Request:
     folder: Path
     only: tuple[str, ...] = ()
     phases: Phases | None = None
+    profile: bool = True
+    wait: bool = True
 
 
 @dataclass
@@ -32,3 +34,7 @@ class Plan:
     """Where the user's own flags send dumps. A name may hold HotSpot's `%p` and `%t`."""
     benchmarks: Mapping[str, int] | None = None
     """Set where the command runs JMH: the benchmarks that declare their operations per invocation."""
+    waits: bool = False
+    """The program waits for its compilations, by our flags or by the user's."""
+    records: bool = False
+    """Its JVMs are to leave recordings."""

@@ -25,7 +25,7 @@ def options(request: Request, release: Release | None, theirs: Sequence[str], pl
     chosen = []
     if release:
         chosen.append(f"{'compiler' if release >= (23, 1) else 'engine'}.NodeSourcePositions=true")
-    if plan.benchmarks is None:
+    if request.wait and plan.benchmarks is None:
         chosen.append("engine.BackgroundCompilation=false")
     if any(
         name.startswith(

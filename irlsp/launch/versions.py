@@ -2,11 +2,13 @@
 
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from irlsp.launch.graal import Release
+
+FIRST_RECORDING_JDK = 17
 
 _TIMEOUT_SECONDS = 120
 
@@ -18,12 +20,19 @@ class Jdk(NamedTuple):
     """Of the Graal that is built in."""
 
 
-def ask(program: Path, option: str, environment: Mapping[str, str]) -> str:
+class Recorder(NamedTuple):
+    """A JVM that can record with our options."""
+
+    tlab_reserve: int = 576
+    """The bytes at a TLAB's end that are kept free for prefetching. They depend on the processor."""
+
+
+def ask(program: Path, options: Sequence[str], environment: Mapping[str, str]) -> str:
     """Without the user's options, which may start an agent or wait for a debugger."""
     plain = {name: value for name, value in environment.items() if not name.endswith("_OPTIONS")}
     try:
         done = subprocess.run(
-            [program, option],
+            [program, *options],
             env=plain,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -38,7 +47,7 @@ def ask(program: Path, option: str, environment: Mapping[str, str]) -> str:
 
 
 def of_jdk(java: Path, environment: Mapping[str, str]) -> Jdk | None:
-    text = ask(java, "-version", environment)
+    text = ask(java, ["-version"], environment)
     version = re.search(r'version "(?:1\.)?(\d+)', text)
     if version is None:
         return None
@@ -50,9 +59,19 @@ def of_jdk(java: Path, environment: Mapping[str, str]) -> Jdk | None:
     return Jdk(feature, re.search(r"\((fast|slow)?debug build", text) is not None, graal)
 
 
+def recorder_of(java: Path, environment: Mapping[str, str]) -> Recorder | None:
+    text = ask(java, ["-XX:+PrintFlagsFinal", "--list-modules"], environment)
+    module = re.search(r"^jdk\.jfr@(\d+)", text, re.MULTILINE)
+    if module is None or int(module[1]) < FIRST_RECORDING_JDK or " StartFlightRecording " not in text:
+        return None
+    prefetch = {name: int(value) for name, value in re.findall(r" Allocate(\w*Prefetch\w+) += (\d+)", text)}
+    lines = max(prefetch.get("PrefetchLines", 0), prefetch.get("InstancePrefetchLines", 0)) + 2
+    return Recorder(prefetch.get("PrefetchDistance", 0) + prefetch.get("PrefetchStepSize", 0) * lines)
+
+
 def of_launcher(launcher: Path, environment: Mapping[str, str]) -> Release | None:
     """None for CPython, MRI, Node and their like."""
-    text = ask(launcher, "--version", environment)
+    text = ask(launcher, ["--version"], environment)
     if "GraalVM" not in text:
         return None
     return _release(r"GraalVM[A-Za-z ]* (\d+)\.(\d+)", text) or _release(r"truffleruby (\d+)\.(\d+)", text)

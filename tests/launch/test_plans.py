@@ -28,6 +28,15 @@ GRAALVM_23_1 = (
 GRAALVM_25 = (
     'openjdk version "25"\nOpenJDK 64-Bit Server VM GraalVM CE 25+37.1 (build 25+37-jvmci-b01, mixed mode)'
 )
+WITH_JFR = """\
+     intx AllocateInstancePrefetchLines            = 1         {product} {default}
+     intx AllocatePrefetchDistance                 = 192       {product} {default}
+     intx AllocatePrefetchLines                    = 3         {product} {default}
+     intx AllocatePrefetchStepSize                 = 64        {product} {default}
+    ccstr StartFlightRecording                     =           {product} {default}
+java.base@25.0.3
+jdk.jfr@25.0.3
+"""
 POLYGLOT = "org/graalvm/polyglot/Engine.class"
 RUNTIME = "com/oracle/truffle/runtime/OptimizedCallTarget.class"
 FOLDER = Path("run")
@@ -38,7 +47,12 @@ def plan(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def plan(version, command, environment=None, folder=FOLDER, **wishes):
-        monkeypatch.setattr(versions, "ask", lambda *_: version)
+        def ask(program, options, environment):
+            if "--list-modules" not in options:
+                return version
+            return "" if "jlinked" in program.parts else WITH_JFR
+
+        monkeypatch.setattr(versions, "ask", ask)
         words = tuple(command.split())
         return runtimes.plan(Request(words, Path(words[0]), environment or {}, folder, **wishes))
 
