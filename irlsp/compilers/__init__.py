@@ -25,6 +25,7 @@ _READERS: Sequence[tuple[str, str]] = (
     (".log", "irlsp.compilers.hotspot_log.dump"),
     (".trace", "irlsp.compilers.truffle_trace"),
     (".inlining", "irlsp.compilers.graal.inlining_log"),
+    (".jfr", "irlsp.profiles.dump"),
 )
 
 

@@ -15,7 +15,7 @@ BLOCK_BYTES = 4096
 """What the smallest file takes on disk, which bounds their number too."""
 
 _SUFFIX = ".irlsp-summary"
-_READING_CODE = ("ir", "formats", "compilers", "index")
+_READING_CODE = ("ir", "formats", "compilers", "profiles", "index")
 
 
 class Cache:

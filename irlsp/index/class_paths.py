@@ -6,7 +6,7 @@ from irlsp.compilers import ClassPath
 from irlsp.settings import Settings
 
 _NONE = ClassPath()
-_NEED_CLASSES = (".log", ".log.gz", ".xml", ".xml.gz")
+_NEED_CLASSES = (".log", ".log.gz", ".xml", ".xml.gz", ".jfr", ".jfr.gz")
 
 
 class ClassPaths:

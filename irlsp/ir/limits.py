@@ -11,3 +11,7 @@ GZIP_ALLOWANCE = 64 * 2**20
 """What any gzipped file may expand to, whatever its ratio."""
 MAX_FRAMES = 10_000
 """In one inlining chain."""
+MAX_CHUNK_BYTES = 512 * 2**20
+"""Of a recording. The JDK starts a new chunk at 12 MB, and async-profiler at 100 MB."""
+MAX_STACKS = 1_000_000
+"""Distinct ones in a recording. Its distinct frames have the same limit."""

@@ -1,0 +1,1 @@
+"""Flight recordings, as the JDK and async-profiler write them."""

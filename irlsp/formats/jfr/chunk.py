@@ -1,0 +1,142 @@
+"""One chunk of a recording: its events, and the constants that they refer to by id."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from irlsp.formats.jfr.metadata import NO_TYPE, Metadata, Type
+from irlsp.formats.jfr.scanner import Clock, Scanner, Tally
+
+HEADER_BYTES = 68
+_CONSTANTS_EVENT = 1
+_STRING = "java.lang.String"
+
+
+class Header(NamedTuple):
+    size: int
+    constants_at: int
+    metadata_at: int
+    start_nanos: int
+    """Since the epoch."""
+    duration_nanos: int
+    start_ticks: int
+    ticks_per_second: int
+    state: int
+    """0 once the chunk is finished."""
+
+
+class Chunk:
+    """Raises `DumpError` on damage. A constant is decoded only when it is asked for."""
+
+    def __init__(self, header: Header, scanner: Scanner, metadata: Metadata) -> None:
+        self.header = header
+        self.started = header.start_nanos / 1e9
+        self.ended = self.started + header.duration_nanos / 1e9
+        self._scanner = scanner
+        self._metadata = metadata
+        self._constants: dict[Type, dict[int, int]] = {}
+        self._texts: dict[tuple[Type, int], str] = {}
+        self._events: dict[str, list[int]] = {}
+        self._index_constants()
+
+    def type(self, name: str) -> Type:
+        """One without fields, where the chunk has no such type."""
+        return self._metadata.types.get(self._metadata.ids.get(name, -1), NO_TYPE)
+
+    def seconds(self, ticks: int) -> float:
+        """Since the epoch."""
+        return self.started + (ticks - self.header.start_ticks) / self.header.ticks_per_second
+
+    def read_events(self, tallies: Mapping[str, Tally], others: tuple[str, ...], clock: Clock) -> None:
+        """Adds up the events of some types, and notes those of the others for `events`."""
+        self._events = {name: [] for name in others}
+        ids = self._metadata.ids
+        wanted: dict[str, Tally | list[int]] = {**tallies, **self._events}
+        self._scanner.read_events(
+            HEADER_BYTES, {ids[name]: wanted[name] for name in wanted.keys() & ids}, clock
+        )
+
+    def events(self, name: str) -> Iterator["Record"]:
+        type_ = self.type(name)
+        for at in self._events[name]:
+            self._scanner.open_event(at)
+            yield Record(self, type_, self._scanner.values(type_.layout))
+
+    def constant(self, type_: Type, id_: int) -> "Record":
+        """One without fields, where there is none."""
+        offsets = self._constants.get(type_)
+        if offsets is None or id_ not in offsets:
+            return Record(self, NO_TYPE, [])
+        self._scanner.seek(offsets[id_])
+        return Record(self, type_, self._scanner.values(type_.layout))
+
+    def text(self, type_: Type, id_: int) -> str:
+        """Symbols, thread states and the like are constants of one string."""
+        if (type_, id_) not in self._texts:
+            value = next(iter(self.constant(type_, id_).values), "")
+            if isinstance(value, int) and type_.name != _STRING:
+                value = self.text(self.type(_STRING), value)
+            self._texts[type_, id_] = value if isinstance(value, str) else ""
+        return self._texts[type_, id_]
+
+    def unpack(self, type_: Type, data: bytes) -> "Record":
+        """A record that another one holds."""
+        return Record(self, type_, Scanner(data).values(type_.layout))
+
+    def _index_constants(self) -> None:
+        """They come in several events, each of which points back to the one before."""
+        scanner, at = self._scanner, self.header.constants_at
+        while True:
+            if scanner.open_event(at) != _CONSTANTS_EVENT:
+                raise scanner.damage("its constants are not where they are said to be")
+            start, end = at, scanner.end
+            _start, _duration, step, _purpose = (
+                scanner.int64(),
+                scanner.int64(),
+                scanner.int64(),
+                scanner.byte(),
+            )
+            for _ in range(scanner.count()):
+                type_ = self._metadata.types.get(scanner.int64())
+                if type_ is None:
+                    raise scanner.damage("constants of a type that the recording does not describe")
+                scanner.index_constants(type_.layout, self._constants.setdefault(type_, {}))
+            at = start + step
+            if scanner.at != end or not HEADER_BYTES <= at <= start:
+                raise scanner.damage("its constants do not fill their event, or lead out of the chunk")
+            if not step:
+                return
+
+
+class Record:
+    """A field that is missing, or is not of the kind that is asked for, is empty or 0."""
+
+    __slots__ = ("_chunk", "_type", "values")
+
+    def __init__(self, chunk: Chunk, type_: Type, values: list[Any]) -> None:
+        self._chunk, self._type, self.values = chunk, type_, values
+
+    def number(self, name: str) -> int:
+        """Of a field that refers to a constant, the id."""
+        value = self._value(name)
+        return value if isinstance(value, int) else 0
+
+    def text(self, name: str) -> str:
+        value = self._value(name)
+        if isinstance(value, int):
+            return self._chunk.text(self._type.held(name), value)
+        return value if isinstance(value, str) else ""
+
+    def record(self, name: str) -> "Record":
+        value = self._value(name)
+        if isinstance(value, bytes):
+            return self._chunk.unpack(self._type.held(name), value)
+        return self._chunk.constant(self._type.held(name), self.number(name))
+
+    def elements(self, name: str) -> list[bytes]:
+        """Of an array, each for `Chunk.unpack`."""
+        value = self._value(name)
+        return value if isinstance(value, list) else []
+
+    def _value(self, name: str) -> object:
+        field = self._type.fields.get(name)
+        return self.values[field.place] if field else None

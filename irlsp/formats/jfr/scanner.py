@@ -1,0 +1,263 @@
+"""The loops that touch every byte of a chunk. They know how values are stored, not what they mean."""
+
+from typing import Any
+
+from irlsp.formats.classfile import java_text
+from irlsp.formats.jfr.kinds import ARRAY, BYTE, FLOAT, INT, LONG, RECORD, STRING, UNKNOWN
+from irlsp.ir.dump import DumpError
+from irlsp.ir.limits import MAX_NESTING, MAX_STRING_BYTES
+
+_EMPTY, _POOLED, _CHARS, _LATIN1 = 1, 2, 4, 5  # 0 is null, and 3 is UTF-8
+_INT_SIGN = 2**31
+_LAST_BYTE = 2**56
+
+Key = tuple[int, int, int, int]
+"""The ids of a thread, a stack and a subject, and a slice of time."""
+
+
+class Layout:
+    """How a type's fields are stored."""
+
+    def __init__(self) -> None:
+        self.kinds = b""
+        self.parts: list[Layout] = []
+        """For each field, the layout of its record or of its array's elements."""
+
+
+class Tally:
+    """The sums of one type of event. The numbers are its fields' places, or -1."""
+
+    def __init__(
+        self, layout: Layout, time: int, thread: int, stack: int, subject: int, weight: int, size: int
+    ) -> None:
+        self.layout = layout
+        self.time, self.thread, self.stack = time, thread, stack
+        self.subject, self.weight, self.size = subject, weight, size
+        self.sums: dict[Key, list[Any]] = {}
+        """Weight, count, and the number of objects that the weight stands for."""
+        self.earliest: dict[int, tuple[int, Key, int]] | None = None
+        """Where asked for: by thread, the ticks, key and weight of its first event."""
+
+
+class Scanner:
+    def __init__(self, content: bytes, base: int = 0) -> None:
+        """`base` is the content's offset in its file."""
+        self.content = content
+        self.base = base
+        self.at = 0
+        self.end = len(content)
+        self.max_nesting = MAX_NESTING
+        self.max_string = MAX_STRING_BYTES
+
+    def damage(self, what: str) -> DumpError:
+        return DumpError(f"damaged at byte {self.base + self.at}: {what}")
+
+    def seek(self, at: int) -> int:
+        self.at, self.end = at, len(self.content)
+        return at
+
+    def open_event(self, at: int) -> int:
+        """Gives its type's id. Nothing past its end can be read until the next `seek`."""
+        self.seek(at)
+        size = self.int32()
+        if size <= 0 or size > self.end - at:
+            raise self.damage(f"an event of {size} bytes")
+        self.end = at + size
+        return self.int64()
+
+    def byte(self) -> int:
+        if self.at >= self.end:
+            raise self.damage("a value goes past the end of its event")
+        self.at += 1
+        return self.content[self.at - 1]
+
+    def int64(self) -> int:
+        value = shift = 0
+        while shift < 56:
+            byte = self.byte()
+            value |= (byte & 127) << shift
+            if byte < 128:
+                return value
+            shift += 7
+        byte = self.byte()
+        return value + ((byte ^ 128) - 128) * _LAST_BYTE
+
+    def int32(self) -> int:
+        value = self.int64()
+        return (value & (_INT_SIGN - 1)) - (value & _INT_SIGN)
+
+    def count(self) -> int:
+        """Of things that each take a byte or more."""
+        count = self.int32()
+        if count < 0 or count > self.end - self.at:
+            raise self.damage(f"a length of {count}")
+        return count
+
+    def string(self) -> str | int:
+        """Its text, or its id among the constants."""
+        encoding = self.byte()
+        if encoding <= _EMPTY:
+            return ""
+        if encoding == _POOLED:
+            return self.int64()
+        length = self.string_length(encoding)
+        if encoding == _CHARS:
+            halves = []
+            for _ in range(length):
+                halves.append(chr(self.int64() & 65535))
+            return "".join(halves).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        self.at += length
+        data = self.content[self.at - length : self.at]
+        return data.decode("latin-1") if encoding == _LATIN1 else java_text(data)
+
+    def string_length(self, encoding: int) -> int:
+        if encoding > _LATIN1:
+            raise self.damage(f"an unknown encoding of a string, {encoding}")
+        length = self.count()
+        if length > self.max_string:
+            raise self.damage(f"a string of {length} bytes, past the limit of {MAX_STRING_BYTES}")
+        return length
+
+    def skip_string(self) -> int:
+        encoding = self.byte()
+        if encoding == _POOLED:
+            self.int64()
+        elif encoding == _CHARS:
+            for _ in range(self.string_length(encoding)):
+                self.int64()
+        elif encoding > _EMPTY:
+            length = self.string_length(encoding)
+            self.at += length
+        return 0
+
+    def skip(self, layout: Layout, depth: int) -> int:
+        if depth > self.max_nesting:
+            raise self.damage(f"nested past the limit of {MAX_NESTING} levels")
+        for place in range(len(layout.kinds)):
+            self.number(layout, place, depth)
+        return 0
+
+    def number(self, layout: Layout, place: int, depth: int) -> int:
+        """Steps over any field. One that holds no whole number gives 0."""
+        kind = layout.kinds[place]
+        if kind == LONG:
+            return self.int64()
+        if kind == INT:
+            return self.int32()
+        if kind == BYTE:
+            return self.byte()
+        if kind == STRING:
+            self.skip_string()
+        elif kind == RECORD:
+            self.skip(layout.parts[place], depth + 1)
+        elif kind == ARRAY:
+            part = layout.parts[place]
+            for _ in range(self.count()):
+                self.skip(part, depth + 1)
+        elif kind == UNKNOWN:
+            raise self.damage("a value of a type that the recording does not describe")
+        else:
+            for _ in range(4 if kind == FLOAT else 8):
+                self.byte()
+        return 0
+
+    def values(self, layout: Layout) -> list[Any]:
+        """A record's fields. A record inside it, or in its arrays, stays bytes."""
+        values: list[Any] = []
+        for place in range(len(layout.kinds)):
+            kind, start = layout.kinds[place], self.at
+            if kind == STRING:
+                values.append(self.string())
+            elif kind == ARRAY:
+                values.append(self.elements(layout.parts[place]))
+            else:
+                number = self.number(layout, place, 0)
+                values.append(self.content[start : self.at] if kind == RECORD else number)
+        return values
+
+    def elements(self, layout: Layout) -> list[bytes]:
+        elements = []
+        for _ in range(self.count()):
+            start = self.at
+            self.skip(layout, 1)
+            elements.append(self.content[start : self.at])
+        return elements
+
+    def index_constants(self, layout: Layout, offsets: dict[int, int]) -> None:
+        """Notes where each constant of one pool is, by its id."""
+        for _ in range(self.count()):
+            key = self.int64()
+            offsets[key] = self.at
+            self.skip(layout, 0)
+
+    def element(self, strings: list[str], depth: int) -> tuple[str, dict[str, str], list[Any]]:
+        """A node of the metadata's tree: its name, attributes and children."""
+        if depth > self.max_nesting:
+            raise self.damage(f"nested past the limit of {MAX_NESTING} levels")
+        name, attributes, children = self.listed(strings), {}, []
+        for _ in range(self.count()):
+            key = self.listed(strings)
+            attributes[key] = self.listed(strings)
+        for _ in range(self.count()):
+            children.append(self.element(strings, depth + 1))
+        return name, attributes, children
+
+    def listed(self, strings: list[str]) -> str:
+        index = self.int64()
+        if index < 0 or index >= len(strings):
+            raise self.damage(f"a reference to string {index} of {len(strings)}")
+        return strings[index]
+
+    def read_events(self, start: int, wanted: dict[int, Tally | list[int]], clock: "Clock") -> None:
+        """By its type's id, an event is added to a tally, or has its offset put on a list."""
+        at = start
+        while at < len(self.content):
+            target = wanted.get(self.open_event(at))
+            if isinstance(target, Tally):
+                self.add(target, clock)
+            elif target is not None:
+                target.append(at)
+            at = self.end
+
+    def add(self, tally: Tally, clock: "Clock") -> int:
+        ticks = thread = stack = subject = size = 0
+        weight = 1
+        for place in range(len(tally.layout.kinds)):
+            value = self.number(tally.layout, place, 0)
+            if place == tally.time:
+                ticks = value
+            elif place == tally.thread:
+                thread = value
+            elif place == tally.stack:
+                stack = value
+            elif place == tally.subject:
+                subject = value
+            if place == tally.weight:
+                weight = max(value, 0)
+            if place == tally.size:
+                size = value
+        key = thread, stack, subject, clock.slice_of(ticks)
+        sums = tally.sums.get(key)
+        if sums is None:
+            sums = tally.sums[key] = [0, 0, 0.0]
+        sums[0] += weight
+        sums[1] += 1
+        if size > 0:
+            sums[2] += float(weight) / float(size)
+        if tally.earliest is not None and (thread not in tally.earliest or ticks < tally.earliest[thread][0]):
+            tally.earliest[thread] = ticks, key, weight
+        return 0
+
+
+class Clock:
+    """Sorts ticks into the slices from `first` to `last`."""
+
+    def __init__(self, slices_per_tick: float, at_zero: float, first: int, last: int) -> None:
+        self.slices_per_tick, self.at_zero = slices_per_tick, at_zero
+        self.first, self.last = first, last
+
+    def slice_of(self, ticks: int) -> int:
+        place = self.at_zero + float(ticks) * self.slices_per_tick - self.first
+        if place >= self.last - self.first:
+            return self.last
+        return self.first + int(place) if place > 0 else self.first

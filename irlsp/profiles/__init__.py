@@ -1,0 +1,1 @@
+"""What a recording means: from its events to weighted stacks."""

@@ -1,0 +1,89 @@
+"""What class files add to the frames outside the JDK: their files, lines, callees and causes."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from irlsp.compilers.hotspot_log.body import Body
+from irlsp.compilers.hotspot_log.classes import Classes
+from irlsp.formats import bytecode as op
+from irlsp.formats.classfile import ClassFile, ClassFormatError, Code
+from irlsp.ir.frames import HostFrame, Method, in_jdk
+from irlsp.ir.hidden_classes import is_hidden
+from irlsp.ir.samples import Profile
+from irlsp.ir.sites import Cause
+from irlsp.profiles.causes import cause_in_method
+
+_SMALLEST_SHARE = 1 / 5000
+"""Of the bytes. Following a method's values is slow, so smaller allocations get no cause."""
+
+
+def with_class_files(profile: Profile, classes: Classes) -> Profile:
+    frames = list(profile.frames)
+    callees: dict[int, Method] = {}
+    causes: dict[int, Cause] = {}
+    methods = _own_methods(frames)
+    allocating = _allocating(profile, {index for indexes in methods.values() for index in indexes})
+    for method, indexes in methods.items():
+        files = classes.files(method.holder)
+        for index in indexes if files else ():
+            frames[index] = replace(frames[index], file=files[0].source_file)
+        with suppress(ClassFormatError, StopIteration):
+            file, code = next(_builds(method, [frames[index] for index in indexes], files))
+            body = None if allocating.isdisjoint(indexes) else Body(method, file, code)
+            for index in indexes:
+                bci = frames[index].bci
+                if bci < 0:
+                    continue
+                frames[index] = HostFrame(method, bci, file.source_file, code.line(bci))
+                if code.bytecode[bci] in op.INVOKES and code.bytecode[bci] != op.INVOKEDYNAMIC:
+                    callees[index] = Method(*file.member(int.from_bytes(code.bytecode[bci + 1 : bci + 3])))
+                if body and index in allocating and (cause := cause_in_method(body, file, bci)):
+                    causes[index] = cause
+    return replace(profile, frames=tuple(frames), causes=causes, callees=callees)
+
+
+def _own_methods(frames: Sequence[HostFrame]) -> dict[Method, list[int]]:
+    """The frames of each method that is outside the JDK and may have a class file."""
+    methods: dict[Method, list[int]] = {}
+    for index, frame in enumerate(frames):
+        holder = frame.method.holder
+        if holder and not in_jdk(holder) and not is_hidden(holder):
+            methods.setdefault(frame.method, []).append(index)
+    return methods
+
+
+def _allocating(profile: Profile, own: set[int]) -> set[int]:
+    """The frames that are the innermost of their kind for enough of the bytes."""
+    by_stack: dict[int, int] = {}
+    for sample in profile.allocations:
+        by_stack[sample.stack] = by_stack.get(sample.stack, 0) + sample.weight
+    by_frame: dict[int, int] = {}
+    for stack, weight in by_stack.items():
+        first = next(filter(own.__contains__, profile.stacks[stack].frames), -1)
+        by_frame[first] = by_frame.get(first, 0) + weight
+    least = _SMALLEST_SHARE * sum(by_stack.values())
+    return {frame for frame, weight in by_frame.items() if weight >= least}
+
+
+def _builds(
+    method: Method, frames: list[HostFrame], files: list[ClassFile]
+) -> Iterator[tuple[ClassFile, Code]]:
+    """Those that may have run. A recording has no more to check them by than its frames' lines."""
+    for file in files:
+        code = file.code(method.name, method.descriptor)
+        if code and all(frame.bci < 0 or _agrees(frame, file, code) for frame in frames):
+            yield file, code
+
+
+def _agrees(frame: HostFrame, file: ClassFile, code: Code) -> bool:
+    if frame.bci >= len(code.bytecode):
+        return False
+    if frame.line is None or frame.line == code.line(frame.bci):
+        return True
+    if (frame.bci, frame.line) in code.lines:  # where several lines start at one index, the VM takes any
+        return True
+    # Kotlin numbers an inline function's lines past the end of the file.
+    is_kotlin = (file.source_file or "").endswith((".kt", ".kts"))
+    return is_kotlin and all(frame.line > line for _, line in code.lines)

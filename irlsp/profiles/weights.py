@@ -1,0 +1,160 @@
+"""Adds up a recording's samples by stack, subject and slice of time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from math import floor
+
+from irlsp.formats.jfr.chunk import Chunk
+from irlsp.formats.jfr.scanner import Clock, Tally
+from irlsp.ir.samples import Sample
+from irlsp.profiles.stacks import Memo, Stacks, class_name
+
+MAX_SLICES = 400
+_SHORTEST_SLICE = 1 / 128
+_MANY_SUMS = 500_000
+_FEWEST_SLICES = 16
+_LARGEST = 2**63 - 1
+_RECORDER_THREADS = ("JFR ", "Async-profiler ")
+_ASLEEP = "STATE_SLEEPING"
+"""async-profiler samples such threads too, when it measures wall time."""
+
+
+class Source(Enum):
+    TLAB = auto()
+    THROTTLED = auto()
+    EXECUTION = auto()
+    CPU_TIME = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class _Fields:
+    source: Source
+    weight: str = ""
+    size: str = ""
+    subject: str = "objectClass"
+    thread: str = "eventThread"
+
+
+# A new TLAB stands for all that will be put in it. async-profiler writes its sampling interval there.
+_EVENTS = {
+    "jdk.ObjectAllocationInNewTLAB": _Fields(Source.TLAB, "tlabSize", "allocationSize"),
+    "jdk.ObjectAllocationOutsideTLAB": _Fields(Source.TLAB, "allocationSize", "allocationSize"),
+    "jdk.ObjectAllocationSample": _Fields(Source.THROTTLED, "weight"),
+    "jdk.ExecutionSample": _Fields(Source.EXECUTION, subject="state", thread="sampledThread"),
+    "jdk.CPUTimeSample": _Fields(Source.CPU_TIME, subject=""),
+}
+
+_Key = tuple[int, str, int]
+"""A stack, a subject and a slice."""
+_Sum = tuple[int, int, float]
+"""Weight, count, and the number of objects that the weight stands for."""
+
+
+class Weights:
+    """Slices count from the first chunk's start, and double in length as the recording goes on."""
+
+    def __init__(self) -> None:
+        self.stacks = Stacks()
+        self.started = self.ended = 0.0
+        self.slice_seconds = _SHORTEST_SLICE
+        self._origin: float | None = None
+        self._sums: dict[Source, dict[_Key, _Sum]] = {source: {} for source in Source}
+        self._threads_seen: set[int] = set()
+
+    def read(self, chunk: Chunk, other_events: tuple[str, ...]) -> None:
+        """A chunk that turns out to be damaged adds nothing."""
+        first = self._origin is None
+        origin = chunk.started if self._origin is None else self._origin
+        started = chunk.started if first else min(self.started, chunk.started)
+        ended = max(self.ended, chunk.ended)
+        seconds = self.slice_seconds
+        slices = MAX_SLICES if sum(map(len, self._sums.values())) < _MANY_SUMS else _FEWEST_SLICES
+        while (ended - started) / seconds > slices - 2:
+            seconds *= 2
+        tallies = {name: _tally(chunk, name, fields) for name, fields in _EVENTS.items()}
+        chunk.read_events(tallies, other_events, _clock(chunk, origin, seconds))
+        stack_of = self.stacks.of(chunk)
+        found = {name: list(self._resolve(chunk, name, tally, stack_of)) for name, tally in tallies.items()}
+        self._lengthen_slices(seconds)
+        self._origin, self.started, self.ended = origin, started, ended
+        for name, sums in found.items():
+            _add(self._sums[_EVENTS[name].source], sums)
+
+    def has(self, source: Source) -> bool:
+        return bool(self._sums[source])
+
+    def samples(self, source: Source) -> tuple[Sample, ...]:
+        lead = (self._origin or 0) - self.started
+        samples = (
+            Sample(
+                stack,
+                subject,
+                max(lead + slice_ * self.slice_seconds, 0.0),
+                min(weight, _LARGEST),
+                count,
+                # Large objects are sampled more often, so the samples' own mean would be too high.
+                min(round(weight / objects), _LARGEST) if objects else None,
+            )
+            for (stack, subject, slice_), (weight, count, objects) in self._sums[source].items()
+        )
+        return tuple(sorted(samples, key=lambda sample: sample.time))
+
+    def _resolve(
+        self, chunk: Chunk, name: str, tally: Tally, stack_of: Callable[[int], int | None]
+    ) -> Iterator[tuple[_Key, _Sum]]:
+        fields, event = _EVENTS[name], chunk.type(name)
+        thread_type, subject_type = event.held(fields.thread), event.held(fields.subject)
+
+        def read_subject(id_: int) -> str | None:
+            if fields.weight:
+                return class_name(chunk.constant(subject_type, id_).text("name"))
+            return None if chunk.text(subject_type, id_) == _ASLEEP else ""
+
+        def is_recorders(id_: int) -> bool:
+            thread = chunk.constant(thread_type, id_)
+            return (thread.text("javaName") or thread.text("osName")).startswith(_RECORDER_THREADS)
+
+        # A thread's first throttled sample carries all that it allocated before the recording.
+        # A virtual thread has no count of its own: it goes on with its carrier's.
+        for thread, (_, key, weight) in (tally.earliest or {}).items():
+            if thread not in self._threads_seen and not chunk.constant(thread_type, thread).number("virtual"):
+                self._threads_seen.add(thread)
+                tally.sums[key][0] -= weight
+                tally.sums[key][1] -= 1
+
+        subjects, recorders = Memo(read_subject), Memo(is_recorders)
+        for (thread, stack_id, subject_id, slice_), (weight, count, objects) in tally.sums.items():
+            if count and not recorders[thread] and (subject := subjects[subject_id]) is not None:
+                stack = stack_of(stack_id)
+                if stack is not None:
+                    yield (stack, subject, slice_), (weight, count, objects)
+
+    def _lengthen_slices(self, seconds: float) -> None:
+        factor, self.slice_seconds = round(seconds / self.slice_seconds), seconds
+        for source, sums in self._sums.items() if factor > 1 else ():
+            self._sums[source] = {}
+            _add(self._sums[source], (((*key[:2], key[2] // factor), sum_) for key, sum_ in sums.items()))
+
+
+def _tally(chunk: Chunk, name: str, fields: _Fields) -> Tally:
+    event = chunk.type(name)
+    names = ("startTime", fields.thread, "stackTrace", fields.subject, fields.weight, fields.size)
+    tally = Tally(event.layout, *(event.place(each) if each else -1 for each in names))
+    if fields.source is Source.THROTTLED:
+        tally.earliest = {}
+    return tally
+
+
+def _clock(chunk: Chunk, origin: float, seconds: float) -> Clock:
+    start, end = (chunk.started - origin) / seconds, (chunk.ended - origin) / seconds
+    slices_per_tick = 1 / (chunk.header.ticks_per_second * seconds)
+    return Clock(
+        slices_per_tick, start - chunk.header.start_ticks * slices_per_tick, floor(start), floor(end)
+    )
+
+
+def _add(sums: dict[_Key, _Sum], more: Iterable[tuple[_Key, _Sum]]) -> None:
+    for key, new in more:
+        old = sums.get(key)
+        sums[key] = (old[0] + new[0], old[1] + new[1], old[2] + new[2]) if old else new
