@@ -139,6 +139,10 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
     """Some of its work can't be seen, so it is never called clean."""
     called_as: str = ""
     """Where it was compiled as part of a lambda's class, the name by which callers reach it: `apply`."""
+    benchmark: bool = False
+    """It is of the JMH method that its fork measures, so its frequencies are per operation."""
+    unknown_zone: str = ""
+    """Set while `time` is a local time, to a zone's name that doesn't tell the offset. `runs` finds that."""
 
 
 class EventKind(StrEnum):

@@ -2,7 +2,7 @@
 
 import re
 
-from irlsp.launch import flags, graal, hotspot, jmh, recording, truffle, versions
+from irlsp.launch import benchmarks, flags, graal, hotspot, jmh, recording, truffle, versions
 from irlsp.launch.java_line import JavaLine, entries
 from irlsp.launch.model import Plan, Request
 from irlsp.launch.versions import Jdk
@@ -14,8 +14,8 @@ _TRUFFLE_RUNTIME = "com/oracle/truffle/runtime/OptimizedCallTarget.class"
 def plan(request: Request, jdk: Jdk) -> Plan:
     line = JavaLine(request.command[1:], request.environment)
     planned = Plan(list(request.command), obstacles=_obstacles(line))
-    if benchmarks := line.find(jmh.BENCHMARK_LIST):
-        planned.benchmarks = jmh.operations(benchmarks.decode(errors="replace"))
+    planned.benchmarks = benchmarks.listed(line.find)
+    if planned.benchmarks is not None:
         # These go to the forks, which are the VMs that count.
         line.options += jmh.fork_options(request.command)
     ours, guest = _flags(request, jdk, line, planned)

@@ -5,20 +5,10 @@ import time
 from collections.abc import Mapping, Sequence
 
 from irlsp.launch import flags
+from irlsp.launch.benchmarks import Benchmark
 from irlsp.runs.jmh import Fork
 
-BENCHMARK_LIST = "META-INF/BenchmarkList"
-
-# Each value is a tag, a length and a text, or E for none. The last two are the operations and the timeout.
-_LISTED = re.compile(
-    r"^JMH S \d+ (\S+) S \d+ \S+ S \d+ (\S+) .* I \d+ (\d+) (?:E|T \d+ \d+ \w+) *\r?$", re.MULTILINE
-)
 _HEADING = re.compile(r"# (Benchmark|Parameters|Measurement|(?:Warmup )?Fork): ([^\r\n\x1b]*)")
-
-
-def operations(benchmark_list: str) -> dict[str, int]:
-    """Each benchmark's `@OperationsPerInvocation`."""
-    return {f"{holder}.{name}": int(count) for holder, name, count in _LISTED.findall(benchmark_list)}
 
 
 def fork_options(command: Sequence[str]) -> list[str]:
@@ -34,7 +24,7 @@ def _values(command: Sequence[str], *names: str) -> list[str]:
 class Announcements:
     """Follows JMH's output, and notes each fork as it starts."""
 
-    def __init__(self, declared: Mapping[str, int], command: Sequence[str]) -> None:
+    def __init__(self, declared: Mapping[str, Benchmark], command: Sequence[str]) -> None:
         self.forks: list[Fork] = []
         self._declared = declared
         self._forced = next((int(value) for value in _values(command, "-opi") if value.isdecimal()), None)
@@ -53,6 +43,8 @@ class Announcements:
         benchmark = self._headings["Benchmark"]
         label = f"{'.'.join(benchmark.split('.')[-2:])} {self._headings.get('Parameters', '')}".strip()
         batch = re.search(r"([1-9]\d*) calls per op", self._headings.get("Measurement", ""))
-        per_call = (self._forced or self._declared.get(benchmark) or 1) / (int(batch[1]) if batch else 1)
-        self.forks.append(Fork(time.time(), label, per_call))
+        declared = self._declared.get(benchmark)
+        operations = self._forced or (declared and declared.operations) or 1
+        per_call = operations / (int(batch[1]) if batch else 1)
+        self.forks.append(Fork(time.time(), label, per_call, declared.holder() if declared else ""))
         return True

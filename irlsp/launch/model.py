@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from irlsp.launch.benchmarks import Benchmark
+
 Phases = Literal["escape", "regalloc", "all"]
 
 
@@ -32,8 +34,8 @@ class Plan:
     """Likely reasons, to be said if none of the user's code gets compiled."""
     elsewhere: list[str] = field(default_factory=list)
     """Where the user's own flags send dumps. A name may hold HotSpot's `%p` and `%t`."""
-    benchmarks: Mapping[str, int] | None = None
-    """Set where the command runs JMH: the benchmarks that declare their operations per invocation."""
+    benchmarks: Mapping[str, Benchmark] | None = None
+    """Set where the command runs JMH: the benchmarks, as far as they are known."""
     waits: bool = False
     """The program waits for its compilations, by our flags or by the user's."""
     records: bool = False

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from irlsp.ir.frames import HostFrame, Method
+from irlsp.ir.frames import PRIMITIVES, HostFrame, Method, parameter_types
 from irlsp.ir.sites import Compilation, Kind, Run, Site, Tier
 
 FORK_MAIN = "org.openjdk.jmh.runner.ForkedMain"
@@ -15,6 +16,7 @@ FORK_MAIN = "org.openjdk.jmh.runner.ForkedMain"
 _JMH = "org.openjdk.jmh."
 _CALLS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
 _STUB = re.compile(r"\.(\w+)_(\w+)_jmhTest\.\2_[a-z]+_jmhStub\(")
+_MISFIT_SECONDS = 24 * 3600
 
 
 class Fork(Struct, frozen=True):
@@ -25,11 +27,32 @@ class Fork(Struct, frozen=True):
     """`PriceBench.each (size = 10)`."""
     operations: float = 1.0
     """In one call of the benchmark method."""
+    holder: str = ""
+    """The class that declares the method, if known. The label's class may only inherit it."""
+
+    @property
+    def method_name(self) -> str:
+        return self.label.partition(" ")[0].rpartition(".")[2]
 
     def runs(self, compilation: Compilation) -> bool:
-        function = compilation.function
-        method = self.label.partition(" ")[0].rpartition(".")[2]
-        return isinstance(function, HostFrame) and function.method.name == method
+        if not isinstance(compilation.function, HostFrame):
+            return False
+        method = compilation.function.method
+        if method.name != self.method_name or not takes_only_state(method):
+            return False
+        if self.holder:
+            return method.holder == self.holder
+        # JMH's output names a nested class `Inner`, and its stubs name it `Outer_Inner`.
+        named, nested = self.label.partition(".")[0], method.holder.rpartition(".")[2]
+        return named == nested.replace("$", "_") or f"${nested}".endswith(f"${named}")
+
+
+def takes_only_state(method: Method) -> bool:
+    """JMH passes nothing but its own objects and `@State`s, which tells a benchmark from most overloads."""
+    return not any(
+        name in PRIMITIVES.values() or name.endswith("[]") or name.startswith("java.")
+        for name in parameter_types(method.descriptor)
+    )
 
 
 def identify(vms: Mapping[Run, Sequence[Compilation]], announced: Sequence[Fork]) -> dict[Run, Fork]:
@@ -42,7 +65,7 @@ def identify(vms: Mapping[Run, Sequence[Compilation]], announced: Sequence[Fork]
             if stub:
                 forks[run] = Fork(0, "")  # with `-f 0` one VM runs them all
         elif announced:
-            forks[run] = _announcement(vm, announced)
+            forks[run] = _announcement(vm, _with_holders(announced, vm))
         else:
             # The forks of one benchmark and parameters share a port, which is in their command.
             name = f"{stub[1]}.{stub[2]}" if stub else "JMH"
@@ -50,8 +73,37 @@ def identify(vms: Mapping[Run, Sequence[Compilation]], announced: Sequence[Fork]
             if run.command not in commands:
                 commands.append(run.command)
             number = commands.index(run.command) + 1
-            forks[run] = Fork(0, name if number == 1 else f"{name} (variant {number})")
+            label = name if number == 1 else f"{name} (variant {number})"
+            (forks[run],) = _with_holders([Fork(0, label)], vm)
     return forks
+
+
+def _with_holders(forks: Sequence[Fork], vm: Sequence[Compilation]) -> list[Fork]:
+    """Where the class path was not known, a compiled stub shows whose method it calls."""
+    holders: dict[str, str] = {}
+    for compilation in vm:
+        if "_jmhStub" in compilation.name and (stub := _STUB.search(compilation.name)):
+            for site in compilation.sites:
+                holder, _, name = site.subject.rpartition(".")
+                is_own_call = site.kind in (*_CALLS, Kind.INLINED_CALL) and len(site.position.host) == 1
+                if is_own_call and name == stub[2] and not holder.startswith(_JMH):
+                    holders[name] = holder
+    return [replace(fork, holder=fork.holder or holders.get(fork.method_name, "")) for fork in forks]
+
+
+def delay(vm: Sequence[Compilation], announced: Sequence[Fork]) -> Callable[[float], float]:
+    """How long after its fork was announced the VM first compiled, if its clock is so many seconds ahead."""
+    forks = _with_holders(announced, vm)
+    times, fitting = [fork.time for fork in forks], [any(map(fork.runs, vm)) for fork in forks]
+    start = min(each.time for each in vm) + 1
+
+    def if_ahead_by(seconds: float) -> float:
+        at = bisect_right(times, start - seconds) - 1
+        if at < 0 or (any(fitting) and not fitting[at]):
+            return _MISFIT_SECONDS
+        return start - seconds - times[at]
+
+    return if_ahead_by
 
 
 def _announcement(vm: Sequence[Compilation], announced: Sequence[Fork]) -> Fork:
@@ -87,7 +139,8 @@ def as_benchmark(compilation: Compilation, fork: Fork, inlined: set[Method]) -> 
         return None
     operations = fork.operations if is_benchmark else 1.0
     sites = tuple(_per_operation(site, operations) for site in compilation.sites)
-    return replace(compilation, run=replace(compilation.run, label=fork.label), sites=sites)
+    run = replace(compilation.run, label=fork.label)
+    return replace(compilation, run=run, sites=sites, benchmark=is_benchmark)
 
 
 def _per_operation(site: Site, operations: float) -> Site:

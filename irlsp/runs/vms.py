@@ -13,6 +13,7 @@ from irlsp.runs import jmh
 from irlsp.runs.inlining_reasons import with_inlining_reasons
 from irlsp.runs.record import read_record
 from irlsp.runs.restarts import split_restarts
+from irlsp.runs.zones import in_true_time
 
 # Gradle's workers, in `worker.org.gradle`, and Surefire's forks run the user's code, so they stay.
 _BUILD_TOOL = re.compile(
@@ -32,6 +33,7 @@ def regroup(summaries: Sequence[Summary]) -> list[Summary]:
 
 def _regroup_folder(folder: str, summaries: list[Summary]) -> list[Summary]:
     record = read_record(Path(folder))
+    summaries = in_true_time(summaries, record)
     vms: dict[Run, list[Compilation]] = defaultdict(list)
     for summary in summaries:
         for compilation in summary.compilations:

@@ -170,11 +170,12 @@ def shop(tmp_path_factory):
 @pytest.mark.parametrize("runtime", ["jdk-25", "graal-23"])
 def test_jmh_findings_add_up_to_what_the_gc_profiler_measures(shop, runtime):
     shutil.rmtree(shop / ".irlsp", ignore_errors=True)
-    options = ["-prof", "gc", "-rf", "json", "-wi", "5", "-jvmArgs", "-Xmx256m -Xbatch"]
+    flags = "-Xmx256m -Xbatch -Duser.timezone=Asia/Kolkata"  # Graal writes IST, as in Dublin and Jerusalem
+    options = ["-prof", "gc", "-rf", "json", "-wi", "5", "-jvmArgs", flags]
     done = run(shop, *JAVAS[runtime](), "-jar", "benchmarks/target/benchmarks.jar", *options)
     measured = {}
     for result in json.loads((shop / "jmh-result.json").read_text()):
-        label = result["benchmark"].removeprefix("shop.bench.")
+        label = ".".join(result["benchmark"].split(".")[-2:])
         label += "".join(f" ({name} = {value})" for name, value in result.get("params", {}).items())
         measured[label] = result["secondaryMetrics"]["gc.alloc.rate.norm"]["score"]
     predicted = Counter(dict.fromkeys(measured, 0))

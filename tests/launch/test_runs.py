@@ -1,17 +1,20 @@
 """Which VMs of a run are reported, and under which name."""
 
 import gzip
+import time as clock
 
 import pytest
 from msgspec.structs import replace
 
 from irlsp.ir.frames import HostFrame, Method, Position
 from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Summary
-from irlsp.launch import jmh
+from irlsp.launch import benchmarks, jmh
 from irlsp.launch.folders import RunFolder
 from irlsp.runs.jmh import FORK_MAIN, Fork
 from irlsp.runs.vms import regroup
 from tests.paths import DATA
+
+LIST = "META-INF/BenchmarkList"
 
 
 @pytest.fixture
@@ -108,6 +111,70 @@ def test_forks_are_labelled_and_per_operation(folder):
     ]
 
 
+def per_operation(summaries):
+    found = kept(summaries)
+    assert [each.sites[0].frequency for each in found] == [2 if each.benchmark else 8 for each in found]
+    return [each.name.removesuffix("()") for each in found if each.benchmark]
+
+
+@pytest.mark.parametrize(
+    ("fork", "expected"),
+    [
+        (Fork(0, "CartBench.add", 4), "a.CartBench.add"),
+        (Fork(0, "Inner.add (s = x.y)", 4), "a.Outer$Inner.add"),
+        (Fork(0, "Child.add", 4, holder="a.Parent"), "a.Parent.add"),
+    ],
+)
+def test_only_the_benchmarks_own_method_is_per_operation(folder, fork, expected):
+    folder.record([fork])
+    holders = ("a.Cart", "a.CartBench", "a.OldCartBench", "a.Outer$Inner", "a.Parent")
+    assert per_operation([vm(folder.path, 1, FORK_MAIN, *(f"{each}.add" for each in holders))]) == [expected]
+
+
+def test_an_overload_that_jmh_could_not_call_is_no_benchmark(folder):
+    folder.record([Fork(0, "Bench.f", 4)])
+    summary = vm(folder.path, 1, FORK_MAIN, "a.Bench.f")
+    overload = replace(summary.compilations[0], function=HostFrame(Method("a.Bench", "f", "(I)V")))
+    assert per_operation([replace(summary, compilations=(overload,))]) == []
+
+
+@pytest.mark.parametrize("kind", [Kind.INLINED_CALL, Kind.DIRECT_CALL])
+def test_a_stub_shows_whose_benchmark_is_inherited(folder, kind):
+    folder.record([Fork(0, "Bench.f", 4)])
+    summary = vm(folder.path, 1, FORK_MAIN, stub("f"), "a.Parent.f", "a.Cart.f")
+    harness, parent, cart = summary.compilations
+    calls = (
+        Site(kind, Position((harness.function,)), "a.Parent.f"),
+        Site(kind, Position((parent.function, harness.function)), "a.Cart.f"),
+    )
+    summary = replace(summary, compilations=(replace(harness, sites=calls), parent, cart))
+    assert per_operation([summary]) == ["a.Parent.f"]
+
+
+@pytest.mark.parametrize("hours", [-6, 0, 5.5, 8])
+@pytest.mark.parametrize("build_minutes", [0, 40])
+def test_forks_are_told_apart_in_any_time_zone(folder, hours, build_minutes):
+    """The run takes hours, its first fork leaves no dump, and the zone that it is read in plays no part."""
+    first = int(clock.time()) + 60 * build_minutes
+    forks = [Fork(first + 700 * n + 0.5, f"Bench.{'fg'[n // 6]} (n = {n})") for n in range(12)]
+    folder.record(forks)
+
+    def dumped(n, fork):
+        local = int(fork.time) + 1 + hours * 3600
+        summary = vm(folder.path, n, FORK_MAIN, f"a.Bench.{fork.method_name}", time=local)
+        return replace(summary, compilations=(replace(summary.compilations[0], unknown_zone="CST"),))
+
+    found = kept([dumped(n, fork) for n, fork in enumerate(forks)][1:])
+    assert [(each.run.label, each.time) for each in found] == [(f.label, f.time + 0.5) for f in forks[1:]]
+
+
+def test_a_run_without_forks_is_dated_by_its_start(folder):
+    compiled = int(clock.time()) + 3
+    summary = vm(folder.path, 1, "a.Main", "a.A.f", time=compiled + 5.5 * 3600)
+    summary = replace(summary, compilations=(replace(summary.compilations[0], unknown_zone="IST"),))
+    assert [each.time for each in kept([summary])] == [compiled]
+
+
 @pytest.mark.parametrize("also_called", [False, True])
 def test_the_benchmark_speaks_for_what_it_always_inlines(folder, also_called):
     folder.record([Fork(0, "Bench.f")])
@@ -126,7 +193,7 @@ def test_forks_that_were_not_announced_are_named_after_their_stubs(tmp_path):
 
 def test_jmhs_output_names_its_forks():
     listed = "JMH S 7 a.Bench S 9 a.Bench_g S 1 g S 11 AverageTime E I 1 1 E E U 11 NANOSECONDS I 1 4 E \n"
-    announcements = jmh.Announcements(jmh.operations(listed), ["java"])
+    announcements = jmh.Announcements(benchmarks.listed({LIST: listed.encode()}.get), ["java"])
     output = """\
         # Measurement: 2 iterations, 200 ms each, 10 calls per op
         # Benchmark: a.Bench.f

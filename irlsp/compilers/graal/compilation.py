@@ -1,7 +1,6 @@
 """One compilation's graphs, summed up as a `Compilation`."""
 
 import re
-from email.utils import mktime_tz, parsedate_tz
 
 from msgspec.structs import replace
 
@@ -11,6 +10,7 @@ from irlsp.compilers.graal.allocations import allocation_sites, unbox_site
 from irlsp.compilers.graal.asts import Root
 from irlsp.compilers.graal.call_tree import CallTree
 from irlsp.compilers.graal.calls import call_sites
+from irlsp.compilers.graal.dates import read_date
 from irlsp.compilers.graal.frequencies import corrected
 from irlsp.compilers.graal.judged import Judged
 from irlsp.compilers.graal.names import plain_name
@@ -35,17 +35,19 @@ def describe(document: Document, unit: Graphs, index: int, run: Run, roots: list
     entry = unit.judged
     shown = entry or (unit.graphs[-1] if unit.graphs else None)
     judged = Judged(document.graph(shown), roots) if shown else None
+    time, unknown_zone = read_date(str(unit.properties.get("date")))
     compilation = Compilation(
         index,
         Compiler.TRUFFLE if unit.is_truffle else Compiler.GRAAL,
         unit.number,
         run,
-        _time(unit),
+        time,
         function_name(unit),
         function=None,
         phase=shown.index if shown else None,
         judged=entry is not None,
         failure=unit.failure,
+        unknown_zone=unknown_zone,
     )
     if roots is not None:
         compilation = _as_guest(compilation, document, unit, judged, roots)
@@ -144,11 +146,3 @@ def _tier(unit: Graphs, judged: Judged | None) -> Tier:
     callees = filter(None, map(vocabulary.callee, judged.graph.of_class(*vocabulary.INVOKES)))
     asks = any(method.name == "lastTierCompile" and vocabulary.is_call_target(method) for method in callees)
     return Tier.FIRST if asks else Tier.LAST
-
-
-def _time(unit: Graphs) -> float:
-    try:
-        date = parsedate_tz(str(unit.properties.get("date")))
-        return float(mktime_tz(date)) if date else 0.0
-    except (OverflowError, ValueError):
-        return 0.0

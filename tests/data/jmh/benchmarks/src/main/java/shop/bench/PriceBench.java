@@ -2,7 +2,6 @@ package shop.bench;
 
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.*;
-import org.openjdk.jmh.infra.Blackhole;
 import shop.Price;
 
 @BenchmarkMode(Mode.AverageTime)
@@ -36,11 +35,5 @@ public class PriceBench {
         for (int i = 0; i < basket.size; i++) {
             kept = new Price(i, quantity);
         }
-    }
-
-    @Benchmark
-    @OperationsPerInvocation(4)
-    public void batch(Blackhole sink) {
-        sink.consume(new long[6]);
     }
 }
