@@ -7,6 +7,9 @@ NODE_MODULES := vscode-client/node_modules/.package-lock.json
 DECLARATIONS := $(shell find irlsp -name '*.pxd')
 PACKAGE := pyproject.toml setup.py $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
 
+# The tests start hundreds of Pythons, and each would compile the sources anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo quick test lint setup vsix bench
 
 demo: .venv/.installed

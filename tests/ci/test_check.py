@@ -21,7 +21,10 @@ def verdicts(root, *dumps, file=CASES):
     return check(analysis_of(workspace), workspace.sources, workspace.settings, open_dump, [root / file])
 
 
-@pytest.mark.parametrize("dumps", [GRAAL, C2, LOG], ids=lambda path: path.name)
+# A log's boxes are only known with the classes of the JDK that wrote it.
+@pytest.mark.parametrize(
+    "dumps", [GRAAL, C2, pytest.param(LOG, marks=pytest.mark.live)], ids=lambda path: path.name
+)
 def test_rules_are_judged_alike_on_every_compiler(java, dumps):
     shutil.copytree(DATA / "java" / "classes", java / "classes")
     cases = {
