@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from irlsp.compilers import ClassPath, NotADumpError
 from irlsp.compilers.graal.names import plain_name
-from irlsp.compilers.text_log import TextLog, whole_lines
-from irlsp.formats.stream import read_chunks, read_whole
-from irlsp.ir.dump import Dump
+from irlsp.compilers.text_log import TextLog
+from irlsp.formats.stream import read_chunks, read_entries
+from irlsp.ir.dump import Dump, DumpError
 from irlsp.ir.frames import NOWHERE, GuestFrame, HostFrame, Method, Position, in_jdk, simple_name
 from irlsp.ir.sites import Event, EventKind, Run
 
@@ -43,25 +44,25 @@ def open_dump(path: Path, classes: ClassPath) -> Dump:
     head = next(read_chunks(path), b"")
     if b"[engine] " not in head and not head.startswith(b"Dumping IGV"):
         raise NotADumpError("not a log of Truffle's --engine.TraceCompilation")
-    return Trace(path)
+    return Trace(path, _NEXT_ENTRY)
 
 
 def other_messages(path: Path) -> list[str]:
     """The entries that are no part of the traces: warnings, and what a language logs."""
-    entries = _entries(whole_lines(read_whole(path)[0]))
-    return [entry for entry in entries if entry and not _OURS.match(entry)]
+    messages: list[str] = []
+    with suppress(DumpError):  # reading its events reports that
+        messages.extend(
+            entry for entry in read_entries(path, _NEXT_ENTRY) if entry and not _OURS.match(entry)
+        )
+    return messages
 
 
 class Trace(TextLog):
-    def events(self, text: str) -> list[Event]:
+    def events(self, entries: Iterable[str]) -> list[Event]:
         events = _Events(Run(str(self.path.parent)))
-        for entry in _entries(text):
+        for entry in entries:
             events.read(entry)
         return list(events.all())
-
-
-def _entries(text: str) -> list[str]:
-    return _NEXT_ENTRY.split(text.removesuffix("\n"))
 
 
 class _Events:

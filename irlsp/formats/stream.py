@@ -2,14 +2,17 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from irlsp.ir.dump import DumpError
-from irlsp.ir.limits import GZIP_ALLOWANCE, MAX_GZIP_RATIO
+from irlsp.ir.limits import GZIP_ALLOWANCE, MAX_GZIP_RATIO, MAX_STRING_BYTES
 
 CHUNK_BYTES = 2**20
+FIRST_LOOK_BYTES = 16 * 2**20
+"""Few dumps are larger, so few are looked at twice."""
 
 
 class CutError(DumpError):
@@ -42,13 +45,58 @@ def read_chunks(path: Path, start: int = 0) -> Iterator[bytes]:
         raise DumpError(f"damaged gzip data at byte {offset} of its content: {error}") from None
 
 
-def read_whole(path: Path) -> tuple[bytes, DumpError | None]:
-    """All that can be read, and what stopped the reading, if anything."""
+def read_growing(path: Path) -> Iterator[tuple[bytes, DumpError | None]]:
+    """Ever longer starts of the content, so that a reader can stop at damage with the rest still packed.
+
+    The last is all that can be read, and comes with what stopped the reading, if anything.
+    """
     if not is_gzipped(path):
-        return path.read_bytes(), None
-    content = io.BytesIO()
+        yield path.read_bytes(), None
+        return
+    content, due = io.BytesIO(), FIRST_LOOK_BYTES
     try:
-        content.writelines(read_chunks(path))
+        for chunk in read_chunks(path):
+            if content.tell() >= due:
+                yield content.getvalue(), None
+                due *= 4
+            content.write(chunk)
     except DumpError as error:
-        return content.getvalue(), error
-    return content.getvalue(), None
+        yield content.getvalue(), error
+    else:
+        yield content.getvalue(), None
+
+
+def read_entries(path: Path, between: re.Pattern[str]) -> Iterator[str]:
+    """The entries of a text log. `between` matches the line feed before each, and looks at one line only.
+
+    It yields what is whole before it raises `DumpError`.
+    """
+    parts: list[str] = []
+    length = 0
+    try:
+        for lines in _whole_lines(path):
+            rest, *entries = between.split(f"\n{lines}" if parts else lines)
+            parts.append(rest)
+            length += len(rest)
+            for entry in entries:
+                yield "".join(parts)
+                parts, length = [entry], len(entry)
+            if length > MAX_STRING_BYTES:
+                raise DumpError(f"has an entry past the limit of {MAX_STRING_BYTES} bytes")
+    except DumpError:
+        yield "".join(parts)
+        raise
+    yield "".join(parts)
+
+
+def _whole_lines(path: Path) -> Iterator[str]:
+    """Many at a time, less the last line feed. A last line that is still being written is left out."""
+    pending, encoding = bytearray(), "utf-8-sig"
+    for chunk in read_chunks(path):
+        lines, feed, rest = chunk.rpartition(b"\n")
+        if feed:
+            yield (pending + lines).decode(encoding, "replace").replace("\r\n", "\n").removesuffix("\r")
+            pending, encoding = bytearray(), "utf-8"
+        pending += rest
+        if len(pending) > MAX_STRING_BYTES:
+            raise DumpError(f"has a line past the limit of {MAX_STRING_BYTES} bytes")

@@ -17,8 +17,6 @@ MAX_WORKERS = 8
 """Each holds a Python and a graph, so more would break the bound on memory."""
 MAX_HELD_BYTES = 200 * 2**20
 """Of the files that are read at the same time. A larger one is read alone."""
-COPIES_HELD = {"bgv": 1, "inlining": 3, "trace": 3}
-"""While a file is read. HotSpot's logs and XML are streamed."""
 USUAL_GZIP_RATIO = 10
 LINGER_SECONDS = 30
 
@@ -107,9 +105,9 @@ def _cores() -> int:
 
 
 def _held_bytes(path: str) -> int:
-    unpacked = path.lower().removesuffix(".gz")
-    ratio = USUAL_GZIP_RATIO if len(unpacked) < len(path) else 1
-    return COPIES_HELD.get(unpacked.rpartition(".")[2], 0) * ratio * stamp_of(path).size
+    """Only Graal's graphs are held whole while they are read. Logs and XML are streamed."""
+    name = path.lower()
+    return (USUAL_GZIP_RATIO if name.endswith(".bgv.gz") else name.endswith(".bgv")) * stamp_of(path).size
 
 
 def _failed(job: _Job, error: Exception) -> Entry:

@@ -131,7 +131,8 @@ def test_a_constant_that_contains_itself_is_damage():
 @pytest.mark.skipif(sys.platform != "linux", reason="lacks a reliable cap on a process's memory")
 def test_a_gzip_bomb_is_refused_under_a_cap_on_memory_and_time(tmp_path):
     bomb = tmp_path / "bomb.bgv.gz"
-    bomb.write_bytes(gzip.compress(w.file()) + gzip.compress(b"\x02" * 2**24) * 500)
+    sound = b"\x03" + w.properties((w.string(0, "name"), w.pooled(w.string(1, "x" * 2**24))))
+    bomb.write_bytes(gzip.compress(w.file()) + gzip.compress(sound) * 500)
     caps = "ulimit -v 600000 -t 120"
     command = ["bash", "-c", f'{caps}; exec "$@"', "-", *IRLSP, "list", bomb]
     result = subprocess.run(command, capture_output=True, text=True, check=False)

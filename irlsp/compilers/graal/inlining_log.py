@@ -1,7 +1,7 @@
 """Graal's log of -Djdk.graal.TraceInlining: why a Java call stayed a call, which its graphs don't say."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from irlsp.compilers import ClassPath
@@ -11,7 +11,7 @@ from irlsp.ir.frames import HostFrame, Method, Position, in_jdk
 from irlsp.ir.limits import MAX_NESTING
 from irlsp.ir.sites import Event, EventKind, Run
 
-_TREE = re.compile(r"^compilation of .*\n((?: .*\n)*)", re.MULTILINE)
+_NEXT_ENTRY = re.compile(r"\n(?! )")
 _CALLER = re.compile(r"^ +at ([^(\n]*)", re.MULTILINE)
 _CALL = re.compile(r"((?:  )+)at ([^(]*)\((?:[^():]+:(\d{1,9})\))?(?:.*?\[bci: (\d{1,9})\]: )?")
 _DECISION = re.compile(r"<(\w+)> [^()]*\([^()]*\): (yes|no), (.*)")
@@ -22,19 +22,20 @@ _UNLOGGED = "none is logged, which as a rule means that the callee or the caller
 
 
 def open_dump(path: Path, classes: ClassPath) -> Dump:
-    return InliningLog(path)
+    return InliningLog(path, _NEXT_ENTRY)
 
 
 class InliningLog(TextLog):
-    def events(self, text: str) -> Iterator[Event]:
+    def events(self, entries: Iterable[str]) -> Iterator[Event]:
         process = _PROCESS.match(self.path.name)
         run = Run(str(self.path.parent), process=process[1] if process else "")
+        trees = (entry.partition("\n")[2] for entry in entries if entry.startswith("compilation of "))
         # The log has every compilation, dumped or not. Of a method's, the last speaks.
         reasons = {
             chain: reason
-            for tree in _TREE.finditer(text)
-            if not all(map(in_jdk, _CALLER.findall(tree[1])))
-            for chain, reason in _refusals(tree[1]).items()
+            for tree in trees
+            if not all(map(in_jdk, _CALLER.findall(tree)))
+            for chain, reason in _refusals(tree).items()
         }
         for chain, reason in reasons.items():
             yield Event(EventKind.NOT_INLINED, run, chain[-1].method.qualified_name, reason, Position(chain))

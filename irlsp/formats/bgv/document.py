@@ -9,7 +9,7 @@ from irlsp.formats.bgv.decoder import Decoder
 from irlsp.formats.bgv.nodes import RawGraph
 from irlsp.formats.bgv.scanner import Scanner, damage
 from irlsp.formats.bgv.tokens import BEGIN_DOCUMENT, BEGIN_GRAPH, BEGIN_GROUP, CLOSE_GROUP, MAGIC
-from irlsp.formats.stream import CutError, read_whole
+from irlsp.formats.stream import CutError, read_growing
 from irlsp.ir.dump import DumpError
 from irlsp.ir.limits import MAX_NESTING, MAX_RECORDS
 
@@ -65,10 +65,12 @@ class Document:
 
     @classmethod
     def read(cls, path: Path) -> "Document":
-        content, error = read_whole(path)
-        document = cls(content)
-        if error and not (document.error and isinstance(error, CutError)):
-            document.error = error
+        for content, error in read_growing(path):
+            document = cls(content)
+            if error and not (document.error and isinstance(error, CutError)):
+                document.error = error
+            if document.error and not isinstance(document.error, CutError):
+                break
         return document
 
     def graph(self, entry: Entry) -> RawGraph:
