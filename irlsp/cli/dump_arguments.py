@@ -42,7 +42,7 @@ def reading(path: Path, root: Path) -> Iterator[Dump]:
     root = existing_root(root)
     settings, _ = load_settings(root)
     try:
-        dump = open_dump(path, ClassPaths(root, settings).for_dump(path.name))
+        dump = open_dump(path, ClassPaths(root, settings).for_dump(str(path)))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror or error}") from None
     except DumpError as error:

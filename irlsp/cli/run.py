@@ -18,9 +18,11 @@ from irlsp.cli import workspace as workspaces
 from irlsp.cli.report import print_report
 from irlsp.cli.terminal import complain, discard_output, inert
 from irlsp.compilers.truffle_trace import other_messages
-from irlsp.launch import jmh, patterns, process, recording, runtimes, silence, truffle
+from irlsp.launch import jmh, patterns, process, pruning, recording, runtimes, silence, truffle
 from irlsp.launch.folders import RunFolder
+from irlsp.launch.keeper import Keeper
 from irlsp.launch.model import Phases, Plan, Request
+from irlsp.settings import load_settings
 
 NOT_FOUND = 127
 NOT_STARTED = 126
@@ -60,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
         complain(f"{command[0]}: {'not executable, or not on the PATH' if exists else 'command not found'}")
         return NOT_STARTED if exists else NOT_FOUND
 
-    folder = RunFolder(root, only)
+    folder = RunFolder(root, only, command)
     request = Request(
         tuple(command),
         Path(program).absolute(),
@@ -79,16 +81,18 @@ def run(arguments: argparse.Namespace) -> int:
         complain(f"to run this yourself, first make the folder {folder.path}")
         return 0
     try:
-        folder.create()
+        folder.create(plan.waits)
     except OSError as error:
         raise UsageError(f"can't make the folder {folder.path}: {error.strerror}") from None
+    keeper = Keeper(root, load_settings(root)[0], folder.path, command)
     try:
-        status = _execute(request, plan, folder)
+        with keeper.watching():
+            status = _execute(request, plan, folder)
     except OSError as error:
         folder.remove()
         complain(f"{command[0]} could not be started: {error.strerror or error}")
         return NOT_STARTED
-    _report(request, plan, folder, root, status)
+    _finish(request, plan, folder, keeper, root, status)
     return status
 
 
@@ -116,30 +120,47 @@ def _execute(request: Request, plan: Plan, folder: RunFolder) -> int:
     )
 
 
-def _report(request: Request, plan: Plan, folder: RunFolder, root: Path, status: int) -> None:
+def _finish(request: Request, plan: Plan, folder: RunFolder, keeper: Keeper, root: Path, status: int) -> None:
     # These would have gone to standard error, had the traces not taken the engine's log.
     with suppress(OSError):
         for message in other_messages(folder.path / truffle.TRACE_FILE):
             print(inert(message), file=sys.stderr)
     folder.drop_build_tools_logs()
     recording.collect(folder.path)
+    keeper.keep_classes()
     workspace = workspaces.survey([folder.path, *_dumps_elsewhere(plan)], root)
-    compiled = [summary for summary in workspace.summaries if summary.compilations]
-    if any(Path(summary.path).parent == folder.path for summary in compiled):
-        folder.prune_older(workspace.settings.keep_runs)
-    elif not any(Path(problem.file).parent == folder.path for problem in workspace.problems):
+    compiled = [summary for summary in workspace.summaries if summary.compilations or summary.profile]
+    compilations = [each for summary in compiled for each in summary.compilations]
+    explanation = silence.explain(request, plan, status, compilations)
+    files = [*(summary.path for summary in compiled), *(problem.file for problem in workspace.problems)]
+    if any(Path(file).parent == folder.path for file in files):
+        keeper.keep_sources(workspace.summaries)
+        _close(folder, root, status, optimized=explanation is None)
+    else:
         folder.remove()
     if compiled:
-        try:
-            print_report(workspace)
-            sys.stdout.flush()
-        except BrokenPipeError:  # the exit status is still the program's
-            discard_output()
+        _print(workspace)
     else:
         workspaces.complain_of(workspace.problems)
-    compilations = [each for summary in compiled for each in summary.compilations]
-    if explanation := silence.explain(request, plan, status, compilations):
-        complain(explanation)
+    for message in filter(None, (keeper.message(), explanation)):
+        complain(message)
+
+
+def _close(folder: RunFolder, root: Path, status: int, *, optimized: bool) -> None:
+    """A wrong setting may be a misspelt `keepRuns`, so then no run is deleted."""
+    settings, errors = load_settings(root)
+    with suppress(OSError):  # a full disk is not worth the report
+        folder.end(status, optimized=optimized)
+        if not errors:
+            pruning.prune(folder.path, settings.keep_runs)
+
+
+def _print(workspace: workspaces.Workspace) -> None:
+    try:
+        print_report(workspace)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the exit status is still the program's
+        discard_output()
 
 
 def _dumps_elsewhere(plan: Plan) -> Iterator[Path]:

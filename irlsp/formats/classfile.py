@@ -186,6 +186,10 @@ class ClassFile:
             raise ClassFormatError(f"ends early, at byte {at}") from None
 
 
+def parent_name(data: bytes) -> str | None:
+    return ClassFile(data).parent
+
+
 def java_text(data: bytes) -> str:
     """The JVM's modified UTF-8, which has two bytes for NUL, and writes a surrogate pair half by half."""
     return _SURROGATE_PAIR.sub(_joined, data.replace(b"\xc0\x80", b"\0")).decode(errors="replace")

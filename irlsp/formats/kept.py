@@ -52,6 +52,7 @@ class Kept:
         """From a host frame's path or a guest frame's URI to the name of its source."""
         self.sources: Mapping[str, KeptSource] = manifest.sources
         self.classes: Mapping[str, list[KeptClass]] = manifest.classes
+        """A class with no entries was looked for, and had no file."""
         self._packs: dict[str, bytes | None] = {}
 
     def source(self, name: str) -> bytes | None:
@@ -62,10 +63,13 @@ class Kept:
         return [data for each in self.classes.get(name, ()) if (data := self.class_file(each))]
 
     def class_file(self, kept: KeptClass) -> bytes | None:
-        if kept.pack not in self._packs:
-            self._packs[kept.pack] = self._read(kept.pack)
-        pack = self._packs[kept.pack]
+        pack = self.pack(kept.pack)
         return pack[kept.start : kept.end] if pack and kept.end <= len(pack) else None
+
+    def pack(self, digest: str) -> bytes | None:
+        if digest not in self._packs:
+            self._packs[digest] = self._read(digest)
+        return self._packs[digest]
 
     def _read(self, digest: str) -> bytes | None:
         data = _read_file(self.folder / digest)

@@ -45,6 +45,20 @@ def read_chunks(path: Path, start: int = 0) -> Iterator[bytes]:
         raise DumpError(f"damaged gzip data at byte {offset} of its content: {error}") from None
 
 
+def read_lines(path: Path) -> Iterator[bytes]:
+    """As `read_chunks`, but no line that is shorter than a chunk is divided."""
+    rest = b""
+    for chunk in read_chunks(path):
+        end = chunk.rfind(b"\n") + 1
+        if not end and len(rest) < CHUNK_BYTES:
+            rest += chunk
+            continue
+        yield rest + memoryview(chunk)[:end]
+        rest = chunk[end:]
+    if rest:
+        yield rest
+
+
 def read_growing(path: Path) -> Iterator[tuple[bytes, DumpError | None]]:
     """Ever longer starts of the content, so that a reader can stop at damage with the rest still packed.
 

@@ -32,6 +32,10 @@ class RunRecord(Struct, frozen=True):
     """The program's exit status."""
     waited: bool | None = None
     """Whether the program was made to wait for its compilations."""
+    optimized: bool | None = None
+    """Whether any of the user's code was."""
+    marks: tuple[str, ...] = ()
+    """Digests of where it was made, by which a run that was copied in can be told."""
 
     def is_going(self) -> bool:
         """Not ended, and the `irlsp run` that makes it is still there."""

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from irlsp.compilers import ClassPath
@@ -24,7 +24,15 @@ _MAX_FOLDERS = 20_000
 def class_path(root: Path, settings: Settings) -> ClassPath:
     """The `classPath` setting's entries, then the class folders under the root."""
     root = root.absolute()
-    entries = [*_configured(root, settings), *_discovered(root)]
+    return _of([*_configured(root, settings), *_discovered(root)])
+
+
+def configured(root: Path, settings: Settings) -> ClassPath:
+    """Only the setting's entries, which takes no walk through the workspace."""
+    return _of(_configured(root.absolute(), settings))
+
+
+def _of(entries: Iterable[Path]) -> ClassPath:
     return ClassPath(tuple(dict.fromkeys(os.path.normpath(entry) for entry in entries)))
 
 

@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__"})
 """Folders that no search enters."""
+SOURCE_SUFFIXES = (".java", ".kt", ".kts", ".scala", ".groovy", ".py", ".rb", ".js", ".mjs", ".cjs")
 
 
 class Folders:

@@ -113,7 +113,11 @@ class Classes:
                     yield Body(method, file, code)
 
     def _is_generated(self, name: str) -> bool:
-        return is_hidden(name) or bool(_GENERATED.search(name)) or (in_jdk(name) and bool(self.search.jdk))
+        return (
+            is_hidden(name)
+            or bool(_GENERATED.search(name))
+            or (in_jdk(name) and self.search.has_jdk_for(name))
+        )
 
 
 def bare_frame(method: Method, bci: int) -> HostFrame:

@@ -1,4 +1,4 @@
-"""The places that class files come from: folders, jars and the JDK's runtime image."""
+"""The places that class files come from: a run's copy, folders, jars and the JDK's runtime image."""
 
 import os
 import shutil
@@ -14,38 +14,51 @@ from urllib.parse import urljoin, urlsplit
 from irlsp.formats import manifest
 from irlsp.formats.classfile import ClassFormatError
 from irlsp.formats.jimage import RuntimeImage
+from irlsp.formats.kept import KEPT_FILE, Kept, read_kept
 from irlsp.ir.frames import in_jdk
 from irlsp.ir.limits import MAX_STRING_BYTES
 
-_UNREADABLE = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, ClassFormatError)
+UNREADABLE = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, ClassFormatError)
 _JAR_FOLDERS = ("", "BOOT-INF/classes/", "WEB-INF/classes/", "classes/")
 _FIRST_MULTI_RELEASE = 9
 
 
 class ClassSearch:
-    def __init__(self, entries: Sequence[str], properties: Mapping[str, str], log: Path) -> None:
-        """`properties` are the VM's, which name its class path and its JDK."""
+    def __init__(
+        self, entries: Sequence[str], properties: Mapping[str, str], log: Path, working: Path | None = None
+    ) -> None:
+        """`properties` are the VM's, which name its class path and its JDK. `working` may be its folder."""
         self.consulted: set[str] = set()
         """Every file that a result depends on. A missing folder stands for all that it might hold."""
         release = properties.get("java.vm.specification.version", "")[:3]
         self.release = int(release) if release.isdecimal() else 0
-        self._entries = [Path(entry) for entry in entries]
+        self.entries = [Path(entry) for entry in entries]
         self._properties = properties
         self._log = log.absolute()
+        self._working = [working] if working else []
         self._jars: dict[Path, zipfile.ZipFile | None] = {}
 
     def candidates(self, name: str) -> Iterator[bytes]:
         """The class's files in order of search. There may be several builds of it."""
-        if in_jdk(name) and self.jdk:
+        if kept := self._from_copy(name):
+            yield from kept
+            return
+        # What the VM's places lacked when the run ended was not in them when it ran.
+        looked_for = self._had_no_file(name)
+        if in_jdk(name) and not looked_for and self.jdk:
             with suppress(ClassFormatError):
                 if data := self.jdk.read_class(name):
                     yield data
         parts = f"{name.replace('.', '/')}.class".split("/")
-        for place, is_folder in self._places:
-            with suppress(*_UNREADABLE):
+        for place, is_folder in self._places[: len(self.entries) if looked_for else None]:
+            with suppress(*UNREADABLE):
                 yield from (
                     self._in_folder(place, parts) if is_folder else self._in_jar(place, "/".join(parts))
                 )
+
+    def has_jdk_for(self, name: str) -> bool:
+        """Whether a JDK was searched for this class of the JDK's packages."""
+        return self._had_no_file(name) or bool(self.jdk)
 
     def changed_since(self, time: float) -> bool:
         """Whether any class file or jar that was read is newer."""
@@ -59,15 +72,33 @@ class ClassSearch:
     def jdk(self) -> RuntimeImage | None:
         for home in self._jdk_homes():
             image = home / "lib" / "modules"
-            with suppress(*_UNREADABLE):
+            with suppress(*UNREADABLE):
                 if image.is_file():
                     self.consulted.add(str(image))
                     return RuntimeImage(image)
         return None
 
+    @cached_property
+    def _kept(self) -> Kept | None:
+        kept, manifest_file = read_kept(self._log.parent), self._log.with_name(KEPT_FILE)
+        if kept is None and os.path.lexists(manifest_file):
+            self.consulted.add(str(manifest_file))
+        return kept
+
+    def _from_copy(self, name: str) -> list[bytes]:
+        """A copy never changes, so only its missing files count as consulted: they may be on their way."""
+        if self._kept is None:
+            return []
+        packs = (each.pack for each in self._kept.classes.get(name, ()))
+        self.consulted.update(str(self._kept.folder / pack) for pack in packs if not self._kept.pack(pack))
+        return self._kept.class_files(name)
+
+    def _had_no_file(self, name: str) -> bool:
+        return self._kept is not None and self._kept.classes.get(name) == []
+
     def _jdk_homes(self) -> Iterator[Path]:
         """One in the setting, the VM's own, or the same build here: the log may come from elsewhere."""
-        yield from self._entries
+        yield from self.entries
         for home in self._named("java.home"):
             self.consulted.add(str(home / "lib" / "modules"))
             yield home
@@ -75,29 +106,35 @@ class ClassSearch:
         installed = [*Path(launcher).resolve().parents[1].parent.glob("*/release")] if launcher else []
         build = f'JAVA_RUNTIME_VERSION="{self._properties.get("java.vm.version")}"'
         for release in (Path(os.environ.get("JAVA_HOME", ""), "release"), *sorted(installed)):
-            with suppress(*_UNREADABLE):
+            with suppress(*UNREADABLE):
                 if release.is_file() and build in release.read_text(encoding="utf-8"):
                     yield release.parent
 
     @cached_property
     def _places(self) -> list[tuple[Path, bool]]:
-        places = [*self._entries, *self._named("java.class.path")]
+        places = dict.fromkeys([*self.entries, *self.vm_places])
+        return [(place, os.path.isdir(place)) for place in places]  # noqa: PTH112 (never raises)
+
+    @cached_property
+    def vm_places(self) -> list[Path]:
+        """The folders and jars of the VM's class path and module path."""
+        places = self._named("java.class.path")
         for entry in self._named("jdk.module.path"):
             places.append(entry)
             with suppress(OSError):
                 places += sorted(entry.iterdir())
         # `java -jar` and test runners name one jar, whose manifest names the rest.
         for entry in self._named("java.class.path")[:1]:
-            with suppress(*_UNREADABLE):
+            with suppress(*UNREADABLE):
                 places += self._manifest_entries(entry)
-        return [(place, os.path.isdir(place)) for place in dict.fromkeys(places)]  # noqa: PTH112 (never raises)
+        return places
 
     def _named(self, name: str) -> list[Path]:
         """A log doesn't give the VM's working folder, so a relative entry is tried from the log upward."""
         found = []
         for entry in self._properties.get(name, "").split(os.pathsep):
             if _is_local(entry):
-                tried = [folder / entry for folder in self._log.parents]
+                tried = [folder / entry for folder in (*self._working, *self._log.parents)]
                 found.append(next(filter(os.path.exists, tried), tried[0]))
         return found
 
@@ -125,13 +162,13 @@ class ClassSearch:
                 self._jars[path] = opened = zipfile.ZipFile(path)
                 weakref.finalize(self, opened.close)
         if jar := self._jars[path]:
-            for folder in self._jar_folders:
+            for folder in self.jar_folders:
                 member = jar.NameToInfo.get(folder + entry)
                 if member and member.file_size <= MAX_STRING_BYTES:
                     yield jar.read(member)
 
     @cached_property
-    def _jar_folders(self) -> list[str]:
+    def jar_folders(self) -> list[str]:
         versions = range(self.release, _FIRST_MULTI_RELEASE - 1, -1)
         return [*(f"META-INF/versions/{version}/" for version in versions), *_JAR_FOLDERS]
 

@@ -3,6 +3,7 @@
 import html
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -85,6 +86,17 @@ def scan(log: Log, path: Path, file: str = "") -> None:
     finally:
         cursor.offset = records.offset
         log.damaged += records.unclosed
+
+
+def read_head(path: Path) -> Log:
+    """Only what the log says of its VM."""
+    log = Log(cursors={"": Cursor()})
+    for opening, start, record in Records(path, 0, _CLOSINGS):
+        with suppress(KeyError, ValueError):
+            _add(log, opening, record, "", start)
+        if opening != b"<hotspot_log ":
+            break
+    return log
 
 
 def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None:

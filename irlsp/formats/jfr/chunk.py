@@ -69,6 +69,9 @@ class Chunk:
         self._scanner.seek(offsets[id_])
         return Record(self, type_, self._scanner.values(type_.layout))
 
+    def constants(self, type_: Type) -> Iterator["Record"]:
+        return (self.constant(type_, id_) for id_ in self._constants.get(type_, ()))
+
     def text(self, type_: Type, id_: int) -> str:
         """Symbols, thread states and the like are constants of one string."""
         if (type_, id_) not in self._texts:

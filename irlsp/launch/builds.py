@@ -1,0 +1,176 @@
+"""The class files that one VM ran, even where they have been rebuilt since it started."""
+
+import hashlib
+import io
+import os
+import time
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from irlsp.compilers.hotspot_log.search import UNREADABLE, ClassSearch
+from irlsp.formats.classfile import ClassFormatError, parent_name
+from irlsp.ir.frames import in_jdk
+from irlsp.ir.hidden_classes import host_class, is_hidden
+from irlsp.ir.limits import MAX_STRING_BYTES
+from irlsp.launch.snapshot import Snapshot
+
+_ZIP_TIME_STEP = 2
+
+
+class Build(NamedTuple):
+    data: bytes
+    place: "_Folder | _Jar | None" = None
+    """None for the JDK."""
+    compiled: float | None = None
+    """When. None where it was written after the VM started, so that it may not be what ran."""
+
+
+class _Folder:
+    def __init__(self, path: Path, snapshot: Snapshot, started: float) -> None:
+        self.path = path
+        self._prefix = os.path.realpath(path) + os.sep
+        self._snapshot, self._started = snapshot, started
+        self._listings: dict[str, dict[str, list[str]]] = {}
+
+    def builds(self, name: str) -> list[Build]:
+        """A class is loaded when it is first used, so a later build may have run too."""
+        path = f"{self._prefix}{name.replace('.', os.sep)}.class"
+        then, now = self._snapshot.at(path, self._started), self._snapshot.now(path)
+        found = [Build(then.data, self, then.modified)] if then else []
+        return [*found, Build(now.data, self)] if now and (not then or now.data != then.data) else found
+
+    def family(self, outer: str) -> Iterator[bytes]:
+        package, _, simple = outer.rpartition(".")
+        folder = self._prefix + package.replace(".", os.sep) + os.sep * bool(package)
+        if folder not in self._listings:
+            self._listings[folder] = _by_outer(next(os.walk(folder), ("", [], []))[2])
+        for name in self._listings[folder].get(simple, ()):
+            if version := self._snapshot.at(folder + name, self._started):
+                yield version.data
+
+
+class _Jar:
+    def __init__(self, path: Path, snapshot: Snapshot, started: float, folders: Sequence[str]) -> None:
+        self.path = path
+        earlier = snapshot.replaced(os.path.realpath(path), started)
+        self._jar = zipfile.ZipFile(io.BytesIO(earlier.data) if earlier else path)
+        self._packed = earlier.modified if earlier else path.stat().st_mtime
+        self._is_late = not earlier and self._packed > started
+        self._folders = folders
+
+    def builds(self, name: str) -> list[Build]:
+        entry = f"{name.replace('.', '/')}.class"
+        members = (self._jar.NameToInfo.get(folder + entry) for folder in self._folders)
+        return [
+            Build(self._jar.read(member), self, None if self._is_late else self._compiled(member))
+            for member in members
+            if member and member.file_size <= MAX_STRING_BYTES
+        ]
+
+    def family(self, outer: str) -> Iterator[bytes]:
+        for folder in self._folders:
+            for name in self._listing.get(folder + outer.replace(".", "/"), ()):
+                yield self._jar.NameToInfo[name].CRC.to_bytes(4)
+
+    def close(self) -> None:
+        self._jar.close()
+
+    @cached_property
+    def _listing(self) -> dict[str, list[str]]:
+        return _by_outer(self._jar.NameToInfo)
+
+    def _compiled(self, member: zipfile.ZipInfo) -> float:
+        """A jar that was downloaded or packed today can hold old classes."""
+        return min(self._packed, time.mktime((*member.date_time, 0, 0, -1)) + _ZIP_TIME_STEP)
+
+
+class Builds:
+    def __init__(
+        self,
+        search: ClassSearch,
+        snapshot: Snapshot,
+        started: float,
+        discovered: Callable[[], Sequence[str]],
+    ) -> None:
+        """`discovered` gives the workspace's class folders, for classes that the VM's own path lacks."""
+        self.started = started
+        self._search = search
+        self._snapshot = snapshot
+        self._discovered = discovered
+        self._places: dict[Path, _Folder | _Jar | None] = {}
+        self._found: dict[str, list[Build]] = {}
+
+    def ran(self, name: str) -> list[Build]:
+        """One build where the VM's class path tells which, and else all that the workspace has."""
+        if name not in self._found:
+            self._found[name] = (
+                self._in_jdk(name)
+                or next(self._each(self._search.vm_places, name), [])
+                or [each for found in self._each(map(Path, self._discovered()), name) for each in found]
+            )
+        return self._found[name]
+
+    def needed(self, names: Iterable[str]) -> dict[str, list[Build]]:
+        """With their superclasses, for sizes. Those in the `classPath` setting come first, as in a search."""
+        found: dict[str, list[Build]] = {}
+        pending = sorted({host_class(name) for name in names})
+        for name in pending:
+            if name in found or is_hidden(name) or (in_jdk(name) and not self._search.jdk):
+                continue
+            found[name] = [each for builds in self._each(self._search.entries, name) for each in builds]
+            found[name] += self.ran(name)
+            for build in found[name]:
+                with suppress(ClassFormatError):
+                    pending += filter(None, [parent_name(build.data)])
+        return found
+
+    def fingerprint(self, names: Iterable[str]) -> str:
+        """Of these classes and all that are nested with them, whichever of those the JIT came to."""
+        digest = hashlib.sha256()
+        outers = {(_outer(name), build.place): None for name in sorted(names) for build in self.ran(name)}
+        for outer, place in outers:
+            for data in place.family(outer) if place else ():
+                digest.update(data)
+        return digest.hexdigest()[:32]
+
+    def close(self) -> None:
+        for place in self._places.values():
+            if isinstance(place, _Jar):
+                place.close()
+
+    def _in_jdk(self, name: str) -> list[Build]:
+        with suppress(ClassFormatError):
+            if in_jdk(name) and self._search.jdk and (data := self._search.jdk.read_class(name)):
+                return [Build(data)]
+        return []
+
+    def _each(self, paths: Iterable[Path], name: str) -> Iterator[list[Build]]:
+        for path in paths:
+            with suppress(*UNREADABLE):
+                if (place := self._open(path)) and (found := place.builds(name)):
+                    yield found
+
+    def _open(self, path: Path) -> _Folder | _Jar | None:
+        if path not in self._places:
+            self._places[path] = None
+            if path.is_file() or (path.suffix == ".jar" and not path.exists()):
+                self._places[path] = _Jar(path, self._snapshot, self.started, self._search.jar_folders)
+            else:
+                self._places[path] = _Folder(path, self._snapshot, self.started)
+        return self._places[path]
+
+
+def _outer(name: str) -> str:
+    return name.partition("$")[0]
+
+
+def _by_outer(files: Iterable[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for file in sorted(files):
+        if file.endswith(".class"):
+            found.setdefault(_outer(file.removesuffix(".class")), []).append(file)
+    return found

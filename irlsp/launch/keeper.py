@@ -1,0 +1,141 @@
+"""Keeps the sources and classes that a run's dumps refer to. Nothing that fails here fails the run."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+from irlsp.compilers import NamedClasses, named_classes
+from irlsp.compilers.hotspot_log.search import ClassSearch
+from irlsp.findings.wording import counted
+from irlsp.ir.dump import DumpError
+from irlsp.ir.sites import Summary
+from irlsp.launch import commands
+from irlsp.launch.builds import Build, Builds
+from irlsp.launch.snapshot import Snapshot
+from irlsp.launch.store import Store
+from irlsp.launch.texts import Texts, Vm
+from irlsp.settings import Settings
+from irlsp.sources.classes import class_path, configured
+
+_SOURCE_LAUNCHER = re.compile(r"jdk\.compiler/com\.sun\.tools\.javac\.launcher\.\w+ (.+?\.java\b|\S+)")
+
+
+class Keeper:
+    """The order is `watching`, `keep_classes`, reading the dumps against them, and `keep_sources`."""
+
+    def __init__(self, root: Path, settings: Settings, folder: Path, command: Sequence[str]) -> None:
+        self._root, self._settings, self._folder = root, settings, folder
+        self._java = commands.java_line(command)
+        builds_in = None if self._java else folder
+        self._snapshot = Snapshot(root, settings, commands.named_files(command), builds_in)
+        self._store = Store(folder)
+        self._discovered = cache(lambda: class_path(root, settings).entries)
+        self._vms: dict[str, Vm] = {}
+        """By process id."""
+        self._lost: list[str] = []
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        self._snapshot.start()
+        try:
+            yield
+        finally:
+            self._snapshot.stop()
+
+    def keep_classes(self) -> None:
+        with self._noting("its classes"):
+            classes: dict[str, list[Build]] = {}
+            # A log tells of its VM, which the VM's other dumps may not.
+            for named in sorted(self._named_classes(), key=lambda each: not each.started):
+                vm = self._vm(named)
+                for name, builds in self._without_stale(vm.builds.needed(named.names), vm).items():
+                    classes.setdefault(name, []).extend(builds)
+            # The user's, libraries' and the JDK's are packed apart, as they change apart.
+            groups: list[dict[str, list[bytes]]] = [{}, {}, {}]
+            for name, builds in classes.items():
+                groups[self._group(builds)][name] = list(dict.fromkeys(each.data for each in builds))
+            spare = min(self._snapshot.source_bytes, self._store.limit // 2)
+            left_out = [name for group in groups for name in self._store.add_classes(group, spare)]
+            self._store.save()
+            if left_out:
+                self._past_limit(f"the code of {counted(len(left_out), 'class file')}")
+
+    def keep_sources(self, summaries: Sequence[Summary]) -> None:
+        with self._noting("its sources"):
+            texts = Texts(self._snapshot, self._settings.path_mappings, self._store.earlier)
+            for summary in summaries:
+                runs = [each.run for each in (*summary.compilations[:1], summary.profile) if each]
+                if Path(summary.path).parent == self._folder:
+                    texts.add(summary, self._vm(NamedClasses(process=runs[0].process if runs else "")))
+            left_out = [each.name for each in texts.chosen() if not self._store.add_source(*each)]
+            self._store.save()
+            if left_out:
+                self._past_limit(counted(len(left_out), "source"))
+            if texts.changed:
+                more = f" and {len(texts.changed) - 1} more" * (len(texts.changed) > 1)
+                self._lost.append(f"{texts.changed[0]}{more} (changed while the program ran)")
+            for vm in self._vms.values():
+                vm.builds.close()
+
+    def message(self) -> str | None:
+        if not self._lost:
+            return None
+        return f"not kept with this run: {'; '.join(self._lost)}. Today's files are used in their place."
+
+    def _named_classes(self) -> Iterator[NamedClasses]:
+        for dump in sorted(self._folder.iterdir()):
+            with suppress(DumpError):  # reading it will say so
+                if named := named_classes(dump):
+                    yield named
+
+    def _vm(self, named: NamedClasses) -> Vm:
+        if named.process not in self._vms:
+            self._vms[named.process] = self._new_vm(named)
+        return self._vms[named.process]
+
+    def _new_vm(self, named: NamedClasses) -> Vm:
+        properties = dict(named.properties)
+        launched = _SOURCE_LAUNCHER.match(properties.get("sun.java.command", ""))
+        source = launched[1] if launched else ""
+        if self._java and not properties:
+            paths = self._java.values("-jar") or self._java.values("-cp", "-classpath", "--class-path")
+            properties["java.class.path"] = os.pathsep.join(paths[-1:])
+            source = self._java.main if self._java.main.endswith(".java") else ""
+        entries = configured(self._root, self._settings).entries
+        search = ClassSearch(entries, properties, self._folder / "dump", Path.cwd())
+        started = max(named.started, self._snapshot.started)
+        builds = Builds(search, self._snapshot, started, self._discovered)
+        return Vm(builds, bool(named.started or self._java), source)
+
+    def _without_stale(self, classes: dict[str, list[Build]], vm: Vm) -> Mapping[str, list[Build]]:
+        """`java Main.java` compiles in memory. Other class files of it stand in only if they are newer."""
+        source = vm.source and self._snapshot.at(os.path.realpath(vm.source), vm.builds.started)
+        if not source:
+            return classes
+        declared = set(
+            re.findall(r"\b(?:class|enum|record|interface)\s+(\w+)", source.data.decode("latin-1"))
+        )
+        for name, builds in classes.items():
+            if name.rpartition(".")[2].partition("$")[0] in declared:
+                classes[name] = [
+                    each for each in builds if not each.place or (each.compiled or 0) >= source.modified
+                ]
+        return classes
+
+    def _group(self, builds: Sequence[Build]) -> int:
+        place = builds[0].place if builds else None
+        return 2 if place is None else int(not place.path.is_relative_to(self._root))
+
+    def _past_limit(self, what: str) -> None:
+        self._lost.append(f"{what} (past the limit of {self._store.limit // 2**20} MiB)")
+
+    @contextmanager
+    def _noting(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            reason = error.strerror if isinstance(error, OSError) else f"{type(error).__name__}: {error}"
+            self._lost.append(f"{what} ({reason or error})")
