@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from irlsp.ir.frames import HostFrame, in_jdk
+from irlsp.ir.hidden_classes import is_hidden
 from irlsp.sources import uris
 from irlsp.sources.folders import Folders, fold
 from irlsp.sources.text import Text
@@ -23,10 +24,13 @@ _RUNTIME_PACKAGES = (
     "scala.",
 )
 _BUILD_FOLDERS = {"build", "target", "out", "bin", "dist"}
-_COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 _CASE_CLASS = re.compile(r"\bcase\s+class\b")
+# Comments and strings are matched only to pass over them. One that is not closed must match too, or each
+# would be scanned to the end again.
 _PACKAGE = re.compile(
-    r"(?:^|(?<=\r))[ \t]*package\s+(?:object\s+)?([\w`$]+(?:\s*\.\s*[\w`$]+)*)", re.MULTILINE
+    r'//[^\r\n]*|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:[^"\\\r\n]|\\.)*+"?'
+    r"|(?<![\w.$`])package\s+(?:object\s+)?([\w`$]+(?:\s*\.\s*[\w`$]+)*)",
+    re.DOTALL,
 )
 
 
@@ -43,8 +47,7 @@ class Candidates(Struct, frozen=True, gc=False):
 def is_generated(frame: HostFrame) -> bool:
     """A lambda's or a switch's hidden class, or an enum's `values()`: their work is their caller's."""
     holder, name, descriptor = frame.method.holder, frame.method.name, frame.method.descriptor
-    is_hidden = "$$Lambda" in holder or "$$TypeSwitch" in holder
-    return is_hidden or (name == "values" and descriptor == f"()[L{holder.replace('.', '/')};")
+    return is_hidden(holder) or (name == "values" and descriptor == f"()[L{holder.replace('.', '/')};")
 
 
 def may_be_case_class_method(frame: HostFrame) -> bool:
@@ -80,9 +83,11 @@ def host_candidates(
     else:
         files = declaring(folders.named(name, inside=package)) or declaring(folders.named(name))
     files = _best(files, lambda file: _is_original(folders.inner_parts(file)[: -len(parts)]))
-    return Candidates(
-        path, tuple(files), in_jdk(dotted) or (not files and dotted.startswith(_RUNTIME_PACKAGES))
-    )
+    if in_jdk(dotted):
+        library = dotted.startswith("java.") or all(_is_jdk_source(file, folders) for file in files)
+    else:
+        library = not files and dotted.startswith(_RUNTIME_PACKAGES)
+    return Candidates(path, tuple(files), library)
 
 
 def guest_candidates(uri: str, folders: Folders, mappings: Mapping[str, str]) -> Candidates:
@@ -132,9 +137,22 @@ def _installed_copy(parts: list[str], folders: Folders) -> tuple[Path, ...]:
 def _declares(text: Text | None, package: str) -> bool:
     if text is None:
         return False
-    # Scala joins a file's package clauses.
-    clauses = [re.sub(r"[`\s]", "", clause) for clause in _PACKAGE.findall(_COMMENT.sub("", text.content))]
-    return package in {".".join(clauses[:count]) for count in range(bool(clauses), len(clauses) + 1)}
+    declared = ""
+    for match in _PACKAGE.finditer(text.content):
+        if match[1]:
+            declared += re.sub(r"[`\s]", "", match[1]) + "."  # Scala joins a file's package clauses.
+            if declared == f"{package}." or not package.startswith(declared):
+                break
+    return declared[:-1] == package
+
+
+def _is_jdk_source(file: Path, folders: Folders) -> bool:
+    """Other projects use the JDK's package names too, so the workspace's own files are not."""
+    if not file.is_relative_to(folders.root):
+        return True
+    named = [folder for folder in folders.roots[1:] if file.is_relative_to(folder)]
+    objects = folders.named("Object.java", inside=("java", "lang")) if named else []
+    return any(each.is_relative_to(folder) for each in objects for folder in named)
 
 
 def _is_original(folders_above: Sequence[str]) -> bool:

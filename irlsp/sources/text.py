@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 from unicodedata import combining, east_asian_width
 
 from irlsp.ir.frames import Span
@@ -47,11 +48,17 @@ class Text:
     @cached_property
     def lines(self) -> list[str]:
         """Without their ends. There is always one, and an empty one after a final line end."""
-        return LINE_END.split(self.content)
+        content = self.content
+        return (content.replace("\r\n", "\n").replace("\r", "\n") if "\r" in content else content).split("\n")
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(end.end() for end in LINE_END.finditer(self.content))]
+        # Most files have one kind of line end, and counting is many times quicker than searching.
+        lengths, ends = list(map(len, self.lines)), len(self.lines) - 1
+        width, mixed = divmod(len(self.content) - sum(lengths), ends or 1)
+        if mixed:
+            return [0, *(end.end() for end in LINE_END.finditer(self.content))]
+        return list(accumulate(map(width.__add__, lengths[:-1]), initial=0))
 
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 1 <= number <= len(self.lines) else ""
