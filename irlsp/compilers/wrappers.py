@@ -1,6 +1,6 @@
 """A lambda's class or a method handle only forwards, so its compilation is a copy of the method in it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -9,14 +9,14 @@ from irlsp.ir.hidden_classes import is_lambda
 from irlsp.ir.sites import Compilation, Kind, Site
 
 
-def as_its_body(compilation: Compilation) -> Compilation:
+def as_its_body(compilation: Compilation, is_jdks: Callable[[str], bool] = in_jdk) -> Compilation:
     """Where it is a wrapper that inlines one method, and makes no object of its own."""
     wrapper = compilation.function
     if not isinstance(wrapper, HostFrame) or not _is_wrapper(wrapper):
         return compilation
     # Each generated class is compiled for itself, though all are named alike.
     compilation = replace(compilation, target=compilation.target or wrapper.method.holder)
-    body = _body(compilation)
+    body = _body(compilation, is_jdks)
     if body is None:
         return compilation
     places: dict[int | None, int] = {}
@@ -61,13 +61,13 @@ def _entry(site: Site) -> HostFrame | None:
     return inner[-1] if 0 < len(inner) < len(site.position.host) else None
 
 
-def _body(compilation: Compilation) -> HostFrame | None:
+def _body(compilation: Compilation, is_jdks: Callable[[str], bool]) -> HostFrame | None:
     inlined = [frame for frame in compilation.inlined if isinstance(frame, HostFrame)]
     frames = sorted(filter(None, map(_entry, compilation.sites)), key=lambda frame: frame.bci)
     if not frames:
         called = {site.subject for site in compilation.sites if site.kind is Kind.INLINED_CALL}
         frames = [frame for frame in inlined if frame.method.qualified_name in called]
-    methods: set[Method] = {frame.method for frame in frames if not in_jdk(frame.method.holder)}
+    methods: set[Method] = {frame.method for frame in frames if not is_jdks(frame.method.holder)}
     if len(methods) != 1:
         return None
     known = (frame for frame in (*inlined, *frames) if frame.method in methods)

@@ -1,6 +1,8 @@
 """Decodes JVM bytecode. The numbers are those of the JVM specification, chapter 6."""
 
 import struct
+from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
 
 from irlsp.formats.classfile import ClassFormatError
@@ -33,7 +35,6 @@ _LAYOUTS = {
         ">H": (LDC_W, LDC2_W, *range(178, 185), NEW, ANEWARRAY, CHECKCAST, 193),
         ">Hxx": (185, INVOKEDYNAMIC),
         ">Bx": (IINC,),
-        ">HB": (MULTIANEWARRAY,),
         ">i": (GOTO_W, JSR_W),
     }.items()
     for opcode in opcodes
@@ -43,6 +44,11 @@ _SHORT_FORMS = {
     **{ICONST_0 + value: (BIPUSH, value) for value in range(-1, 6)},
     **{26 + place: (ILOAD + place // 4, place % 4) for place in range(20)},
     **{59 + place: (ISTORE + place // 4, place % 4) for place in range(20)},
+}
+_ONE_BYTE = {
+    opcode: (*_SHORT_FORMS.get(opcode, (opcode, 0)), (), 1)
+    for opcode in range(JSR_W + 1)
+    if opcode not in (*_LAYOUTS, *SWITCHES, WIDE, MULTIANEWARRAY)
 }
 
 
@@ -56,39 +62,48 @@ class Instruction(NamedTuple):
     dimensions: int = 1
 
 
+_instruction = partial(tuple.__new__, Instruction)
+"""From all five fields. It takes half the time of the constructor, which is written in Python."""
+
+
 def decode(code: bytes) -> list[Instruction]:
     instructions = []
-    at = 0
+    at, end = 0, len(code)
     try:
-        while at < len(code):
-            instruction, at = _decode(code, at)
-            instructions.append(instruction)
+        while at < end:
+            opcode = code[at]
+            if fields := _ONE_BYTE.get(opcode):
+                instructions.append(_instruction((at, *fields)))
+                at += 1
+            elif layout := _LAYOUTS.get(opcode):
+                (operand,) = layout.unpack_from(code, at + 1)
+                targets = (at + operand,) if opcode in _JUMPS else ()
+                instructions.append(_instruction((at, opcode, operand, targets, 1)))
+                at += 1 + layout.size
+            else:
+                instruction, at = _irregular(code, at)
+                instructions.append(instruction)
     except struct.error:
         raise ClassFormatError(f"damaged bytecode at index {at}") from None
-    starts = {instruction.bci for instruction in instructions}
-    if not all(starts.issuperset(instruction.targets) for instruction in instructions):
+    reached = {target for instruction in instructions for target in instruction.targets}
+    if reached.difference(map(itemgetter(0), instructions)):
         raise ClassFormatError("a jump leads to no instruction")
     return instructions
 
 
-def _decode(code: bytes, at: int) -> tuple[Instruction, int]:
+def _irregular(code: bytes, at: int) -> tuple[Instruction, int]:
     opcode = code[at]
-    if opcode in _SHORT_FORMS:
-        return Instruction(at, *_SHORT_FORMS[opcode]), at + 1
-    if layout := _LAYOUTS.get(opcode):
-        operand, *dimensions = layout.unpack_from(code, at + 1)
-        targets = (at + operand,) if opcode in _JUMPS else ()
-        return Instruction(at, opcode, operand, targets, *dimensions), at + 1 + layout.size
     if opcode in SWITCHES:
         return _switch(code, at)
-    if opcode > JSR_W:
+    if opcode == MULTIANEWARRAY:
+        index, dimensions = struct.unpack_from(">HB", code, at + 1)
+        return Instruction(at, opcode, index, dimensions=dimensions), at + 4
+    if opcode != WIDE:
         raise ClassFormatError(f"unknown opcode {opcode} at index {at}")
-    if opcode == WIDE:
-        opcode, slot = struct.unpack_from(">BH", code, at + 1)
-        if opcode not in (*LOADS, *STORES, RET, IINC):
-            raise ClassFormatError(f"opcode {opcode} at index {at} has no wide form")
-        return Instruction(at, opcode, slot), at + (6 if opcode == IINC else 4)
-    return Instruction(at, opcode), at + 1
+    opcode, slot = struct.unpack_from(">BH", code, at + 1)
+    if opcode not in (*LOADS, *STORES, RET, IINC):
+        raise ClassFormatError(f"opcode {opcode} at index {at} has no wide form")
+    return Instruction(at, opcode, slot), at + (6 if opcode == IINC else 4)
 
 
 def _switch(code: bytes, at: int) -> tuple[Instruction, int]:

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 MAGIC = b"\xca\xfe\xba\xbe"
@@ -40,7 +41,7 @@ class Code:
     """The first bytecode index of each line, in order."""
 
     def line(self, bci: int) -> int | None:
-        place = bisect_right(self.lines, bci, key=lambda entry: entry[0])
+        place = bisect_right(self.lines, bci, key=itemgetter(0))
         return self.lines[max(place - 1, 0)][1] if self.lines else None
 
 
@@ -52,6 +53,8 @@ class ClassFile:
             raise ClassFormatError("not a class file")
         self._data = data
         self._pool = [0]
+        self._texts: dict[int, str] = {}
+        self._named: dict[int, Member] = {}
         at = self._index_pool()
         _, this, parent, interfaces = self._read(">4H", at)
         self.name = self.class_name(this)
@@ -110,8 +113,10 @@ class ClassFile:
         return self._read(layout, at)[0] if layout else None
 
     def member(self, index: int) -> Member:
-        holder, signature = self._read(">2H", self._entry(index))
-        return Member(self.class_name(holder), *self._signature(signature))
+        if index not in self._named:
+            holder, signature = self._read(">2H", self._entry(index))
+            self._named[index] = Member(self.class_name(holder), *self._signature(signature))
+        return self._named[index]
 
     def call_site(self, index: int) -> Member:
         return Member("", *self._signature(self._u2(self._entry(index) + 2)))
@@ -173,8 +178,10 @@ class ClassFile:
         return at
 
     def _text(self, index: int) -> str:
-        at = self._entry(index, _UTF8) + 2
-        return java_text(self._data[at : at + self._u2(at - 2)])
+        if index not in self._texts:
+            data, at = self._data, self._entry(index, _UTF8) + 2
+            self._texts[index] = java_text(data[at : at + (data[at - 2] << 8 | data[at - 1])])
+        return self._texts[index]
 
     def _u2(self, at: int) -> int:
         return self._read(">H", at)[0]
@@ -192,7 +199,10 @@ def parent_name(data: bytes) -> str | None:
 
 def java_text(data: bytes) -> str:
     """The JVM's modified UTF-8, which has two bytes for NUL, and writes a surrogate pair half by half."""
-    return _SURROGATE_PAIR.sub(_joined, data.replace(b"\xc0\x80", b"\0")).decode(errors="replace")
+    try:
+        return data.decode()  # which refuses both
+    except UnicodeDecodeError:
+        return _SURROGATE_PAIR.sub(_joined, data.replace(b"\xc0\x80", b"\0")).decode(errors="replace")
 
 
 def _joined(pair: re.Match[bytes]) -> bytes:

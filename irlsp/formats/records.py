@@ -96,6 +96,8 @@ def attributes(record: bytes, start: int = 0) -> dict[str, str]:
 
 def unescaped(text: str) -> str:
     """HotSpot writes some names with `\\u00e9` for what is not ASCII, and others in UTF-8."""
+    if "\\" not in text:
+        return text
     return _ESCAPES.sub(
         lambda run: bytes.fromhex(run[0].replace("\\u", "")).decode("utf-16-be", "replace"), text
     )

@@ -97,11 +97,18 @@ PRIMITIVES = {
 }
 
 _PACKAGE = re.compile(r"\b(?:[a-z][a-z0-9_]*\.)+(?=[A-Z])")
-_JDK_PACKAGES = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
+_RESERVED_PACKAGES = ("java.", "jdk.")
+_JDK_PACKAGES = (*_RESERVED_PACKAGES, "javax.", "sun.", "com.sun.")
 
 
 def in_jdk(holder: str) -> bool:
+    """By its name. Where its class file or its source is known, that is a better guide."""
     return holder.startswith(_JDK_PACKAGES)
+
+
+def only_in_jdk(holder: str) -> bool:
+    """Programs and libraries have classes under `javax`, `sun` and `com.sun` too."""
+    return holder.startswith(_RESERVED_PACKAGES)
 
 
 def simple_name(java_name: str) -> str:

@@ -12,7 +12,7 @@ from irlsp.formats.stream import CutError
 from irlsp.ir.dump import DumpError
 from irlsp.ir.limits import MAX_NESTING
 from tests.fuzz import classfile, hotspot_log, igv, jimage
-from tests.hotspot.support import JAVA, content, messages, read
+from tests.hotspot.support import JAVA, content, findings, messages, read
 
 sampled = settings(max_examples=40)
 LOG = hotspot_log.seeds()[0]
@@ -72,7 +72,7 @@ def test_damage_gives_a_result_or_a_named_error(harness, edits):
     ids=["crlf", "bom"],
 )
 def test_another_way_of_saving_changes_nothing(folder, name, data, save):
-    assert read(folder / name, save(data)) == read(folder / name, data)
+    assert findings(read(folder / name, save(data))) == findings(read(folder / name, data))
 
 
 @FILES

@@ -6,6 +6,8 @@ import zipfile
 import pytest
 
 from irlsp.compilers import ClassPath, open_dump
+from irlsp.compilers.hotspot_log import builds
+from irlsp.compilers.hotspot_log import dump as log_dump
 from irlsp.formats import records
 from irlsp.ir.sites import Kind, Why
 from tests.hotspot.support import (
@@ -42,6 +44,25 @@ def running_vm(log, share):
         log.with_name(f"hs_c{thread.decode()}_pid18772.log").write_bytes(text[: int(len(text) * share)])
 
 
+def exit_vm(log):
+    with log.open("ab") as growing:
+        growing.write(LOG[LOG.index(b"<tty_done") - 20 :])
+    for thread_file in log.parent.glob("hs_c*"):
+        thread_file.unlink()
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    """Notes the first argument of each call of a module's function."""
+
+    def watch(module, name):
+        noted, function = [], getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *given: noted.append(given[0]) or function(*given))
+        return noted
+
+    return watch
+
+
 def work(summary):
     return [(each.id, each.name, each.judged, each.sites) for each in summary.compilations]
 
@@ -70,11 +91,61 @@ def test_growing_files_are_read_only_where_they_grew(log, monkeypatch):
 def test_a_live_summary_goes_on_into_the_finished_log(log):
     running_vm(log, 0.5)
     earlier = open_dump(log, CLASSES).summarize()
-    with log.open("ab") as growing:
-        growing.write(LOG[LOG.index(b"<tty_done") - 20 :])
-    for thread_file in log.parent.glob("hs_c*"):
-        thread_file.unlink()
-    assert open_dump(log, CLASSES).summarize(earlier) == open_dump(log, CLASSES).summarize()
+    exit_vm(log)
+    assert findings(open_dump(log, CLASSES).summarize(earlier)) == findings(
+        open_dump(log, CLASSES).summarize()
+    )
+
+
+def test_each_task_is_judged_once_and_each_class_parsed_once(log, calls):
+    judged, parsed = calls(log_dump, "parse_task"), calls(builds, "ClassFile")
+    earlier = None
+    for share in (0.3, 0.6, 1):
+        running_vm(log, share)
+        earlier = open_dump(log, CLASSES).summarize(earlier)
+    assert len(set(judged)) == len(judged) > 10
+    assert len(set(parsed)) == len(parsed) > 10
+    judged.clear()
+    outlined = calls(log_dump, "outline")
+    exit_vm(log)
+    assert work(open_dump(log, CLASSES).summarize(earlier)) == work(earlier)
+    assert judged == outlined == []
+
+
+def test_newer_code_and_later_traps_reach_a_live_summary(log):
+    running_vm(log, 1)
+    earlier = open_dump(log, CLASSES).summarize()
+    trap = re.search(rb"(?s)<uncommon_trap thread[^>]*compile_id='103'.*?</uncommon_trap>\n", LOG)[0]
+    log.write_bytes(log.read_bytes() + b"\n" + trap)
+    (c2,) = (file for file in log.parent.glob("hs_c*") if ESCAPES in file.read_bytes())
+    c2.write_bytes(c2.read_bytes() + ESCAPES.replace(b"'100'", b"'900'").replace(b"stamp='0.", b"stamp='9."))
+    later = open_dump(log, CLASSES).summarize(earlier)
+    assert findings(later) == findings(open_dump(log, CLASSES).summarize())
+    assert [each.judged for each in later.compilations if each.id in (100, 900)] == [False, True]
+    assert [s.count for c in later.compilations if c.id == 103 for s in c.sites if s.kind is Kind.DEOPT] == [
+        2
+    ]
+
+
+def test_classes_that_were_moved_or_built_again_alike_cost_no_judging(log, calls):
+    earlier = read(log, LOG)
+    moved = shutil.copytree(JAVA / "classes", log.with_name("moved"), copy_function=shutil.copy)
+    judged, parsed = calls(log_dump, "parse_task"), calls(builds, "ClassFile")
+    later = open_dump(log, ClassPath((str(moved), *CLASSES.entries))).summarize(earlier)
+    assert (later.compilations, later.problems) == (earlier.compilations, earlier.problems)
+    assert str(moved / "demo" / "Cases.class") in later.companions
+    assert judged == parsed == []
+
+
+def test_other_bytes_of_the_same_size_and_time_are_read_again(log):
+    classes = ClassPath((str(shutil.copytree(JAVA / "classes", log.with_name("built"))),))
+    earlier = read(log, LOG, classes)
+    file = log.with_name("built") / "demo" / "Cases.class"
+    status = file.stat()
+    file.write_bytes(file.read_bytes().replace(b"Cases.java", b"Other.java"))
+    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    later = open_dump(log, classes).summarize(earlier)
+    assert sites(later, "escapes")[0].position.host[0].file == "Other.java"
 
 
 def test_a_killed_vm_whose_files_are_gone_says_so(log):

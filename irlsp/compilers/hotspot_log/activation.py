@@ -9,7 +9,7 @@ from irlsp.compilers.hotspot_log.values import Origin, Source, Value
 from irlsp.compilers.hotspot_log.weights import NEVER, ONCE, Weight, Weights
 from irlsp.formats import bytecode as op
 from irlsp.formats.hotspot_log.task import Call, Removal, Scope, Target
-from irlsp.ir.frames import HostFrame, in_jdk
+from irlsp.ir.frames import HostFrame
 from irlsp.ir.hidden_classes import is_hidden
 
 _COMPARISONS = (eq, ne, lt, ge, gt, le)
@@ -32,7 +32,9 @@ class Activation:
         self.bci = bci
         self._share = share
         self.callers: tuple[HostFrame, ...] = caller.frames(bci) if caller else ()
-        self.in_jdk = in_jdk(self.method.holder)
+        self.in_jdk = classes.in_jdk(self.method.holder)
+        self.only_jdk: bool = self.in_jdk and (caller is None or caller.only_jdk)
+        """Its callers are the JDK's too."""
         self.body = classes.body(self.method, scope.logged.length)
         if self.body and not self.body.agrees_with(scope):
             classes.mismatched.add(self.method.holder)

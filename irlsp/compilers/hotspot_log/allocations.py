@@ -1,7 +1,8 @@
 """Allocations: those of every parsed method, less the ones that the log says were removed."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.body import java_type
@@ -171,10 +172,10 @@ def _as_box(work: Draft, primitive: str) -> Draft:
 
 def _with_own_misses(box: Draft, all_boxes: int) -> Draft:
     """`valueOf` has one profile for the whole program. The boxed expression may say more."""
-    share = box.share._replace(estimated=True)
+    share = replace(box.share, estimated=True)
     misses = cache_misses(box.activation, box.bci)
     if misses is not None:
-        return replace(box, share=share._replace(frequency=misses), notes=(_CACHED,))
+        return replace(box, share=replace(share, frequency=misses), notes=(_CACHED,))
     hits = 1 - share.frequency
     own_boxes = box.activation.scope.calls[box.bci].count
     if hits > _OFTEN_CACHED and own_boxes <= hits * all_boxes:

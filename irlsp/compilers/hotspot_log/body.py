@@ -1,7 +1,7 @@
 """A method's bytecode, as blocks and the instructions that do work."""
 
 from functools import cached_property
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 
 from irlsp.compilers.hotspot_log.values import Values, trace_values
 from irlsp.formats import bytecode as op
@@ -10,7 +10,6 @@ from irlsp.formats.classfile import ClassFile, ClassFormatError, Code, Member
 from irlsp.formats.hotspot_log.task import Scope
 from irlsp.ir.frames import HostFrame, Method, type_name
 
-_MEMBER_USES = range(op.GETSTATIC, op.INVOKEDYNAMIC)
 _NO_FALL_THROUGH = op.EXITS | {op.GOTO, op.GOTO_W, *op.SWITCHES}
 
 
@@ -29,6 +28,7 @@ class Body:
         """The type that an instruction allocates."""
         self.constructors: dict[int, int] = {}
         """The constructor call of each `new`."""
+        self.calls: list[int] = []
         self.locks: list[int] = []
         self._resolve()
         self.blocks: dict[int, list[Instruction]] = {}
@@ -76,9 +76,13 @@ class Body:
     def _resolve(self) -> None:
         unconstructed: list[int] = []
         for bci, opcode, operand, _, _ in self.instructions.values():
-            if opcode in _MEMBER_USES:
-                self.members[bci] = self._file.member(operand)
-                if self.members[bci].name == "<init>" and unconstructed:
+            if opcode < op.GETSTATIC:
+                continue
+            if opcode in op.INVOKES:
+                self.calls.append(bci)
+            if opcode < op.INVOKEDYNAMIC:
+                self.members[bci] = member = self._file.member(operand)
+                if member.name == "<init>" and unconstructed:
                     self.constructors[unconstructed.pop()] = bci
             elif opcode == op.INVOKEDYNAMIC:
                 self.members[bci] = self._file.call_site(operand)
@@ -93,17 +97,16 @@ class Body:
                 self.locks.append(bci)
 
     def _split(self) -> None:
-        instructions = list(self.instructions.values())
-        starts = {0}
-        for instruction, following in pairwise(instructions):
-            if instruction.targets or instruction.opcode in op.EXITS:
-                starts.add(following.bci)
-        starts.update(target for instruction in instructions for target in instruction.targets)
-        start = 0
-        for instruction in instructions:
-            start = instruction.bci if instruction.bci in starts else start
-            self.blocks.setdefault(start, []).append(instruction)
-            self.block_of[instruction.bci] = start
+        targets = {target for instruction in self.instructions.values() for target in instruction.targets}
+        ended = True
+        for instruction in self.instructions.values():
+            bci, opcode, _, jumps, _ = instruction
+            if ended or bci in targets:
+                start = bci
+                block = self.blocks[start] = []
+            block.append(instruction)
+            self.block_of[bci] = start
+            ended = bool(jumps) or opcode in op.EXITS
         for start, after in zip_longest(self.blocks, list(self.blocks)[1:]):
             last = self.blocks[start][-1]
             onward = [] if after is None or last.opcode in _NO_FALL_THROUGH else [after]

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import islice
 from math import inf
 
+from msgspec import Struct
+
 from irlsp.compilers.hotspot_log.body import Body
+from irlsp.compilers.hotspot_log.builds import Build, Builds, Parsed
 from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.formats.bytecode import INVOKEDYNAMIC
 from irlsp.formats.classfile import ClassFile, ClassFormatError, Member
-from irlsp.ir.frames import HostFrame, Method, in_jdk, type_name
-from irlsp.ir.hidden_classes import is_hidden, lasting_name
+from irlsp.ir.frames import HostFrame, Method, in_jdk, only_in_jdk, type_name
+from irlsp.ir.hidden_classes import host_class, is_hidden, lasting_name
 from irlsp.ir.layout import object_size
 from irlsp.ir.limits import MAX_NESTING
 
@@ -18,71 +22,87 @@ _GENERATED = re.compile(r"\$\$|\$Proxy\d|\$(HibernateProxy|MockitoMock|ByteBuddy
 _NAMED_IN_MESSAGE = 3
 
 
+class Basis(Struct, array_like=True):
+    """All that the answers so far rest on."""
+
+    checksums: dict[str, list[int]] = {}
+    missing: list[str] = []
+    mismatched: list[str] = []
+    rebuilt: bool = False
+
+
 class Classes:
-    def __init__(self, search: ClassSearch, started: float = inf) -> None:
-        """`started` is when the VM did."""
+    def __init__(self, search: ClassSearch, started: float = inf, parsed: Parsed | None = None) -> None:
+        """`started` is when the VM did. `parsed` may be shared with later readers."""
         self.search = search
         self._started = started
         self._rebuilt: dict[str, bool] = {}
         self.missing: set[str] = set()
         self.mismatched: set[str] = set()
-        self._files: dict[str, list[ClassFile]] = {}
+        self._builds = Builds(search, {} if parsed is None else parsed)
+        self._in_jdk: dict[str, bool] = {}
+        self._sizes: dict[str, int | None] = {}
         self._lambdas: dict[str, list[tuple[Member, HostFrame]]] = {}
-        self._bodies: dict[tuple[Method, int], Body | None] = {}
+        self._holders: dict[tuple[Method, int], Build | None] = {}
+
+    def basis(self) -> Basis:
+        rebuilt = self._any_rebuilt(self.mismatched)
+        return Basis(self._builds.checksums, sorted(self.missing), sorted(self.mismatched), rebuilt)
+
+    def go_on_from(self, basis: Basis) -> bool:
+        """Takes over an earlier reader's basis, if its answers still hold."""
+        if (
+            not self._builds.are_still(basis.checksums)
+            or self._any_rebuilt(basis.mismatched) != basis.rebuilt
+        ):
+            return False
+        self.missing.update(basis.missing)
+        self.mismatched.update(basis.mismatched)
+        return True
+
+    def in_jdk(self, name: str) -> bool:
+        """By where its class file is. A lambda's class goes with its host."""
+        if name not in self._in_jdk:
+            self._in_jdk[name] = only_in_jdk(name) or (in_jdk(name) and self._is_jdks(host_class(name)))
+        return self._in_jdk[name]
 
     def body(self, method: Method, length: int) -> Body | None:
         """The method's bytecode, from the first build of its class in which it has this length."""
-        key = method, length
-        if key not in self._bodies:
-            self._bodies[key] = next(self._matching(method, length), None)
-            if self._bodies[key] is None and self.files(method.holder):
-                self.mismatched.add(method.holder)
-            elif self._bodies[key] is None and not self._is_generated(method.holder):
-                self.missing.add(method.holder)
-        return self._bodies[key]
+        build = self._holder(method, length)
+        try:
+            return build.body(method) if build else None
+        except ClassFormatError:
+            self.mismatched.add(method.holder)
+            return None
 
     def frame(self, method: Method, length: int, bci: int) -> HostFrame:
-        body = self.body(method, length)
-        return body.frame(bci) if body else bare_frame(method, bci)
+        if (build := self._holder(method, length)) and (code := build.code(method)):
+            return HostFrame(method, bci, build.file.source_file, code.line(bci))
+        return bare_frame(method, bci)
 
     def lambdas(self, host: str) -> list[tuple[Member, HostFrame]]:
         """Each lambda and method reference of a class: the method that it calls, and where it is written."""
         if host not in self._lambdas:
             with suppress(ClassFormatError):
                 self._lambdas[host] = []
-                self._lambdas[host] = [each for file in self.files(host)[:1] for each in _lambdas(file)]
+                self._lambdas[host] = [each for file in self._first(host) for each in _lambdas(file)]
         return self._lambdas[host]
 
     def size(self, name: str) -> int | None:
         """Of an instance. None where a class of its ancestry is missing."""
-        fields: list[str] = []
-        for _ in range(MAX_NESTING):
-            if name in ("java.lang.Object", "java.lang.Record", "java.lang.Number"):
-                return object_size(map(type_name, fields))
-            files = self.files(name)
-            if not files:
-                break
-            fields += files[0].instance_fields
-            name = files[0].parent or ""
-        return None
+        if name not in self._sizes:
+            self._sizes[name] = self._size(name)
+        return self._sizes[name]
 
     def files(self, name: str) -> list[ClassFile]:
-        if name not in self._files:
-            self._files[name] = found = []
-            for data in () if is_hidden(name) else self.search.candidates(name):
-                with suppress(ClassFormatError):
-                    if (file := ClassFile(data)).name == name:
-                        found.append(file)
-                        if in_jdk(name):
-                            break
-        return self._files[name]
+        return self._first(name) if self.in_jdk(name) else [build.file for build in self._builds.of(name)]
 
     def lacks(self, name: str) -> bool:
         return name in self.missing or name in self.mismatched
 
     def was_rebuilt(self, name: str) -> bool:
         """Whether it differs because of a later build, and not of an agent that changed it as it loaded."""
-        if name not in self.mismatched or in_jdk(name):
+        if name not in self.mismatched or self.in_jdk(name):
             return False
         if name not in self._rebuilt:
             self._rebuilt[name] = self.search.changed_since(self._started)
@@ -91,7 +111,7 @@ class Classes:
     def messages(self) -> list[str]:
         messages = []
         if self.missing:
-            own = {name for name in self.missing if not in_jdk(name)}
+            own = {name for name in self.missing if not self.in_jdk(name)}
             lacking = [_listed(own)] * bool(own) + ["the JDK"] * (own != self.missing)
             messages.append(
                 f"no class files for {' or '.join(lacking)}, so their lines and some of their allocations "
@@ -105,19 +125,51 @@ class Classes:
             )
         return messages
 
-    def _matching(self, method: Method, length: int) -> Iterator[Body]:
-        for file in self.files(method.holder):
-            with suppress(ClassFormatError):
-                code = file.code(method.name, method.descriptor)
-                if code and len(code.bytecode) == length:
-                    yield Body(method, file, code)
+    def _first(self, name: str) -> list[ClassFile]:
+        return [build.file for build in islice(self._builds.of(name), 1)]
 
-    def _is_generated(self, name: str) -> bool:
-        return (
-            is_hidden(name)
-            or bool(_GENERATED.search(name))
-            or (in_jdk(name) and self.search.has_jdk_for(name))
-        )
+    def _is_jdks(self, name: str) -> bool:
+        """A class that is nowhere is not the JDK's, if that is at hand and didn't generate it."""
+        build = next(self._builds.of(name), None)
+        return build.of_jdk if build else not self.search.jdk or _is_generated(name)
+
+    def _any_rebuilt(self, mismatched: Collection[str]) -> bool:
+        return not all(map(self.in_jdk, mismatched)) and self.search.changed_since(self._started)
+
+    def _size(self, name: str) -> int | None:
+        fields: list[str] = []
+        for _ in range(MAX_NESTING):
+            if name in ("java.lang.Object", "java.lang.Record", "java.lang.Number"):
+                return object_size(map(type_name, fields))
+            files = self._first(name)
+            if not files:
+                break
+            fields += files[0].instance_fields
+            name = files[0].parent or ""
+        return None
+
+    def _holder(self, method: Method, length: int) -> Build | None:
+        key, name = (method, length), method.holder
+        if key not in self._holders:
+            self._holders[key] = found = next(self._matching(method, length), None)
+            if not found and self._first(name):
+                self.mismatched.add(name)
+            elif not found and not self._needs_no_file(name):
+                self.missing.add(name)
+        return self._holders[key]
+
+    def _needs_no_file(self, name: str) -> bool:
+        return _is_generated(name) or (self.in_jdk(name) and self.search.has_jdk_for(name))
+
+    def _matching(self, method: Method, length: int) -> Iterator[Build]:
+        for build in self._builds.of(method.holder):
+            with suppress(ClassFormatError):
+                if (code := build.code(method)) and len(code.bytecode) == length:
+                    yield build
+
+
+def _is_generated(name: str) -> bool:
+    return is_hidden(name) or bool(_GENERATED.search(name))
 
 
 def bare_frame(method: Method, bci: int) -> HostFrame:

@@ -9,7 +9,7 @@ from irlsp.compilers.hotspot_log.classes import Classes, bare_frame
 from irlsp.compilers.hotspot_log.sites import sites
 from irlsp.compilers.wrappers import as_its_body
 from irlsp.formats.hotspot_log.scan import Task, Trap
-from irlsp.ir.frames import Method, Position, in_jdk
+from irlsp.ir.frames import Method, Position
 from irlsp.ir.hidden_classes import is_hidden, is_lambda
 from irlsp.ir.sites import Cause, Compilation, Compiler, Kind, Run, Site, Tier, Why
 
@@ -41,7 +41,9 @@ def outline(task: Task, index: int, run: Run, started: float, classes: Classes) 
         run=run,
         time=started + task.finished,
         name=method_name(task.method),
-        function=bare_frame(method, 0) if in_jdk(method.holder) else classes.frame(method, task.length, 0),
+        function=bare_frame(method, 0)
+        if classes.in_jdk(method.holder)
+        else classes.frame(method, task.length, 0),
         tier=Tier.FIRST if first_tier else Tier.LAST,
         osr=task.osr_bci is not None,
         target="" if task.osr_bci is None else str(task.osr_bci),
@@ -72,7 +74,7 @@ def judge(compilation: Compilation, root: Activation, classes: Classes) -> Compi
     judged = replace(judged, target=root.method.holder)
     makers = (site.position.host[0] for site in judged.sites if site.kind in (Kind.BOX, Kind.ALLOCATION))
     adapts = any(is_lambda(frame.method.holder) for frame in makers)
-    return as_its_body(judged) if own or (adapts and not root.in_jdk) else None
+    return as_its_body(judged, classes.in_jdk) if own or (adapts and not root.in_jdk) else None
 
 
 def _is_trivial(activation: Activation) -> bool:

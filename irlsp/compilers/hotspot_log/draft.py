@@ -1,6 +1,7 @@
 """A site while it is being worked out."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.weights import ONCE, Weight
@@ -10,8 +11,7 @@ METHOD_ENTRY = -1
 """The bytecode index at which a synchronized method locks."""
 
 
-@dataclass(slots=True)
-class Draft:
+class Draft(Struct, gc=False):
     kind: Kind
     activation: Activation
     bci: int

@@ -3,28 +3,29 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from irlsp.compilers import ClassPath, NotADumpError
 from irlsp.compilers.hotspot_log.activation import Activation
-from irlsp.compilers.hotspot_log.classes import Classes
+from irlsp.compilers.hotspot_log.builds import Parsed
+from irlsp.compilers.hotspot_log.classes import Basis, Classes
 from irlsp.compilers.hotspot_log.compilations import judge, method_name, outline, parse_method, trap_site
 from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.compilers.hotspot_log.tree import inlining_tree
 from irlsp.formats.content import Content
 from irlsp.formats.hotspot_log.files import read_log, thread_files
-from irlsp.formats.hotspot_log.scan import Log, Task
+from irlsp.formats.hotspot_log.scan import Log, Task, Trap
 from irlsp.formats.hotspot_log.task import parse_task
 from irlsp.formats.records import opens_with
 from irlsp.ir.dump import Dump, DumpError, Phase, Unit
 from irlsp.ir.graph import Graph
 from irlsp.ir.hidden_classes import is_hidden
-from irlsp.ir.sites import Compilation, Kind, Problem, Run, Site, Summary
+from irlsp.ir.sites import Compilation, Kind, Problem, Run, Summary
 
 _COMPILED_BY_GRAAL = "Graal's compilations are not in a log: run the program with `irlsp run` to dump them"
 _NOTHING_COMPILED = "the log holds no compilations: it needs -XX:+LogCompilation, and code that becomes hot"
@@ -42,15 +43,12 @@ _NOT_FAILURES = (
 
 
 class _Progress(Struct, array_like=True):
-    """`Summary.resume`, while the VM may still be running."""
+    """`Summary.resume`: with it, neither a growing log nor classes that have moved cost a second reading."""
 
     log: Log
     judged: set[int] = set()
     unreadable: dict[int, str] = {}
-    missing: set[str] = set()
-    mismatched: set[str] = set()
-    class_files: dict[str, tuple[int, int]] = {}
-    """The size and time of each that was looked for."""
+    classes: Basis = field(default_factory=Basis)
 
 
 def open_dump(path: Path, classes: ClassPath) -> Dump:
@@ -91,23 +89,21 @@ class LogDump(Dump):
         return inlining_tree(root, self._classes) if root else Graph({}, [])
 
     def summarize(self, earlier: Summary | None = None) -> Summary:
+        """`earlier` is of use whenever the log has at most grown, whatever has become of the class files."""
         known = self._resume(earlier) if earlier and earlier.resume else {}
-        progress = self._progress
+        progress, classes = self._progress, self._classes
         if not known:
             progress.judged.clear()
+            progress.unreadable.clear()
         compilations = tuple(self._with_traps(self._compilations(known)))
-        classes, log = self._classes, self._log
-        progress.missing |= classes.missing
-        progress.mismatched |= classes.mismatched
-        classes.missing, classes.mismatched = progress.missing, progress.mismatched
-        progress.class_files |= {name: _stamp(name) for name in classes.search.consulted}
         messages = [*(message for _, message in sorted(progress.unreadable.items())[:1]), *classes.messages()]
+        progress.classes = classes.basis()
         return Summary(
             str(self._path),
             compilations,
             problems=(*self.problems, *(Problem(str(self._path), message) for message in messages)),
-            companions=(*thread_files(log), *sorted(progress.class_files)),
-            resume=b"" if log.finished else msgspec.msgpack.encode(progress),
+            companions=(*thread_files(self._log), *sorted(classes.search.consulted)),
+            resume=msgspec.msgpack.encode(progress),
         )
 
     @cached_property
@@ -132,21 +128,23 @@ class LogDump(Dump):
     @cached_property
     def _classes(self) -> Classes:
         search = ClassSearch(self._class_path.entries, self._log.properties, self._path)
-        return Classes(search, self._log.started)
+        parsed = _parsed_for(self._path)
+        if self._log.finished:
+            _parsed_for.cache_clear()
+        return Classes(search, self._log.started, parsed)
 
     def _resume(self, earlier: Summary) -> dict[int, Compilation]:
         """Goes on from the earlier summary, and gives those of its compilations that still hold."""
-        with suppress(msgspec.DecodeError):
-            progress = msgspec.msgpack.decode(earlier.resume, type=_Progress)
-            unchanged = all(_stamp(name) == stamp for name, stamp in progress.class_files.items())
-            if "_scanned" not in vars(self) and unchanged:
-                self._progress = progress
-                return {compilation.id: compilation for compilation in earlier.compilations}
+        if "_scanned" not in vars(self):
+            with suppress(msgspec.DecodeError):
+                self._progress = msgspec.msgpack.decode(earlier.resume, type=_Progress)
+                if self._classes.go_on_from(self._progress.classes):
+                    return {compilation.id: compilation for compilation in earlier.compilations}
         return {}
 
     def _compilations(self, known: dict[int, Compilation]) -> list[Compilation]:
         """Only a method's newest code is judged. Older C2 code is kept to be counted, and C1's is not."""
-        log, classes = self._log, self._classes
+        log, classes, judged = self._log, self._classes, self._progress.judged
         command = log.properties.get("sun.java.command", "")
         run = Run(f"{log.process}@{log.started}", process=log.process, command=command)
         newest = {_code(task): task for task in self._tasks if task.failure is None}
@@ -154,14 +152,19 @@ class LogDump(Dump):
         # In the order of the files, so that a gzipped one is read once.
         for index, task in sorted(enumerate(self._tasks), key=lambda entry: entry[1].start):
             is_newest, is_c1 = newest.get(_code(task)) is task, task.compiler == "C1"
-            if is_newest and task.id in known and (is_c1 or task.id in self._progress.judged):
-                found[index] = replace(known[task.id], unit=index, phase=index)
-            elif is_newest and not is_c1:
-                if task.id not in self._progress.judged:
-                    found[index] = self._judge(task, outline(task, index, run, log.started, classes))
+            compilation = known.get(task.id)
+            if is_newest and not is_c1:
+                if task.id not in judged:
+                    compilation = self._judge(task, outline(task, index, run, log.started, classes))
                     gc.collect(0)  # a task's tree has cycles, and the index reads with the collector off
-            elif not is_hidden(parse_method(task.method).holder) and (is_newest or not is_c1 or task.failure):
-                found[index] = outline(task, index, run, log.started, classes)
+            elif (is_c1 and not is_newest and not task.failure) or is_hidden(
+                parse_method(task.method).holder
+            ):
+                continue
+            elif compilation is None or task.id in judged:
+                compilation = outline(task, index, run, log.started, classes)
+                judged.discard(task.id)
+            found[index] = compilation and replace(compilation, unit=index, phase=index)
         return list(filter(None, found))
 
     def _judge(self, task: Task, compilation: Compilation) -> Compilation | None:
@@ -171,7 +174,7 @@ class LogDump(Dump):
             return compilation  # the VM is exiting, and moving its threads' files into the log
         except DumpError as error:
             self._progress.unreadable[task.id] = f"compilation {task.id} of {compilation.name}: {error}"
-            return compilation
+            root = None
         self._progress.judged.add(task.id)
         return judge(compilation, root, self._classes) if root else compilation
 
@@ -182,15 +185,23 @@ class LogDump(Dump):
         return Activation(scope, self._classes, bci=task.osr_bci or 0) if scope else None
 
     def _with_traps(self, compilations: list[Compilation]) -> Iterator[Compilation]:
-        hit: dict[int, list[Site]] = {}
+        hit: dict[int, dict[Trap, int]] = {}
         for trap, count in self._log.traps.items():
-            hit.setdefault(trap.compilation, []).append(trap_site(trap, count, self._classes))
+            hit.setdefault(trap.compilation, {})[trap] = count
         for compilation in compilations:
-            if compilation.id in hit:
+            traps = hit.get(compilation.id)
+            if traps and sum(traps.values()) != _hits(compilation):
                 compiled = (site for site in compilation.sites if site.kind is not Kind.DEOPT)
-                yield replace(compilation, sites=(*compiled, *hit[compilation.id]))
+                hits = (trap_site(trap, count, self._classes) for trap, count in traps.items())
+                yield replace(compilation, sites=(*compiled, *hits))
             else:
                 yield compilation
+
+
+@lru_cache(maxsize=1)
+def _parsed_for(log: Path) -> Parsed:
+    """Kept until the log is finished: what it gains inlines the same methods again and again."""
+    return {}
 
 
 def _code(task: Task) -> tuple[str, str, int | None]:
@@ -198,14 +209,10 @@ def _code(task: Task) -> tuple[str, str, int | None]:
     return task.compiler, task.method, task.osr_bci
 
 
+def _hits(compilation: Compilation) -> int:
+    return sum(site.count for site in compilation.sites if site.kind is Kind.DEOPT)
+
+
 def _unit_name(task: Task) -> str:
     entry = "" if task.osr_bci is None else f" OSR at {task.osr_bci}"
     return f"{method_name(task.method)} [{task.compiler} #{task.id}{entry}]"
-
-
-def _stamp(name: str) -> tuple[int, int]:
-    try:
-        status = Path(name).stat()
-    except (OSError, ValueError):
-        return -1, 0
-    return status.st_size, status.st_mtime_ns

@@ -1,10 +1,9 @@
 """The work of one compilation, in the order of its inlining tree."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from irlsp.compilers.hotspot_log.activation import Activation, chosen
 from irlsp.compilers.hotspot_log.allocations import (
@@ -66,27 +65,32 @@ def sites(root: Activation, classes: Classes) -> tuple[Site, ...]:
         if node in generated and (work.subject, work.kind) == ("byte[]", Kind.ALLOCATION):
             # Characters belong to their String, and stand for it where that alone was removed.
             owner = strings.get(generated[node])
-            site = structs.replace(site, subject=STRING if owner is None else site.subject, part_of=owner)
+            site = replace(site, subject=STRING if owner is None else site.subject, part_of=owner)
         result.append(site)
     return tuple(result)
 
 
 def _is_worth_telling(work: Draft) -> bool:
+    """Good news is told only of the program's code that runs. Cold work is kept: a sample may fall on it."""
+    if work.kind not in _GOOD_NEWS:
+        return True
     if work.kind is Kind.INLINED_CALL and (work.activation.in_jdk or work.subject.endswith(".<init>")):
         return False
-    return work.kind not in _GOOD_NEWS or work.weight.frequency > 0
+    return not work.activation.only_jdk and work.weight.frequency > 0
 
 
 def _site(work: Draft, node: int, classes: Classes) -> Site:
     frame, *callers = work.activation.frames(work.bci)
     if work.kind in _OBJECTS and is_lambda(frame.method.holder):
         callers[:0] = _method_reference(work.activation, classes)
-    doubt = doubt_about(work, classes.search.release)
+    weight, doubt = work.weight, doubt_about(work, classes.search.release)
     return Site(
         work.kind,
         Position((frame, *callers)),
         work.subject,
-        *work.weight,
+        weight.frequency,
+        weight.estimated,
+        weight.loop_depth,
         size=work.size,
         cause=work.cause,
         nodes=(node,),

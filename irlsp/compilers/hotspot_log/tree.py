@@ -1,5 +1,7 @@
 """A compilation's inlining tree as a graph: its methods, and under each the work that it does."""
 
+from msgspec.structs import asdict
+
 from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.compilers.hotspot_log.draft import Draft
@@ -43,7 +45,7 @@ def _node(id_: int, work: Draft) -> Node:
     holder, _, member = work.subject.rpartition(".")
     times = f"{work.weight.frequency:.3g}"
     facts = {"per call": times + " (estimated)" * work.weight.estimated}
-    properties: dict[str, Value] = {"subject": work.subject, "bci": work.bci, **work.weight._asdict()}
+    properties: dict[str, Value] = {"subject": work.subject, "bci": work.bci, **asdict(work.weight)}
     if work.size is not None:
         properties["size"], facts["size"] = work.size, f"{work.size} B"
     if work.kind is Kind.DIRECT_CALL and work.cause:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum
-from functools import cached_property
+from enum import StrEnum
+from functools import cache, cached_property, lru_cache
 
 from irlsp.formats import bytecode as op
 from irlsp.formats.bytecode import Instruction
@@ -11,7 +11,7 @@ from irlsp.formats.classfile import Member
 from irlsp.ir.frames import parameter_types
 
 
-class Source(Enum):
+class Source(StrEnum):
     CONSTANT = "an integer"
     NULL = "null"
     PARAMETER = "a parameter's slot"
@@ -48,7 +48,11 @@ _SHUFFLES = {
     94: (4, (2, 3, 0, 1, 2, 3)),
     95: (2, (1, 0)),
 }
-_TWO_SLOTS = (op.LDC2_W, op.ILOAD + 1, op.ILOAD + 3, op.ISTORE + 1, op.ISTORE + 3)
+# Slots moved by the instruction for an int, a long, a float, a double and a reference.
+_LOADS = dict(zip(op.LOADS, (1, 2, 1, 2, 1), strict=True))
+_STORES = dict(zip(op.STORES, (1, 2, 1, 2, 1), strict=True)) | {op.IINC: 0}
+_PUSHES_CONSTANT = (op.BIPUSH, op.SIPUSH, op.LDC, op.LDC_W, op.LDC2_W)
+_NULL: Value = frozenset([(Source.NULL, 0)])
 _MAX_STEPS = 200_000
 
 
@@ -80,59 +84,64 @@ def trace_values(
     steps = 0
     while pending:
         pending.remove(start := min(pending))
-        state = dict(states[start][0]), list(states[start][1])
-        steps += len(blocks[start]) + len(state[0]) * len(successors[start])
-        if steps > _MAX_STEPS:
+        local, stack = states[start][0].copy(), states[start][1].copy()
+        steps += len(blocks[start]) + len(local) * len(successors[start])
+        if steps > _MAX_STEPS or not _run(blocks[start], (local, stack), members, integer, values.operands):
             return Values()
-        for instruction in blocks[start]:
-            popped, pushed = _effect(instruction, state, members, integer)
-            if popped > len(state[1]):
-                return Values()
-            kept = len(state[1]) - popped
-            if popped and instruction.opcode not in _SHUFFLES:
-                values.operands[instruction.bci] = state[1][kept:]
-            state[1][kept:] = pushed
         for target in successors[start]:
-            merged = _merge(states[target], state) if target in states else state
-            if merged != states.get(target):
-                states[target] = merged
+            if target not in states:
+                states[target] = local.copy(), stack.copy()
+                pending.add(target)
+            elif _merge(states[target], local, stack):
                 pending.add(target)
     return values
 
 
-def _effect(
-    instruction: Instruction,
+def _run(
+    block: Sequence[Instruction],
     state: _State,
     members: Mapping[int, Member],
     integer: Callable[[int], int | None],
-) -> tuple[int, list[Value]]:
-    """How many slots the instruction pops and what it pushes. It stores to locals itself."""
-    bci, opcode, operand, _, dimensions = instruction
+    operands: dict[int, list[Value]],
+) -> bool:
+    """Takes the state through the block, and notes the operands. False where the stack runs out."""
     local, stack = state
-    width = 1 + (opcode in _TWO_SLOTS)
-    result = frozenset([(Source.RESULT, bci)])
-    if opcode in op.LOADS:
-        return 0, [_local(local, operand)] * width
-    if opcode in op.STORES or opcode == op.IINC:
-        local[operand] = stack[-1] if stack and opcode != op.IINC else result
-        return width * (opcode != op.IINC), []
-    if opcode in _SHUFFLES:
-        popped, order = _SHUFFLES[opcode]
-        return popped, [stack[place - popped] for place in order if popped <= len(stack)]
-    if opcode == op.CHECKCAST:
-        return 0, []
-    if opcode == op.ACONST_NULL:
-        return 0, [frozenset([(Source.NULL, 0)])]
-    if opcode in (op.BIPUSH, op.SIPUSH, op.LDC, op.LDC_W, op.LDC2_W):
-        constant = operand if opcode < op.LDC else integer(operand)
-        return 0, [result if constant is None else frozenset([(Source.CONSTANT, constant)])] * width
-    if bci in members:
-        popped, pushed = _member_effect(opcode, members[bci].descriptor)
-    else:
-        popped, pushed = (dimensions, 1) if opcode == op.MULTIANEWARRAY else _EFFECTS.get(opcode, (0, 0))
-    return popped, [result] * pushed
+    for bci, opcode, operand, _, dimensions in block:
+        if opcode in _LOADS:
+            stack += [local.get(operand) or _parameter(operand)] * _LOADS[opcode]
+            continue
+        if bci in members:
+            popped, pushed = _member_effect(opcode, members[bci].descriptor)
+        elif opcode in _STORES:
+            popped, pushed = _STORES[opcode], 0
+            local[operand] = stack[-1] if stack and popped else _result(bci)
+        elif opcode in _PUSHES_CONSTANT:
+            constant = operand if opcode < op.LDC else integer(operand)
+            value = _result(bci) if constant is None else frozenset([(Source.CONSTANT, constant)])
+            stack += [value] * (1 + (opcode == op.LDC2_W))
+            continue
+        elif opcode in _SHUFFLES:
+            popped, order = _SHUFFLES[opcode]
+            if popped > len(stack):
+                return False
+            stack[-popped:] = [stack[place - popped] for place in order]
+            continue
+        elif opcode in (op.CHECKCAST, op.ACONST_NULL):
+            stack += [_NULL] * (opcode == op.ACONST_NULL)
+            continue
+        else:
+            popped, pushed = (dimensions, 1) if opcode == op.MULTIANEWARRAY else _EFFECTS.get(opcode, (0, 0))
+        if popped > len(stack):
+            return False
+        if popped:
+            operands[bci] = stack[-popped:]
+            del stack[-popped:]
+        if pushed:
+            stack += [_result(bci)] * pushed
+    return True
 
 
+@lru_cache(maxsize=2**14)
 def _member_effect(opcode: int, descriptor: str) -> tuple[int, int]:
     size = {"V": 0, "J": 2, "D": 2}.get(descriptor.rpartition(")")[2], 1)
     receiver = opcode not in (op.GETSTATIC, op.PUTSTATIC, op.INVOKESTATIC, op.INVOKEDYNAMIC)
@@ -142,12 +151,26 @@ def _member_effect(opcode: int, descriptor: str) -> tuple[int, int]:
     return receiver + sum(1 + (type_ in ("long", "double")) for type_ in parameters), size
 
 
-def _local(local: Mapping[int, Value], slot: int) -> Value:
-    return local.get(slot) or frozenset([(Source.PARAMETER, slot)])
+@cache
+def _result(bci: int) -> Value:
+    return frozenset([(Source.RESULT, bci)])
 
 
-def _merge(one: _State, other: _State) -> _State:
-    local = {slot: _local(one[0], slot) | _local(other[0], slot) for slot in one[0].keys() | other[0].keys()}
-    return local, [left | right for left, right in zip(one[1], other[1], strict=False)] + one[1][
-        len(other[1]) :
-    ]
+@cache
+def _parameter(slot: int) -> Value:
+    """What a local holds until it is stored to."""
+    return frozenset([(Source.PARAMETER, slot)])
+
+
+def _merge(state: _State, local: dict[int, Value], stack: list[Value]) -> bool:
+    """Adds what another way into a block brings, and says whether any of it is new."""
+    known_local, known_stack = state
+    grew = False
+    for slot, _ in known_local.items() ^ local.items():
+        known, value = known_local.get(slot) or _parameter(slot), local.get(slot) or _parameter(slot)
+        if not value <= known:
+            known_local[slot], grew = known | value, True
+    for slot, value in enumerate(stack[: len(known_stack)]):
+        if not value <= known_stack[slot]:
+            known_stack[slot], grew = known_stack[slot] | value, True
+    return grew

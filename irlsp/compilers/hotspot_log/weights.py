@@ -1,7 +1,8 @@
 """How often each bytecode of one parsed method runs, from the counts that the log gives."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from irlsp.compilers.hotspot_log.body import Body
 from irlsp.formats import bytecode as op
@@ -9,12 +10,14 @@ from irlsp.formats.hotspot_log.task import Scope
 from irlsp.ir.flow import MAX_FREQUENCY, build_blocks
 
 
-class Weight(NamedTuple):
+class Weight(Struct, frozen=True, gc=False):
     frequency: float = 1.0
     estimated: bool = False
     loop_depth: int = 0
 
     def times(self, other: "Weight") -> "Weight":
+        if other is ONCE:
+            return self
         return Weight(
             min(self.frequency * other.frequency, MAX_FREQUENCY),
             self.estimated or other.estimated,
@@ -34,11 +37,7 @@ class Weights:
         self._scope = scope
         self._decide = decide
         # The compiler logs every call that it parses, so it never reached a block whose call is missing.
-        self._dead = {
-            body.block_of[bci]
-            for bci in body.members
-            if bci not in scope.calls and body.instructions[bci].opcode in op.INVOKES
-        }
+        self._dead = {body.block_of[bci] for bci in body.calls if bci not in scope.calls}
         self._guessed: set[int] = set()
         self._counts: dict[int, float] = {}
         self._weights = {0: ONCE} if len(body.blocks) == 1 else self._weigh(body.block_of.get(entry, 0))
@@ -73,7 +72,9 @@ class Weights:
                 if runs := max(self._counts.get(start, 0) for start in block.nodes):
                     scale = runs / max(scope.logged.invocations, 1) / frequency
                 frequency = min(frequency * scale, MAX_FREQUENCY)
-            weights.update(dict.fromkeys(block.nodes, Weight(frequency, block.estimated, block.loop_depth)))
+            weight = Weight(frequency, block.estimated, block.loop_depth)
+            for start in block.nodes:
+                weights[start] = weight
         return self._of_handlers(shares) | weights
 
     def _of_handlers(self, shares: dict[int, list[float]]) -> dict[int, Weight]:
@@ -89,14 +90,16 @@ class Weights:
 
     def _shares(self, start: int) -> list[float]:
         last, targets = self._body.blocks[start][-1], self._body.successors[start]
-        alive = [float(target not in self._dead) for target in targets]
-        profile = self._scope.branches.get(last.bci, (0, 0, 0))[1:]
         if last.opcode in op.CONDITIONALS:
-            if all(alive) and profile.count(0) != 1 and (taken := self._decide(last.bci)) is not None:
-                return [float(taken), float(not taken)]
-            if any(profile) and len(targets) == len(profile):
-                counts = [count * live for count, live in zip(profile, alive, strict=True)]
-                return _normalized(counts if any(counts) else list(profile))
+            _, taken, not_taken = self._scope.branches.get(last.bci, (0, 0, 0))
+            jumps, falls = targets[0] not in self._dead, targets[1] not in self._dead
+            is_one_sided = bool(taken) != bool(not_taken)
+            if jumps and falls and not is_one_sided and (decided := self._decide(last.bci)) is not None:
+                return [float(decided), float(not decided)]
+            if (taken and jumps) or (not_taken and falls):
+                taken, not_taken = taken * jumps, not_taken * falls
+            if total := taken + not_taken:
+                return [taken / total, not_taken / total]
         return _normalized(self._guess(start, targets))
 
     def _guess(self, start: int, targets: list[int]) -> list[float]:

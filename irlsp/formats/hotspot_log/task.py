@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from xml.parsers import expat
+
+from msgspec import Struct
 
 from irlsp.formats.classfile import java_text
 from irlsp.formats.records import unescaped, whole
@@ -14,13 +15,15 @@ from irlsp.ir.limits import MAX_NESTING
 _CODES = {name: code for code, name in PRIMITIVES.items()}
 
 # Half of a task's lines say nothing that we use, and dropping them is quicker than parsing them.
-_UNUSED = re.compile(rb"\n(?:<(?:dependency|parse_done|uncommon_trap|observe|phase_done) [^<>\n]*/>\n)+")
+_UNUSED = re.compile(
+    rb"\n(?:<(?:(?:dependency|parse_done|uncommon_trap|observe|phase_done) [^<>\n]*/"
+    rb"|/?loop(?:_tree)?(?: [^<>\n]*)?)>\n)+"
+)
 
 Attributes = dict[str, str]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Logged:
+class Logged(Struct, frozen=True, eq=False, gc=False):
     """A method as the log describes it."""
 
     method: Method
@@ -30,8 +33,7 @@ class Logged:
     invocations: int
 
 
-@dataclass(slots=True)
-class Target:
+class Target(Struct, gc=False):
     """A method that the compiler considered at a call."""
 
     callee: Logged
@@ -40,15 +42,14 @@ class Target:
     scope: "Scope | None" = None
 
 
-@dataclass(slots=True)
-class Call:
+class Call(Struct, gc=False):
     bci: int
     opcode: int
     count: int
     receivers: list[tuple[str, int]]
-    targets: list[Target] = field(default_factory=list)
+    targets: list[Target] = []
     """The method that is named; then those that receiver types or a method handle led to."""
-    predicted: list[str] = field(default_factory=list)
+    predicted: list[str] = []
     """The receiver types that the code tests for."""
     virtual: bool = False
     direct: bool = False
@@ -57,8 +58,7 @@ class Call:
     intrinsic: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Removal:
+class Removal(Struct, frozen=True, gc=False):
     element: str
     """`eliminate_allocation`, `eliminate_boxing`, `eliminate_lock` or `replace_string_concat`."""
     bci: int
@@ -66,16 +66,15 @@ class Removal:
     """The type, or why a lock went."""
 
 
-@dataclass(slots=True)
-class Scope:
+class Scope(Struct, gc=False):
     """One parse of a method: the compiled one, or one inlined copy."""
 
     logged: Logged
-    calls: dict[int, Call] = field(default_factory=dict)
+    calls: dict[int, Call] = {}
     """By bytecode index. A loop's head can be parsed twice: the copy inside the loop comes last."""
-    branches: dict[int, tuple[int, int, int]] = field(default_factory=dict)
+    branches: dict[int, tuple[int, int, int]] = {}
     """Target, times taken and times not taken."""
-    removals: list[Removal] = field(default_factory=list)
+    removals: list[Removal] = []
 
 
 def parse_task(data: bytes) -> Scope | None:
@@ -93,8 +92,7 @@ def parse_task(data: bytes) -> Scope | None:
     return reader.root
 
 
-@dataclass(slots=True)
-class _Level:
+class _Level(Struct, gc=False):
     scope: Scope | None
     bci: int = -1
     opcode: int = 0
@@ -105,6 +103,7 @@ class _Reader:
     def __init__(self) -> None:
         self.root: Scope | None = None
         self._types: dict[str, str] = {}
+        self._descriptors: dict[str, str] = {}
         self._methods: dict[str, Logged] = {}
         self._levels = [_Level(None)]
         self._subject: Attributes = {}
@@ -139,10 +138,12 @@ class _Reader:
 
     def _type(self, attributes: Attributes) -> None:
         self._types[attributes["id"]] = attributes["name"]
+        self._descriptors[attributes["id"]] = _descriptor(attributes["name"])
 
     def _method(self, attributes: Attributes) -> None:
-        arguments = "".join(self._descriptor(type_) for type_ in attributes.get("arguments", "").split())
-        descriptor = f"({arguments}){self._descriptor(attributes['return'])}"
+        descriptors = self._descriptors
+        arguments = "".join([descriptors[type_] for type_ in attributes.get("arguments", "").split()])
+        descriptor = f"({arguments}){descriptors[attributes['return']]}"
         self._methods[attributes["id"]] = Logged(
             Method(self._types[attributes["holder"]], attributes["name"], descriptor),
             whole(attributes.get("flags", "0")),
@@ -150,16 +151,13 @@ class _Reader:
             whole(attributes.get("iicount", "0")),
         )
 
-    def _descriptor(self, type_: str) -> str:
-        name = self._types[type_].replace(".", "/")
-        return _CODES.get(name) or (name if name.startswith("[") else f"L{name};")
-
     def _parse(self, attributes: Attributes) -> None:
         scope = Scope(self._methods[attributes["method"]])
         if call := self._levels[-1].call:
-            free = (t for t in reversed(call.targets) if t.callee is scope.logged and t.scope is None)
-            target = next(free, None)
-            if target is None:
+            for target in reversed(call.targets):
+                if target.callee is scope.logged and target.scope is None:
+                    break
+            else:
                 call.targets.append(target := Target(scope.logged, True, "inlined late"))
             target.scope = scope
         elif len(self._levels) == 1 and not self._late:
@@ -171,30 +169,31 @@ class _Reader:
 
     def _bytecode(self, attributes: Attributes) -> None:
         level = self._levels[-1]
-        level.bci, level.opcode, level.call = whole(attributes["bci"]), whole(attributes["code"]), None
+        level.bci, level.opcode, level.call = whole(attributes["bci"]), int(attributes["code"]), None
 
     def _branch(self, attributes: Attributes) -> None:
         level = self._levels[-1]
         if level.scope:
-            target, taken, not_taken = (
-                whole(attributes[key]) for key in ("target_bci", "taken", "not_taken")
-            )
-            level.scope.branches[level.bci] = target, max(taken, 0), max(not_taken, 0)
+            taken, not_taken = max(whole(attributes["taken"]), 0), max(whole(attributes["not_taken"]), 0)
+            level.scope.branches[level.bci] = int(attributes["target_bci"]), taken, not_taken
 
     def _call(self, attributes: Attributes) -> None:
         level = self._levels[-1]
         if level.scope is None:
             return
         if level.call is None:
-            receivers = [
-                (self._types[attributes[key]], max(whole(attributes[f"{key}_count"]), 0))
-                for key in ("receiver", "receiver2")
-                if key in attributes
-            ]
+            receivers = self._receivers(attributes) if "receiver" in attributes else []
             level.call = Call(level.bci, level.opcode, whole(attributes.get("count", "-1")), receivers)
             level.call.direct = "instr" in attributes  # C1 logs no more than its decision
             level.scope.calls[level.bci] = level.call
         level.call.targets.append(Target(self._methods[attributes["method"]]))
+
+    def _receivers(self, attributes: Attributes) -> list[tuple[str, int]]:
+        return [
+            (self._types[attributes[key]], max(whole(attributes[f"{key}_count"]), 0))
+            for key in ("receiver", "receiver2")
+            if key in attributes
+        ]
 
     def _outcome(self, call: Call, name: str, attributes: Attributes) -> None:
         match name:
@@ -232,6 +231,11 @@ class _Reader:
             call = scope.calls.get(bci) if scope else None
             scopes = [target.scope for target in call.targets if target.scope] if call else []
         return scope
+
+
+def _descriptor(type_: str) -> str:
+    name = type_.replace(".", "/")
+    return _CODES.get(name) or (name if name.startswith("[") else f"L{name};")
 
 
 _CHAINED = frozenset(
