@@ -8,8 +8,9 @@ import shlex
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import get_args
 
@@ -18,7 +19,7 @@ from irlsp.cli import workspace as workspaces
 from irlsp.cli.report import print_report
 from irlsp.cli.terminal import complain, discard_output, inert
 from irlsp.compilers.truffle_trace import other_messages
-from irlsp.launch import jmh, patterns, process, pruning, recording, runtimes, silence, truffle
+from irlsp.launch import jmh, patterns, process, pruning, recording, runtimes, silence, truffle, unseen
 from irlsp.launch.folders import RunFolder
 from irlsp.launch.keeper import Keeper
 from irlsp.launch.model import Phases, Plan, Request
@@ -26,6 +27,7 @@ from irlsp.settings import load_settings
 
 NOT_FOUND = 127
 NOT_STARTED = 126
+LONG_RUN_SECONDS = 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,6 +50,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    with nullcontext() if arguments.no_profile else recording.scratch() as scratch:
+        return _run(arguments, scratch)
+
+
+def _run(arguments: argparse.Namespace, scratch: Path | None) -> int:
     command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
     if not command:
         raise UsageError("name the command to run, as in: irlsp run -- java -cp classes Main")
@@ -70,7 +77,7 @@ def run(arguments: argparse.Namespace) -> int:
         folder.path,
         only,
         arguments.phases,
-        profile=not arguments.no_profile,
+        scratch=folder.path if scratch and arguments.print else scratch,
         wait=not arguments.no_wait,
     )
     plan = runtimes.plan(request)
@@ -112,12 +119,17 @@ def _execute(request: Request, plan: Plan, folder: RunFolder) -> int:
             with suppress(OSError):  # the labels are not worth the program's output
                 folder.record(announcements.forks)
 
-    if plan.records:
-        recording.scratch(folder.path).mkdir(mode=0o700)
     environment = {**request.environment, **plan.variables}
-    return process.execute(
-        request.program, plan.command, environment, None if plan.benchmarks is None else on_line
-    )
+    started = time.monotonic()
+    with unseen.recorded(request) if plan.unseen else nullcontext():
+        status = process.execute(
+            request.program, plan.command, environment, None if plan.benchmarks is None else on_line
+        )
+    if plan.waits and request.wait and time.monotonic() - started > LONG_RUN_SECONDS:
+        complain(
+            "a run this long need not wait for compilations: with --no-wait it runs more as it usually does"
+        )
+    return status
 
 
 def _finish(request: Request, plan: Plan, folder: RunFolder, keeper: Keeper, root: Path, status: int) -> None:
@@ -126,7 +138,8 @@ def _finish(request: Request, plan: Plan, folder: RunFolder, keeper: Keeper, roo
         for message in other_messages(folder.path / truffle.TRACE_FILE):
             print(inert(message), file=sys.stderr)
     folder.drop_build_tools_logs()
-    recording.collect(folder.path)
+    if request.scratch:
+        recording.collect(request.scratch, folder.path, logged_only=plan.records_build_tools)
     keeper.keep_classes()
     workspace = workspaces.survey([folder.path, *_dumps_elsewhere(plan)], root)
     compiled = [summary for summary in workspace.summaries if summary.compilations or summary.profile]

@@ -2,20 +2,22 @@
 
 import os
 import re
+import shlex
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from irlsp.launch import flags, graal, hotspot, launchers, truffle, versions
+from irlsp.launch import flags, graal, hotspot, launchers, recording, scripts, truffle, unseen, versions
 from irlsp.launch.model import Plan, Request
 
 _BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "build.sbt")
 _BUILD_TOOLS = re.compile(r"mvn[wd]?|gradlew?|sbt")
 _SCRIPT_BYTES = 2**18
+_SHELL = re.compile(r"(ba|da|z)?sh")
 _GUEST_SCRIPT = re.compile(r"#!.*(python|ruby|graalpy)")
 _LAUNCHER = re.compile(r"\b(graalpy|truffleruby)(\.exe)?[\"']?\s")
 _TRUFFLE = re.compile(r"truffle|polyglot|graaljs|js-language", re.IGNORECASE)
-_FLAG = re.compile(r"""(?<![\w-])-[XD][^\s"'<]+""")
+_FLAG = re.compile(r"""(?<![\w-])-X[^\s"'<]+|-Dpolyglot[^\s"'<]+""")
 _GRAAL = re.compile(r"\+EnableJVMCI|\+UseJVMCICompiler")
 # A later flag wins, so with these a build tool's own JVM neither dumps nor waits for its compilations.
 _SPARED = (
@@ -32,12 +34,13 @@ def plan(request: Request) -> Plan:
     planned = Plan(list(request.command))
     if "jmh" in " ".join(request.command).lower():
         planned.benchmarks = {}
-    if _BUILD_TOOLS.fullmatch(request.program.stem):
+    builds = _BUILD_TOOLS.fullmatch(request.program.stem) is not None
+    if builds:
         planned.obstacles.append(_NOT_FORKED)
         clues = _clues(request, [Path(name) for name in _BUILD_FILES])
         guest = _compiles_truffle(request, clues)
     else:
-        clues = _clues(request, [request.program])
+        clues = _clues(request, [request.program]) + _script(request)
         reached = _reach_launchers(request, planned)
         guest = (reached and bool(_GUEST_SCRIPT.match(clues))) or _compiles_truffle(request, clues)
 
@@ -52,9 +55,16 @@ def plan(request: Request) -> Plan:
         ours += hotspot.log_flags(request)
         if request.wait and planned.benchmarks is None and not _GRAAL.search(clues):
             ours.append(hotspot.WAIT_FOR_COMPILATIONS)
-    planned.waits = planned.waits or flags.waits([*ours, *theirs, *_FLAG.findall(clues)], guest=guest)
-    added = flags.join_options(flags.merge(ours, theirs, planned))
-    flags.prepend(planned, request.environment, flags.TOOL_OPTIONS, added)
+    named = [*theirs, *_FLAG.findall(clues)]
+    planned.waits = planned.waits or flags.waits([*ours, *named], guest=guest)
+    added = flags.merge(ours, theirs, planned)
+    if not guest and (scratch := recording.destination(request, named, planned)):
+        recorder = _recorder(request, clues, builds=builds)
+        added += flags.merge(recording.sampling_flags(recorder or versions.Recorder()), theirs, planned)
+        added += recording.start_flags(scratch, named) if recorder else unseen.FLAGS
+        planned.unseen = recorder is None
+        planned.records_build_tools = builds and not planned.elsewhere
+    flags.prepend(planned, request.environment, flags.TOOL_OPTIONS, flags.join_options(added))
     flags.prepend(planned, request.environment, "MAVEN_OPTS", _SPARED)
     # A daemon would keep the flags after the run, and write to its folder for ever.
     flags.prepend(planned, request.environment, "GRADLE_OPTS", f"{_SPARED} -Dorg.gradle.daemon=false")
@@ -63,11 +73,36 @@ def plan(request: Request) -> Plan:
 
 def _clues(request: Request, files: list[Path]) -> str:
     """The texts that say how the JVM will be started."""
-    texts = []
-    for file in files:
-        with suppress(OSError), file.open("rb") as stream:
-            texts.append(stream.read(_SCRIPT_BYTES).decode(errors="replace"))
-    return "\n".join([*texts, *request.command, *flags.inherited(request.environment, "JAVA_OPTS")])
+    options = flags.inherited(request.environment, "JAVA_OPTS")
+    return "\n".join([*map(_text, files), *request.command, *options])
+
+
+def _text(file: Path) -> str:
+    with suppress(OSError):
+        if file.is_file():  # a pipe can be read only once
+            with file.open("rb") as stream:
+                return stream.read(_SCRIPT_BYTES).decode(errors="replace")
+    return ""
+
+
+def _recorder(request: Request, clues: str, *, builds: bool) -> versions.Recorder | None:
+    """None unless every JVM that the command starts is known to have JFR."""
+    if builds:
+        modules = [path for name in _BUILD_FILES for path in Path().glob(f"*/{name}")]
+        text = _clues(request, [*modules, Path("gradle.properties")]) + clues
+        javas = scripts.javas_of_build(text, request.environment)
+    else:
+        javas = scripts.javas_of_script(_script(request), request.environment)
+    recorders = [versions.recorder_of(java, request.environment) for java in javas]
+    return recorders[0] if recorders and all(recorders) else None
+
+
+def _script(request: Request) -> str:
+    arguments = request.command[1:]
+    if _SHELL.fullmatch(request.program.name) and arguments:
+        return " ".join(arguments[1:2]) if arguments[0] == "-c" else _text(Path(arguments[0]))
+    text = _text(request.program)
+    return text if re.match(rf"#!.*\b{_SHELL.pattern}\b", text) else shlex.join(request.command)
 
 
 def _compiles_truffle(request: Request, clues: str) -> bool:
@@ -77,9 +112,8 @@ def _compiles_truffle(request: Request, clues: str) -> bool:
         return False
     if _GRAAL.search(clues):
         return True
-    home = request.environment.get("JAVA_HOME")
-    java = shutil.which("java", path=Path(home, "bin") if home else request.environment.get("PATH"))
-    jdk = versions.of_jdk(Path(java), request.environment) if java else None
+    java = scripts.usual_java(request.environment)
+    jdk = versions.of_jdk(java, request.environment) if java else None
     return jdk is not None and jdk.graal is not None
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from irlsp.launch import benchmarks, flags, graal, hotspot, jmh, recording, truffle, versions
+from irlsp.launch import benchmarks, flags, graal, hotspot, jmh, recording, truffle, unseen, versions
 from irlsp.launch.java_line import JavaLine, entries
 from irlsp.launch.model import Plan, Request
 from irlsp.launch.versions import Jdk
@@ -21,7 +21,7 @@ def plan(request: Request, jdk: Jdk) -> Plan:
     ours, guest = _flags(request, jdk, line, planned)
     planned.waits = flags.waits([*ours, *line.options], guest=guest)
     added = flags.merge(ours, line.options, planned)
-    if not guest and recording.is_wanted(request, line.options, planned):
+    if not guest:
         added += _recording_flags(request, line, planned)
     if planned.benchmarks is None:
         planned.command[1:1] = added
@@ -32,11 +32,18 @@ def plan(request: Request, jdk: Jdk) -> Plan:
 
 
 def _recording_flags(request: Request, line: JavaLine, planned: Plan) -> list[str]:
+    scratch = recording.destination(request, line.options, planned)
+    if scratch is None:
+        return []
     recorder = versions.recorder_of(request.program, request.environment)
     if recorder is None:
         planned.notes.append("this JVM is older than JDK 17 or has no JFR, so nothing is measured")
         return []
-    return recording.flags_from_the_start(request, recorder, line.options, planned)
+    ours = flags.merge(recording.sampling_flags(recorder), line.options, planned)
+    planned.unseen = planned.benchmarks is not None and any(
+        re.fullmatch("-jvm(=.*)?", word) for word in request.command
+    )
+    return [*ours, *(unseen.FLAGS if planned.unseen else recording.start_flags(scratch, line.options))]
 
 
 def _flags(request: Request, jdk: Jdk, line: JavaLine, planned: Plan) -> tuple[list[str], bool]:

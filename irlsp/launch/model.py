@@ -19,7 +19,8 @@ class Request:
     folder: Path
     only: tuple[str, ...] = ()
     phases: Phases | None = None
-    profile: bool = True
+    scratch: Path | None = None
+    """The folder where JFR is to write, if the run is to be measured."""
     wait: bool = True
 
 
@@ -38,5 +39,7 @@ class Plan:
     """Set where the command runs JMH: the benchmarks, as far as they are known."""
     waits: bool = False
     """The program waits for its compilations, by our flags or by the user's."""
-    records: bool = False
-    """Its JVMs are to leave recordings."""
+    unseen: bool = False
+    """Its JVMs are to be asked for a recording once they run, as they may lack JFR."""
+    records_build_tools: bool = False
+    """Of the JVMs that leave a recording, only those that leave a log run the user's code."""

@@ -3,11 +3,14 @@
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from irlsp.launch import flags, hotspot
+import psutil
+
+from irlsp.launch import hotspot, jcmd
 from irlsp.launch.model import Plan, Request
 from irlsp.launch.versions import Recorder
 
@@ -23,8 +26,9 @@ SAMPLES = (
 
 # The object that does not fit its TLAB is sampled. If the room in a TLAB is a multiple of what a small loop
 # allocates in a turn, its objects are sampled in rotation. Otherwise it may be the same one for ever.
-_TLAB_ROOM = 8 * 10080
+_TLAB_ROOM = 8 * 5040
 _MAX_SIZE = "64m"
+_PATIENCE_SECONDS = 5
 # JFR starts by generating classes. To compile and log that code would take longer than to interpret it.
 _START_UP = ("jdk.jfr.internal.*", "jdk.internal.org.objectweb.*", "jdk.internal.classfile.*")
 _IN_THE_WAY = re.compile(r"-XX:-FlightRecorder|-XX:-UseTLAB|-Xmx(?:[12]?\d[mM]|\d{1,4}[kK])")
@@ -37,22 +41,39 @@ def file_name(process: int | str) -> str:
     return f"samples-pid{process}.jfr"
 
 
-def options(events: Iterable[str]) -> list[str]:
+def options(name: str, destination: Path, events: Iterable[str] = SAMPLES) -> list[str]:
     """For the flag and for `JFR.start`. JFR drops the oldest samples to keep within its size."""
-    return ["settings=none", f"maxsize={_MAX_SIZE}", *(f"+jdk.{setting}" for setting in events)]
+    limits = [f"name={name}", f'filename="{destination}"', f"maxsize={_MAX_SIZE}"]
+    return [*limits, "settings=none", *(f"+jdk.{setting}" for setting in events)]
 
 
-def scratch(folder: Path) -> Path:
-    """Where JFR writes. An editor must not see a run's recording before it is whole."""
-    return Path(tempfile.gettempdir(), f"irlsp-{folder.name}")
+@contextmanager
+def scratch(parent: Path | None = None) -> Iterator[Path | None]:
+    """A folder for JFR to write to, if one can be had. An editor must not see a recording half written."""
+    try:
+        folder = Path(tempfile.mkdtemp(prefix="irlsp-", dir=parent))
+    except OSError:
+        yield None
+        return
+    try:
+        yield folder
+    finally:
+        # A JVM that outlives its command would be brought down by the loss of its repository.
+        if not _still_recording(folder):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
-def is_wanted(request: Request, theirs: Sequence[str], plan: Plan) -> bool:
-    if not request.profile:
-        return False
+def destination(request: Request, theirs: Sequence[str], plan: Plan) -> Path | None:
+    """None if the run is not to be measured."""
+    if request.scratch is None:
+        return None
     if obstacle := next(filter(_IN_THE_WAY.fullmatch, theirs), None):
         plan.notes.append(f"your {obstacle} is kept, so nothing is measured")
-    return obstacle is None
+        return None
+    if _MISREAD.search(str(request.scratch)):
+        plan.notes.append(f"JFR would misread the path {request.scratch}, so nothing is measured")
+        return None
+    return request.scratch
 
 
 def sampling_flags(recorder: Recorder) -> list[str]:
@@ -67,51 +88,57 @@ def sampling_flags(recorder: Recorder) -> list[str]:
     ]
 
 
-def start_flags(request: Request, theirs: Sequence[str], plan: Plan) -> list[str]:
-    """A JVM that lacks JFR refuses to start with these."""
-    place = scratch(request.folder)
-    if _MISREAD.search(str(place)):
-        plan.notes.append(f"JFR can't write to {place}, so nothing is measured")
-        return []
-    plan.records = True
-    own_repository = any(flag.startswith("-XX:FlightRecorderOptions") for flag in theirs)
-    start = ",".join(["name=irlsp", *options(SAMPLES), f'filename="{place}"'])
+def start_flags(folder: Path, theirs: Sequence[str]) -> list[str]:
+    """A JVM that lacks JFR refuses to start with these. Recordings add up, so the user's is no conflict."""
+    shared = any(
+        flag.startswith(("-XX:FlightRecorderOptions", "-XX:StartFlightRecording")) for flag in theirs
+    )
     return [
         "-Xlog:jfr+startup=off",
-        f"-XX:StartFlightRecording={start}",
-        *([] if own_repository else [f'-XX:FlightRecorderOptions=repository="{place}"']),
+        f"-XX:StartFlightRecording={','.join(options('irlsp', folder))}",
+        *([] if shared else [f'-XX:FlightRecorderOptions=repository="{folder}"']),
     ]
 
 
-def flags_from_the_start(
-    request: Request, recorder: Recorder, theirs: Sequence[str], plan: Plan
-) -> list[str]:
-    # Recordings add up, so the user's own is no conflict.
-    return [*flags.merge(sampling_flags(recorder), theirs, plan), *start_flags(request, theirs, plan)]
+def collect(scratch: Path, folder: Path, *, logged_only: bool = False) -> None:
+    """Puts one recording of each VM into the run's folder."""
+    # After Ctrl-C, a script ends before its JVM has written.
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while _still_recording(scratch) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    for process, parts in dict(_left_in(scratch)).items():
+        if not logged_only or (folder / f"hotspot-pid{process}.log").exists():
+            with suppress(OSError):
+                keep(parts, folder / file_name(process))
 
 
-def collect(folder: Path, *, logged_only: bool = False) -> None:
-    """Moves one recording of each VM into the run's folder."""
-    place = scratch(folder)
-    for process, parts in dict(_left_in(place)).items():
-        if logged_only and not (folder / f"hotspot-pid{process}.log").exists():
-            continue
-        draft = folder / f"{process}.new"
-        with suppress(OSError):
-            with draft.open("wb") as joined:
-                for part in parts:
-                    with part.open("rb") as stream:
-                        shutil.copyfileobj(stream, joined)
-            draft.replace(folder / file_name(process))
-    shutil.rmtree(place, ignore_errors=True)
+def keep(parts: Iterable[Path], target: Path) -> None:
+    draft = target.with_suffix(".new")
+    with draft.open("wb") as joined:
+        for part in parts:
+            with part.open("rb") as stream:
+                shutil.copyfileobj(stream, joined)
+    draft.replace(target)
 
 
-def _left_in(place: Path) -> Iterator[tuple[str, list[Path]]]:
+def _repositories(scratch: Path) -> dict[int, Path]:
+    return {int(match[1]): entry for entry in scratch.glob("*") if (match := _REPOSITORY.match(entry.name))}
+
+
+def _still_recording(scratch: Path) -> bool:
+    for process in _repositories(scratch):
+        with suppress(psutil.Error):
+            if jcmd.is_running(psutil.Process(process)):
+                return True
+    return False
+
+
+def _left_in(scratch: Path) -> Iterator[tuple[int, list[Path]]]:
     """The best comes last. A VM that was halted or killed leaves only its repository's chunks."""
-    entries = sorted(place.glob("*"))
-    for entry in entries:
-        if (match := _REPOSITORY.fullmatch(entry.name)) and (chunks := sorted(entry.glob("*.jfr"))):
-            yield match[1], chunks
-    for entry in entries:
-        if (match := _DUMPED.fullmatch(entry.name)) and entry.stat().st_size:
-            yield match[1], [entry]
+    for process, repository in _repositories(scratch).items():
+        if chunks := sorted(repository.glob("*.jfr")):
+            yield process, chunks
+    # A fork of JMH has our flags twice, and so two recordings of the same.
+    for file in sorted(scratch.glob("*.jfr")):
+        if (match := _DUMPED.fullmatch(file.name)) and file.stat().st_size:
+            yield int(match[1]), [file]

@@ -27,13 +27,16 @@ class Recorder(NamedTuple):
     """The bytes at a TLAB's end that are kept free for prefetching. They depend on the processor."""
 
 
+def without_options(environment: Mapping[str, str]) -> dict[str, str]:
+    """The user's options may start an agent or wait for a debugger."""
+    return {name: value for name, value in environment.items() if not name.endswith("_OPTIONS")}
+
+
 def ask(program: Path, options: Sequence[str], environment: Mapping[str, str]) -> str:
-    """Without the user's options, which may start an agent or wait for a debugger."""
-    plain = {name: value for name, value in environment.items() if not name.endswith("_OPTIONS")}
     try:
         done = subprocess.run(
             [program, *options],
-            env=plain,
+            env=without_options(environment),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

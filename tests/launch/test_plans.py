@@ -40,6 +40,7 @@ jdk.jfr@25.0.3
 POLYGLOT = "org/graalvm/polyglot/Engine.class"
 RUNTIME = "com/oracle/truffle/runtime/OptimizedCallTarget.class"
 FOLDER = Path("run")
+SCRATCH = Path("a scratch, 100% ours")
 
 
 @pytest.fixture
@@ -54,17 +55,18 @@ def plan(tmp_path, monkeypatch):
 
         monkeypatch.setattr(versions, "ask", ask)
         words = tuple(command.split())
+        wishes.setdefault("scratch", SCRATCH)
         return runtimes.plan(Request(words, Path(words[0]), environment or {}, folder, **wishes))
 
     return plan
 
 
-def jar(name, *members, manifest=""):
+def jar(name, *members, manifest="", content=""):
     Path(name).parent.mkdir(exist_ok=True)
     with zipfile.ZipFile(name, "w") as archive:
         archive.writestr("META-INF/MANIFEST.MF", manifest)
         for member in members:
-            archive.writestr(member, "")
+            archive.writestr(member, content)
 
 
 def tool_options(planned):
@@ -221,3 +223,122 @@ def test_only_is_said_in_each_compilers_words(pattern, graal, hotspot):
 @given(st.lists(st.text(min_size=1)))
 def test_any_flags_survive_the_environment(words):
     assert flags.split_options(flags.join_options(words)) == words
+
+
+def starts_jfr(words):
+    return any(word.startswith("-XX:StartFlightRecording=name=irlsp") for word in words)
+
+
+@pytest.mark.parametrize("version", [TEMURIN, GRAALVM_23, DEBUG_26])
+def test_java_records_with_a_tlab_whose_room_suits_small_loops(plan, version):
+    command = plan(version, "java Main").command
+    assert starts_jfr(command)
+    (size,) = (int(word.partition("=")[2]) for word in command if word.startswith("-XX:TLABSize="))
+    assert all((size - 192 - 5 * 64) % turn == 0 for turn in (32, 40, 48, 56, 64, 72, 80, 96))
+
+
+@pytest.mark.parametrize(
+    ("command", "wishes", "note"),
+    [
+        ("java Main", {"scratch": None}, ""),
+        ("jlinked/java Main", {}, "has no JFR"),
+        ("java -XX:-FlightRecorder Main", {}, "your -XX:-FlightRecorder is kept"),
+        ("java -XX:-UseTLAB Main", {}, "your -XX:-UseTLAB is kept"),
+        ("java -Xmx8m Main", {}, "your -Xmx8m is kept"),
+        ("java Main", {"scratch": Path("100%pure")}, "would misread"),
+    ],
+)
+def test_what_cannot_be_measured_runs_as_it_would_unmeasured(plan, command, wishes, note):
+    planned = plan(TEMURIN, command, **wishes)
+    assert planned.command == plan(TEMURIN, command, scratch=None).command
+    assert not starts_jfr(planned.command)
+    assert note in "".join(planned.notes)
+
+
+def test_the_users_tlab_and_repository_are_kept(plan):
+    command = plan(TEMURIN, "java -XX:TLABSize=1m -XX:FlightRecorderOptions:stackdepth=9 Main").command
+    assert starts_jfr(command)
+    assert [word for word in command if "TLABSize" in word or "RecorderOptions" in word] == command[-3:-1]
+
+
+def test_a_guest_language_is_not_recorded(plan):
+    jar("app.jar", POLYGLOT, RUNTIME)
+    assert not starts_jfr(plan(GRAALVM_25, "java -jar app.jar").command)
+
+
+@pytest.fixture
+def two_javas(tmp_path):
+    for home in ("jdk", "jlinked"):
+        java = tmp_path / home / "bin" / "java"
+        java.parent.mkdir(parents=True)
+        java.touch(mode=0o755)
+    return {"PATH": str(tmp_path / "jdk" / "bin"), "JAVA_HOME": str(tmp_path / "jdk")}
+
+
+@pytest.mark.parametrize(
+    ("text", "seen"),
+    [
+        ('exec java -cp classes Main "$@"', True),
+        ('set -e\ncd "$(dirname "$0")" # here\njavac A.java && A=1 "$JAVA_HOME/bin/java" \\\n A 2>&1', True),
+        ("HERE/jdk/bin/java Main", True),
+        ("HERE/jlinked/bin/java Main", False),
+        ("java -version; ./other.sh", False),
+        ('"$JAVACMD" Main', False),
+        ("PATH=elsewhere java Main", False),
+        ("cd elsewhere; jdk/bin/java Main", False),
+        ("echo $(other) && java Main", False),
+        ("java -jar jmh.jar -jvm other", False),
+    ],
+)
+def test_a_script_gets_the_flag_only_if_all_its_jvms_have_jfr(plan, two_javas, text, seen):
+    Path("start").write_text(f"#!/bin/sh\n{text.replace('HERE', str(Path.cwd()))}\n")
+    for command in ("start", "bash start"):
+        planned = plan(TEMURIN, command, two_javas)
+        assert (starts_jfr(tool_options(planned)), planned.unseen) == (seen, not seen)
+
+
+@pytest.mark.parametrize(
+    ("pom", "command", "seen"),
+    [
+        ("<project/>", "mvn test", True),
+        ("<executable>java</executable>", "mvn exec:exec", True),
+        ("<project/>", "mvn exec:exec -Dexec.executable=image/bin/app", False),
+        ("<artifactId>maven-toolchains-plugin</artifactId>", "mvn test", False),
+        ("<jvm>${other}</jvm>", "mvn test", False),
+    ],
+)
+def test_a_build_gets_the_flag_only_if_it_chooses_no_other_jdk(plan, two_javas, pom, command, seen):
+    Path("pom.xml").write_text(pom)
+    planned = plan(TEMURIN, command, two_javas)
+    assert (starts_jfr(tool_options(planned)), planned.unseen) == (seen, not seen)
+
+
+@pytest.mark.parametrize(
+    ("version", "command", "by_default", "with_no_wait"),
+    [
+        (TEMURIN, "java Main", True, False),
+        (TEMURIN, "java -Xbatch Main", True, True),
+        (TEMURIN, "java -XX:+BackgroundCompilation Main", False, False),
+        (TEMURIN, "java -XX:+UseJVMCICompiler --upgrade-module-path=compiler.jar Main", True, False),
+        (TEMURIN, "java -jar jmh.jar", False, False),
+        (TEMURIN, "java -jar jmh.jar -jvmArgs -Xbatch", True, True),
+        (TEMURIN, "mvn test", True, False),
+        (TEMURIN, "mvn test -DargLine=-XX:+BackgroundCompilation", False, False),
+        (GRAALVM_25, "java -jar guest.jar", True, False),
+        ("GraalPy 3.10.8 (GraalVM CE JVM 23.0.0)", "graalpy a.py", True, False),
+        (
+            "GraalPy 3.10.8 (GraalVM CE JVM 23.0.0)",
+            "graalpy --engine.BackgroundCompilation a.py",
+            False,
+            False,
+        ),
+    ],
+)
+def test_the_plan_tells_whether_the_program_waits(plan, version, command, by_default, with_no_wait):
+    jar("guest.jar", POLYGLOT, RUNTIME)
+    jar("jmh.jar", "META-INF/BenchmarkList", content="JMH")
+    assert plan(version, command).waits == by_default
+    hurried = plan(version, command, wait=False)
+    assert hurried.waits == with_no_wait
+    ours = [*hurried.command, hurried.variables.get("JAVA_TOOL_OPTIONS", "")]
+    assert not any("BackgroundCompilation" in word for word in ours if word not in command.split())
