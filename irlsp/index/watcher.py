@@ -9,15 +9,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from watchdog import events
-from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from irlsp.index.discovery import is_passed_over
 from irlsp.index.stamps import stamp_of
 from irlsp.ir.sites import Problem
 
-MAX_TOP_FOLDERS = 100
-"""Each watch takes a thread."""
+if sys.platform == "linux":
+    from irlsp.index.linux_observer import LinuxObserver as Observer
+else:
+    from watchdog.observers import Observer
 
 _WANTED: list[type[events.FileSystemEvent]] = [
     events.DirCreatedEvent,
@@ -35,13 +36,12 @@ _WANTED: list[type[events.FileSystemEvent]] = [
 class Heard:
     files: set[str] = field(default_factory=set)
     folders: set[str] = field(default_factory=set)
-    """Made, moved or deleted, or a watched one whose events were lost."""
+    """Made, moved or deleted, or a watched one whose events were lost or that was replaced."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Target:
     folder: Path
-    recursive: bool
     inode: int
     """A watch stays with its folder when that is moved and another takes its name."""
 
@@ -55,27 +55,33 @@ class Watcher:
         self._refused: dict[_Target, OSError] = {}
         self._lock = threading.Lock()
         self._heard = Heard()
+        self._has_begun = False
 
     def watch(self, others: Iterable[Path]) -> None:
         """Watches the workspace and these folders, as far as they exist now."""
-        wanted = set(self._workspace())
-        wanted |= {_target(folder) for folder in others if not self._covers(folder) and _is_folder(folder)}
+        folders = [self._root, *(folder for folder in others if not self._covers(folder))]
+        wanted = {_Target(each, stamp_of(str(each)).inode) for each in folders if _is_folder(each)}
         alive = {emitter.watch for emitter in self._observer.emitters if emitter.is_alive()}
         for target, watch in list(self._watches.items()):
             if target not in wanted or watch not in alive:
                 self._observer.unschedule(self._watches.pop(target))
+                self._note(str(target.folder), True)
         self._refused = {target: error for target, error in self._refused.items() if target in wanted}
         for target in wanted - self._watches.keys() - self._refused.keys():
             try:
                 self._watches[target] = self._observer.schedule(
                     _Handler(str(target.folder), self._note),
                     str(target.folder),
-                    recursive=target.recursive,
+                    recursive=True,
                     event_filter=_WANTED,
                 )
             except OSError as error:
                 if error.errno in (errno.ENOSPC, errno.EMFILE):
                     self._refused[target] = error
+                continue
+            if self._has_begun:  # nobody heard what came into it so far
+                self._note(str(target.folder), True)
+        self._has_begun = True
 
     def problems(self) -> list[Problem]:
         if not self._refused:
@@ -99,18 +105,6 @@ class Watcher:
         with self._lock:
             (self._heard.folders if is_folder else self._heard.files).add(path)
 
-    def _workspace(self) -> list[_Target]:
-        # On Linux every folder takes one of the user's few watches, so `.git` and the like are left out.
-        try:
-            with os.scandir(self._root) as items:
-                tops = [item for item in items if item.is_dir(follow_symlinks=False)]
-        except OSError:
-            return []
-        if sys.platform != "linux" or len(tops) > MAX_TOP_FOLDERS:
-            return [_target(self._root)]
-        kept = [_target(Path(top.path)) for top in tops if not is_passed_over(top.name)]
-        return [_target(self._root, recursive=False), *kept]
-
     def _covers(self, folder: Path) -> bool:
         if not folder.is_relative_to(self._root):
             return False
@@ -119,10 +113,6 @@ class Watcher:
 
 def _is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises where access is denied)
-
-
-def _target(folder: Path, recursive: bool = True) -> _Target:
-    return _Target(folder, recursive, stamp_of(str(folder)).inode)
 
 
 class _Handler(events.FileSystemEventHandler):

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any
 
 
@@ -64,11 +65,20 @@ class Worker:
         if not forks:
             # A spawned Python would otherwise import the workspace's own `socket.py` or `random.py`.
             os.environ["PYTHONSAFEPATH"] = "1"
+            _leave_deleted_folder()
         self.connection, theirs = context.Pipe()
         with theirs:
             process = context.Process(target=_serve, args=(theirs,), daemon=True)
             process.start()
         self._process = process
+
+
+def _leave_deleted_folder() -> None:
+    """Spawning needs a current folder, and editors start a server in a workspace that may be deleted."""
+    try:
+        Path.cwd()
+    except FileNotFoundError:
+        os.chdir(os.sep)
 
 
 def _serve(connection: Connection) -> None:

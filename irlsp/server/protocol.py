@@ -1,11 +1,12 @@
 """Where we need pygls's message handling to differ."""
 
+from collections.abc import Generator
 from typing import Any
 
 from cattrs import Converter
-from lsprotocol import converters
+from lsprotocol import converters, types
 from pygls.exceptions import JsonRpcException
-from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, LanguageServerProtocol
+from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, LanguageServerProtocol, lsp_method
 from pygls.protocol.json_rpc import RPCMessage
 
 
@@ -18,6 +19,14 @@ def plain_converter() -> Converter:
 
 
 class Protocol(LanguageServerProtocol):
+    @lsp_method(types.INITIALIZE)
+    def lsp_initialize(self, params: types.InitializeParams) -> Generator[Any, Any, types.InitializeResult]:
+        """pygls always offers several folders, and an editor would then start no server for its second."""
+        result = yield from super().lsp_initialize(params)
+        if workspace := result.capabilities.workspace:
+            workspace.workspace_folders = types.WorkspaceFoldersServerCapabilities(supported=False)
+        return result
+
     def structure_message(self, data: dict[str, Any]) -> Any:
         """Answers a malformed request, which pygls would leave waiting."""
         try:

@@ -2,6 +2,7 @@ import errno
 import gzip
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import psutil
@@ -176,6 +177,44 @@ def test_changes_of_sources_and_settings_are_told(tmp_path, start):
     assert not any(each.settings for each in index.changes)
     (tmp_path / "irlsp.toml").write_text("hotThreshold = 1")
     wait_until(lambda: any(each.settings for each in index.changes))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="lacks inotify, where each folder takes a watch")
+def test_folders_of_tools_take_no_watches_at_any_depth(tmp_path, start):
+    def is_watched(folder):
+        lists = [each for each in Path("/proc/self/fd").iterdir() if "inotify" in os.path.realpath(each)]
+        watches = "".join(Path("/proc/self/fdinfo", each.name).read_text() for each in lists)
+        return f" ino:{folder.stat().st_ino:x} " in watches
+
+    def make(package):
+        folders = [tmp_path / "web" / package / name / "deep" for name in ("node_modules", ".git", "src")]
+        for folder in folders:
+            folder.mkdir(parents=True)
+        return folders
+
+    early = make("early")
+    start().shows()
+    for folders in (early, make("late")):
+        wait_until(lambda folders=folders: is_watched(folders[2]))
+        assert [is_watched(each) or is_watched(each.parent) for each in folders] == [False, False, True]
+
+
+@pytest.mark.parametrize("goes", [shutil.rmtree, lambda root: root.rename(root.with_name("old"))])
+def test_the_workspace_itself_is_replaced(tmp_path, start, monkeypatch, goes):
+    monkeypatch.setattr(tracker, "SEARCH_SECONDS", 3600)
+    root = tmp_path.resolve() / "root"
+    put(root / "graal_dumps" / "a.bgv")
+    put(tmp_path / "next" / "module" / "graal_dumps" / "a.bgv", "boxes")
+    index = start(root)
+    index.shows("escapes")
+    goes(root)
+    index.shows()
+    index.changes.clear()
+    (tmp_path / "next").rename(root)
+    index.shows("boxes")
+    wait_until(lambda: any(root in each.sources for each in index.changes))
+    (root / "A.java").touch()
+    wait_until(lambda: any(root / "A.java" in each.sources for each in index.changes))
 
 
 def test_a_log_is_read_again_when_its_classes_are_built(tmp_path, start, either_way):
