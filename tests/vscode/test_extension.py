@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -126,8 +127,16 @@ def test_run_then_run_again_then_a_task(editor, tmp_path):
         "label": "JIT check",
         "command": str(tools.jdk(17)),
         "args": ["-Dtask", *arguments],
+        "dependsOn": "build",
     }
-    put(workspace / ".vscode/tasks.json", json.dumps({"version": "2.0.0", "tasks": [task]}).encode())
+    build = {
+        "type": "process",
+        "label": "build",
+        "command": sys.executable,
+        "args": ["-c", "open('builds', 'a').write('x')"],
+        "presentation": {"reveal": "never", "close": True},
+    }
+    put(workspace / ".vscode/tasks.json", json.dumps({"version": "2.0.0", "tasks": [build, task]}).encode())
 
     def runs_with(argument):
         """HotSpot records its arguments in its log."""
@@ -149,3 +158,8 @@ def test_run_then_run_again_then_a_task(editor, tmp_path):
     editor.pick("JIT check")
     editor.finish_task()
     assert runs_with("-Dtask") == 1
+
+    editor.command("irlsp: Run Again")
+    wait_until(lambda: runs_with("-Dtask") == 2)
+    assert (workspace / "builds").read_text() == "xx"
+    editor.finish_task()

@@ -43,6 +43,15 @@ function taskFor({ program, folder }: Server, run: Run, name = commandLine(run))
   return task;
 }
 
+/** Only VS Code's own copy of a task has the rest of its entry in tasks.json, such as `dependsOn`. */
+async function taskNamed(name: string, { uri }: vscode.WorkspaceFolder): Promise<vscode.Task | undefined> {
+  const tasks = await vscode.tasks.fetchTasks({ type: "irlsp" });
+  return tasks.find(
+    (task) =>
+      task.name === name && typeof task.scope === "object" && task.scope.uri.toString() === uri.toString(),
+  );
+}
+
 async function ask(last: Run | undefined): Promise<Run | undefined> {
   const line = await vscode.window.showInputBox({
     title: "irlsp: Run a Program",
@@ -73,6 +82,7 @@ export function registerTasks(
   servers: Servers,
 ): vscode.Disposable {
   const key = (folder: vscode.WorkspaceFolder) => `lastRun ${folder.uri.toString()}`;
+  const nameKey = (folder: vscode.WorkspaceFolder) => `lastTask ${folder.uri.toString()}`;
   const lastRun = (folder: vscode.WorkspaceFolder) => workspaceState.get<Run>(key(folder));
 
   const start = async (again: boolean) => {
@@ -86,7 +96,8 @@ export function registerTasks(
     }
     const last = lastRun(folder);
     const run = again && last ? last : await ask(last);
-    const task = run && taskFor(server, run);
+    const name = again ? workspaceState.get<string>(nameKey(folder)) : undefined;
+    const task = (name ? await taskNamed(name, folder) : undefined) ?? (run && taskFor(server, run));
     if (task) {
       await vscode.tasks.executeTask(task);
     }
@@ -98,6 +109,7 @@ export function registerTasks(
     vscode.tasks.onDidStartTask(({ execution: { task } }) => {
       if (task.definition.type === "irlsp" && typeof task.scope === "object") {
         void workspaceState.update(key(task.scope), task.definition);
+        void workspaceState.update(nameKey(task.scope), task.name);
       }
     }),
     vscode.tasks.registerTaskProvider("irlsp", {
