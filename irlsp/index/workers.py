@@ -1,4 +1,8 @@
-"""Runs functions in other processes, which can be ended and which never outlive this one."""
+"""Runs functions in other processes, which can be ended and which never outlive this one.
+
+No library does this for us: Pebble's workers outlive a parent that is killed and its threads poll, and in
+loky no single call can be ended and one lost worker fails all calls.
+"""
 
 import gc
 import multiprocessing
