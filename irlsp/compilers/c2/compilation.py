@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from irlsp.compilers.c2 import sites
 from irlsp.compilers.c2.escape import escape_note
 from irlsp.compilers.c2.ideal import Ideal
-from irlsp.compilers.c2.positions import Inlined, Positions, erased_method
+from irlsp.compilers.c2.positions import Inlined, PositionParser, erased_method
 from irlsp.compilers.c2.registers import spill_sites
 from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.compilers.wrappers import as_its_body
@@ -114,11 +114,11 @@ class GroupReader:
         return find_node(self._steps[index], node)
 
     @cached_property
-    def _positions(self) -> Positions:
+    def _positions(self) -> PositionParser:
         name = self._group.properties.get("name", "")
         listed = parse_methods(self._content.read(*self._group.methods)) if self._group.methods else None
         erased = erased_method(name)
-        return Positions(
+        return PositionParser(
             Inlined(listed or ListedMethod(name), erased, None, self._classes) if erased else None
         )
 

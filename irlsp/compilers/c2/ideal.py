@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from irlsp.compilers.c2.positions import Positions
+from irlsp.compilers.c2.positions import PositionParser
 from irlsp.formats.igv.graph import Properties, RawGraph
 from irlsp.ir.flow import build_blocks
 from irlsp.ir.graph import Block
@@ -16,7 +16,7 @@ _OUTER_LOOP = "OuterStripMinedLoop"
 
 
 class Ideal:
-    def __init__(self, raw: RawGraph, positions: Positions) -> None:
+    def __init__(self, raw: RawGraph, positions: PositionParser) -> None:
         self.raw = raw
         self.nodes = raw.nodes
         self.positions = positions

@@ -93,7 +93,7 @@ class Inlined:
         return overloads[0] if len(overloads) == 1 else None
 
 
-class Positions:
+class PositionParser:
     def __init__(self, root: Inlined | None) -> None:
         self.root = root
         self._known: dict[str, tuple[Position, Inlined | None]] = {}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from irlsp.compilers.graal.chains import Activation
 from irlsp.compilers.graal.names import plain_name
-from irlsp.compilers.graal.positions import Positions
+from irlsp.compilers.graal.positions import PositionFinder
 from irlsp.formats.bgv.decoder import Subgraph
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.formats.bgv.records import NodeReference
@@ -50,7 +50,7 @@ class CallTree:
         for call in direct:
             if _name(call) in names and isinstance(graph := call.get("ir"), Subgraph):
                 raw = RawGraph(call.graph.decoder, graph.at)
-                if function := Positions(raw, ()).function():
+                if function := PositionFinder(raw, ()).function():
                     counted[function] += _frequency(call)
         return {function: frequency for function, frequency in counted.items() if frequency < _RARE}
 
@@ -61,7 +61,7 @@ class CallTree:
         if root is None or not isinstance(graph := root.get("ir"), Subgraph):
             return {}
         raw = RawGraph(root.graph.decoder, graph.at)
-        positions = Positions(raw, ())
+        positions = PositionFinder(raw, ())
         refusals: dict[GuestFrame | None, set[Refusal]] = {}
         for call, refusal in self._refused.items():
             reference = call.get("invoke")

@@ -8,7 +8,7 @@ from irlsp.compilers import ClassPath
 from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.asts import Root, find_roots
 from irlsp.compilers.graal.compilation import describe, function_name
-from irlsp.compilers.graal.positions import Positions
+from irlsp.compilers.graal.positions import PositionFinder
 from irlsp.compilers.graal.units import Graphs, sort_graphs
 from irlsp.formats.bgv.document import Document
 from irlsp.formats.stream import CutError
@@ -50,7 +50,7 @@ class GraalDump(Dump):
         entry = self._document.entries[phase]
         raw = self._document.graph(entry)
         unit = next((unit for unit in self._units if entry in unit.graphs), None)
-        return neutral_graph(raw, Positions(raw, self._roots(unit))) if unit else neutral_tree(raw)
+        return neutral_graph(raw, PositionFinder(raw, self._roots(unit))) if unit else neutral_tree(raw)
 
     def counts(self, phase: int) -> Counts:
         raw = self._document.graph(self._document.entries[phase])

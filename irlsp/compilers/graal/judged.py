@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from irlsp.compilers.graal.asts import Root
 from irlsp.compilers.graal.control import Control
-from irlsp.compilers.graal.positions import Positions, state_frames
+from irlsp.compilers.graal.positions import PositionFinder, state_frames
 from irlsp.compilers.graal.vocabulary import INVOKES, OBJECT_FLOW, STATES, is_call_target_node
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.ir.frames import NOWHERE, Position
@@ -17,7 +17,7 @@ from irlsp.ir.sites import Kind, Site
 class Judged:
     def __init__(self, graph: RawGraph, roots: Sequence[Root] | None) -> None:
         self.graph = graph
-        self.positions = Positions(graph, roots)
+        self.positions = PositionFinder(graph, roots)
         self.truffle = self.positions.truffle
 
     @cached_property

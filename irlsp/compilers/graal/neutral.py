@@ -5,7 +5,7 @@ from typing import Any
 
 from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.control import Control
-from irlsp.compilers.graal.positions import Positions, state_frames
+from irlsp.compilers.graal.positions import PositionFinder, state_frames
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.formats.bgv.records import Field
 from irlsp.ir.frames import Method, Position, simple_name, without_packages
@@ -74,7 +74,7 @@ def neutral_tree(raw: RawGraph) -> Graph:
     return Graph(nodes, edges)
 
 
-def neutral_graph(raw: RawGraph, positions: Positions) -> Graph:
+def neutral_graph(raw: RawGraph, positions: PositionFinder) -> Graph:
     control = Control(raw)
     graph = Graph({}, [], control.blocks)
     for source, targets in control.successors.items():
@@ -165,7 +165,7 @@ def _inputs(node: RawNode) -> list[Edge]:
     ]
 
 
-def _resume(guard: RawNode, control: Control, positions: Positions) -> Resume | None:
+def _resume(guard: RawNode, control: Control, positions: PositionFinder) -> Resume | None:
     holder = guard if guard.one("stateBefore") else control.state_holder(guard)
     state = holder and (holder.one("stateBefore") if holder is guard else holder.one("stateAfter"))
     if holder is None or state is None:

@@ -31,7 +31,7 @@ _TRUFFLE_PACKAGES = (
 )
 
 
-class Positions:
+class PositionFinder:
     def __init__(self, graph: RawGraph, roots: Sequence[Root] | None) -> None:
         """`roots` is None for plain Java."""
         self._graph = graph

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from irlsp.formats.bgv.document import Document, Entry, Group
+from irlsp.formats.bgv.document import Document, GraphOutline, Group
 
 # In 21.2 all tiers' lowerings share a name, and the first is the high tier's.
 _BEFORE_LOWERING = re.compile(r"Before (sub)?phase (\S+\.)?(HighTier)?LoweringPhase\b")
@@ -20,9 +20,9 @@ class Graphs:
     """The graphs under one outermost group."""
 
     top: Group | None
-    graphs: list[Entry] = field(default_factory=list)
-    asts: list[Entry] = field(default_factory=list)
-    call_trees: list[Entry] = field(default_factory=list)
+    graphs: list[GraphOutline] = field(default_factory=list)
+    asts: list[GraphOutline] = field(default_factory=list)
+    call_trees: list[GraphOutline] = field(default_factory=list)
     properties: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -52,7 +52,7 @@ class Graphs:
         return java[3] if java else self.title
 
     @property
-    def judged(self) -> Entry | None:
+    def judged(self) -> GraphOutline | None:
         return next((entry for entry in self.graphs if _BEFORE_LOWERING.match(entry.name)), None)
 
     @property
@@ -64,7 +64,7 @@ class Graphs:
         return thrown["message"] or thrown["type"]
 
     @property
-    def callees(self) -> dict[Entry, str]:
+    def callees(self) -> dict[GraphOutline, str]:
         """The graphs of methods and snippets that are prepared for inlining, in groups of their own."""
         judged = self.judged
         own = judged.group if judged else None if self.is_truffle else self.top
@@ -72,11 +72,11 @@ class Graphs:
             entry: entry.group.name for entry in self.graphs if entry.group and _is_below(entry.group, own)
         }
 
-    def named(self, name: str) -> Entry | None:
+    def named(self, name: str) -> GraphOutline | None:
         return next((entry for entry in self.graphs if entry.name == name), None)
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[GraphOutline]:
         return sorted(self.graphs + self.asts + self.call_trees, key=lambda entry: entry.index)
 
 

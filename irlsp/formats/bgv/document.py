@@ -29,7 +29,7 @@ class Group:
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class GraphOutline:
     """A graph that is in the file, whole."""
 
     index: int
@@ -45,7 +45,7 @@ class Document:
 
     def __init__(self, content: bytes) -> None:
         self.groups: list[Group] = []
-        self.entries: list[Entry] = []
+        self.entries: list[GraphOutline] = []
         self.properties: dict[str, Any] = {}
         self.error: DumpError | None = None
         self._properties_at: list[int] = []
@@ -73,10 +73,10 @@ class Document:
                 break
         return document
 
-    def graph(self, entry: Entry) -> RawGraph:
+    def graph(self, entry: GraphOutline) -> RawGraph:
         return RawGraph(self._decoder, entry.body_at)
 
-    def graph_properties(self, entry: Entry) -> dict[str, Any]:
+    def graph_properties(self, entry: GraphOutline) -> dict[str, Any]:
         return self._decoder.properties(entry.body_at)
 
     def _skip_header(self, at: int) -> int:
@@ -128,16 +128,16 @@ class Document:
             body = scanner.skip_value(body, 0)
         nodes = scanner.skip_properties(body, 0)
         end = scanner.skip_nodes(nodes, 0)
-        self.entries.append(Entry(len(self.entries), start + 4, body, group, scanner.count(nodes)))
+        self.entries.append(GraphOutline(len(self.entries), start + 4, body, group, scanner.count(nodes)))
         return end
 
-    def _describe(self, records: list[Group] | list[Entry]) -> None:
+    def _describe(self, records: list[Group] | list[GraphOutline]) -> None:
         """Decodes what the skim stepped over. A record that is damaged goes, with all those after it."""
         scanner, decoder = self._scanner, self._decoder
         for index in range(len(records)):
             record = records[index]
             try:
-                if isinstance(record, Entry):
+                if isinstance(record, GraphOutline):
                     record.name = self._title(record)
                 else:
                     record.name = str(decoder.entry(record.at))
@@ -147,7 +147,7 @@ class Document:
                 del records[index:]
                 return
 
-    def _title(self, entry: Entry) -> str:
+    def _title(self, entry: GraphOutline) -> str:
         at = self._scanner.skip_bytes(entry.title_at) + 4
         arguments = []
         while at < entry.body_at:

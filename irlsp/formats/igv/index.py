@@ -25,7 +25,7 @@ _GRAPH_PROPERTIES = re.compile(rb"<graph[^>]*>\s*(<properties>.*?</properties>)"
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class GraphSpan:
     name: str
     node_count: int
     """In a group of differences, only the nodes that are new or changed."""
@@ -43,7 +43,7 @@ class Group:
     properties: dict[str, str] = field(default_factory=dict)
     methods: tuple[int, int] | None = None
     """The bytes of its tree of inlined methods."""
-    graphs: list[Entry] = field(default_factory=list)
+    graphs: list[GraphSpan] = field(default_factory=list)
     closed: bool = False
 
 
@@ -78,7 +78,7 @@ def _add(group: Group, opening: bytes, start: int, record: bytes) -> None:
             if name is None and (found := _GRAPH_PROPERTIES.match(record)):
                 name = parse_properties(found[1]).get("name")
             group.graphs.append(
-                Entry(name or "", record.count(b"<node ", 0, record.find(b"</nodes>")), start, end)
+                GraphSpan(name or "", record.count(b"<node ", 0, record.find(b"</nodes>")), start, end)
             )
         case b"<properties>" if not group.properties:
             group.properties = parse_properties(record)
