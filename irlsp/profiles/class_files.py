@@ -1,10 +1,12 @@
 """What class files add to the frames outside the JDK: their files, lines, callees and causes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from msgspec.structs import replace
 
+from irlsp.compilers.hotspot_log.allocations import boxed_primitive
 from irlsp.compilers.hotspot_log.body import Body
 from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.formats import bytecode as op
@@ -29,18 +31,18 @@ def with_class_files(profile: Profile, classes: Classes) -> Profile:
         files = classes.files(method.holder)
         for index in indexes if files else ():
             frames[index] = replace(frames[index], file=files[0].source_file)
-        with suppress(ClassFormatError, StopIteration):
-            file, code = next(_builds(method, [frames[index] for index in indexes], files))
-            body = None if allocating.isdisjoint(indexes) else Body(method, file, code)
-            for index in indexes:
-                bci = frames[index].bci
-                if bci < 0:
-                    continue
-                frames[index] = HostFrame(method, bci, file.source_file, code.line(bci))
-                if code.bytecode[bci] in op.INVOKES and code.bytecode[bci] != op.INVOKEDYNAMIC:
-                    callees[index] = Method(*file.member(int.from_bytes(code.bytecode[bci + 1 : bci + 3])))
-                if body and index in allocating and (cause := cause_in_method(body, file, bci)):
-                    causes[index] = cause
+        placed = {index: frames[index] for index in indexes if frames[index].bci >= 0}
+        with suppress(ClassFormatError):
+            for file, code in islice(_builds(method, placed.values(), files), 1):
+                body = None
+                for index, frame in placed.items():
+                    frames[index] = HostFrame(method, frame.bci, file.source_file, code.line(frame.bci))
+                    if callee := _callee(file, code, frame.bci):
+                        callees[index] = callee
+                    if index in allocating and (not callee or boxed_primitive(callee)):
+                        body = body or Body(method, file, code)
+                        if cause := cause_in_method(body, file, frame.bci):
+                            causes[index] = cause
     return replace(profile, frames=tuple(frames), causes=causes, callees=callees)
 
 
@@ -67,13 +69,19 @@ def _allocating(profile: Profile, own: set[int]) -> set[int]:
     return {frame for frame, weight in by_frame.items() if weight >= least}
 
 
+def _callee(file: ClassFile, code: Code, bci: int) -> Method | None:
+    """From the one instruction, since decoding a whole method is slow."""
+    opcode, index = code.bytecode[bci], int.from_bytes(code.bytecode[bci + 1 : bci + 3])
+    return Method(*file.member(index)) if opcode in op.INVOKES and opcode != op.INVOKEDYNAMIC else None
+
+
 def _builds(
-    method: Method, frames: list[HostFrame], files: list[ClassFile]
+    method: Method, frames: Collection[HostFrame], files: list[ClassFile]
 ) -> Iterator[tuple[ClassFile, Code]]:
     """Those that may have run. A recording has no more to check them by than its frames' lines."""
     for file in files:
         code = file.code(method.name, method.descriptor)
-        if code and all(frame.bci < 0 or _agrees(frame, file, code) for frame in frames):
+        if code and all(_agrees(frame, file, code) for frame in frames):
             yield file, code
 
 

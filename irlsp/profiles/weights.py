@@ -1,20 +1,22 @@
 """Adds up a recording's samples by stack, subject and slice of time."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from math import floor
+from operator import attrgetter
 
 from irlsp.formats.jfr.chunk import Chunk
-from irlsp.formats.jfr.scanner import Clock, Tally
+from irlsp.formats.jfr.scanner import Clock, Sums, Tally
 from irlsp.ir.samples import Sample
 from irlsp.profiles.stacks import Memo, Stacks, class_name
 
-MAX_SLICES = 400
+MAX_SLICES = 200
 _SHORTEST_SLICE = 1 / 128
 _MANY_SUMS = 500_000
 _FEWEST_SLICES = 16
-_LARGEST = 2**63 - 1
+_LARGEST = 2**62
+"""More bytes than this can only be damage."""
 _RECORDER_THREADS = ("JFR ", "Async-profiler ")
 _ASLEEP = "STATE_SLEEPING"
 """async-profiler samples such threads too, when it measures wall time."""
@@ -45,10 +47,8 @@ _EVENTS = {
     "jdk.CPUTimeSample": _Fields(Source.CPU_TIME, subject=""),
 }
 
-_Key = tuple[int, str, int]
-"""A stack, a subject and a slice."""
-_Sum = tuple[int, int, float]
-"""Weight, count, and the number of objects that the weight stands for."""
+_Key = tuple[int, str]
+"""A stack and a subject."""
 
 
 class Weights:
@@ -59,7 +59,7 @@ class Weights:
         self.started = self.ended = 0.0
         self.slice_seconds = _SHORTEST_SLICE
         self._origin: float | None = None
-        self._sums: dict[Source, dict[_Key, _Sum]] = {source: {} for source in Source}
+        self._sums: dict[Source, dict[_Key, Sums]] = {source: {} for source in Source}
         self._threads_seen: set[int] = set()
 
     def read(self, chunk: Chunk, other_events: tuple[str, ...]) -> None:
@@ -69,7 +69,8 @@ class Weights:
         started = chunk.started if first else min(self.started, chunk.started)
         ended = max(self.ended, chunk.ended)
         seconds = self.slice_seconds
-        slices = MAX_SLICES if sum(map(len, self._sums.values())) < _MANY_SUMS else _FEWEST_SLICES
+        held = sum(len(sums) for source in self._sums.values() for sums in source.values())
+        slices = MAX_SLICES if held < _MANY_SUMS else _FEWEST_SLICES
         while (ended - started) / seconds > slices - 2:
             seconds *= 2
         tallies = {name: _tally(chunk, name, fields) for name, fields in _EVENTS.items()}
@@ -78,31 +79,29 @@ class Weights:
         found = {name: list(self._resolve(chunk, name, tally, stack_of)) for name, tally in tallies.items()}
         self._lengthen_slices(seconds)
         self._origin, self.started, self.ended = origin, started, ended
-        for name, sums in found.items():
-            _add(self._sums[_EVENTS[name].source], sums)
+        for name, resolved in found.items():
+            known = self._sums[_EVENTS[name].source]
+            for key, sums in resolved:
+                known[key] = _add(known[key], sums) if key in known else sums
 
     def has(self, source: Source) -> bool:
         return bool(self._sums[source])
 
     def samples(self, source: Source) -> tuple[Sample, ...]:
-        lead = (self._origin or 0) - self.started
-        samples = (
-            Sample(
-                stack,
-                subject,
-                max(lead + slice_ * self.slice_seconds, 0.0),
-                min(weight, _LARGEST),
-                count,
-                # Large objects are sampled more often, so the samples' own mean would be too high.
-                min(round(weight / objects), _LARGEST) if objects else None,
-            )
-            for (stack, subject, slice_), (weight, count, objects) in self._sums[source].items()
-        )
-        return tuple(sorted(samples, key=lambda sample: sample.time))
+        lead, seconds = (self._origin or 0) - self.started, self.slice_seconds
+        times = Memo[int, float](lambda slice_: max(lead + slice_ * seconds, 0.0))
+        samples = [
+            # Large objects are sampled more often, so the samples' own mean size would be too high.
+            Sample(stack, subject, times[slice_], weight, count, round(weight / objects) if objects else None)
+            for (stack, subject), sums in self._sums[source].items()
+            for slice_, (weight, count, objects) in sums.items()
+            if count and weight <= _LARGEST
+        ]
+        return tuple(sorted(samples, key=attrgetter("time")))
 
     def _resolve(
         self, chunk: Chunk, name: str, tally: Tally, stack_of: Callable[[int], int | None]
-    ) -> Iterator[tuple[_Key, _Sum]]:
+    ) -> Iterator[tuple[_Key, Sums]]:
         fields, event = _EVENTS[name], chunk.type(name)
         thread_type, subject_type = event.held(fields.thread), event.held(fields.subject)
 
@@ -117,24 +116,24 @@ class Weights:
 
         # A thread's first throttled sample carries all that it allocated before the recording.
         # A virtual thread has no count of its own: it goes on with its carrier's.
-        for thread, (_, key, weight) in (tally.earliest or {}).items():
+        for thread, (_, weight, first) in (tally.earliest or {}).items():
             if thread not in self._threads_seen and not chunk.constant(thread_type, thread).number("virtual"):
                 self._threads_seen.add(thread)
-                tally.sums[key][0] -= weight
-                tally.sums[key][1] -= 1
+                first[0] -= weight
+                first[1] -= 1
 
         subjects, recorders = Memo(read_subject), Memo(is_recorders)
-        for (thread, stack_id, subject_id, slice_), (weight, count, objects) in tally.sums.items():
-            if count and not recorders[thread] and (subject := subjects[subject_id]) is not None:
+        for (thread, stack_id, subject_id), sums in tally.sums.items():
+            if not recorders[thread] and (subject := subjects[subject_id]) is not None:
                 stack = stack_of(stack_id)
                 if stack is not None:
-                    yield (stack, subject, slice_), (weight, count, objects)
+                    yield (stack, subject), sums
 
     def _lengthen_slices(self, seconds: float) -> None:
         factor, self.slice_seconds = round(seconds / self.slice_seconds), seconds
-        for source, sums in self._sums.items() if factor > 1 else ():
-            self._sums[source] = {}
-            _add(self._sums[source], (((*key[:2], key[2] // factor), sum_) for key, sum_ in sums.items()))
+        for known in self._sums.values() if factor > 1 else ():
+            for key, sums in known.items():
+                known[key] = _add({}, sums, factor)
 
 
 def _tally(chunk: Chunk, name: str, fields: _Fields) -> Tally:
@@ -154,7 +153,10 @@ def _clock(chunk: Chunk, origin: float, seconds: float) -> Clock:
     )
 
 
-def _add(sums: dict[_Key, _Sum], more: Iterable[tuple[_Key, _Sum]]) -> None:
-    for key, new in more:
-        old = sums.get(key)
-        sums[key] = (old[0] + new[0], old[1] + new[1], old[2] + new[2]) if old else new
+def _add(sums: Sums, more: Sums, factor: int = 1) -> Sums:
+    """`factor` of the slices of `more` make one."""
+    for slice_, new in more.items():
+        old = sums.setdefault(slice_ // factor, new)
+        if old is not new:
+            old[:] = old[0] + new[0], old[1] + new[1], old[2] + new[2]
+    return sums

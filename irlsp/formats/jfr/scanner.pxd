@@ -67,6 +67,7 @@ cdef class Scanner:
     @cython.locals(at=i64)
     cpdef read_events(self, i64 start, dict wanted, Clock clock)
     @cython.locals(
-        ticks=i64, thread=i64, stack=i64, subject=i64, size=i64, weight=i64, place=i64, value=i64, sums=list
+        ticks=i64, thread=i64, stack=i64, subject=i64, size=i64, weight=i64, place=i64, value=i64,
+        slices=dict, sums=list,
     )
     cdef i64 add(self, Tally tally, Clock clock) except -1

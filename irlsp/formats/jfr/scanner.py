@@ -11,8 +11,8 @@ _EMPTY, _POOLED, _CHARS, _LATIN1 = 1, 2, 4, 5  # 0 is null, and 3 is UTF-8
 _INT_SIGN = 2**31
 _LAST_BYTE = 2**56
 
-Key = tuple[int, int, int, int]
-"""The ids of a thread, a stack and a subject, and a slice of time."""
+Sums = dict[int, list[Any]]
+"""By slice of time: weight, count, and the number of objects that the weight stands for."""
 
 
 class Layout:
@@ -33,10 +33,10 @@ class Tally:
         self.layout = layout
         self.time, self.thread, self.stack = time, thread, stack
         self.subject, self.weight, self.size = subject, weight, size
-        self.sums: dict[Key, list[Any]] = {}
-        """Weight, count, and the number of objects that the weight stands for."""
-        self.earliest: dict[int, tuple[int, Key, int]] | None = None
-        """Where asked for: by thread, the ticks, key and weight of its first event."""
+        self.sums: dict[tuple[int, int, int], Sums] = {}
+        """By the ids of thread, stack and subject."""
+        self.earliest: dict[int, tuple[int, int, list[Any]]] | None = None
+        """Where asked for: by thread, the ticks and weight of its first event, and the sums that have it."""
 
 
 class Scanner:
@@ -236,16 +236,19 @@ class Scanner:
                 weight = max(value, 0)
             if place == tally.size:
                 size = value
-        key = thread, stack, subject, clock.slice_of(ticks)
-        sums = tally.sums.get(key)
+        key, slice_ = (thread, stack, subject), clock.slice_of(ticks)
+        slices = tally.sums.get(key)
+        if slices is None:
+            slices = tally.sums[key] = {}
+        sums = slices.get(slice_)
         if sums is None:
-            sums = tally.sums[key] = [0, 0, 0.0]
+            sums = slices[slice_] = [0, 0, 0.0]
         sums[0] += weight
         sums[1] += 1
         if size > 0:
             sums[2] += float(weight) / float(size)
         if tally.earliest is not None and (thread not in tally.earliest or ticks < tally.earliest[thread][0]):
-            tally.earliest[thread] = ticks, key, weight
+            tally.earliest[thread] = ticks, weight, sums
         return 0
 
 
