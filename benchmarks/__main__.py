@@ -26,7 +26,14 @@ def workload_dumps() -> Path:
 
 def main() -> None:
     dumps = workload_dumps()
-    for name, *arguments in (["report", dumps], ["editor", dumps], ["viewer"], ["hotspot"], ["soak"]):
+    for name, *arguments in (
+        ["report", dumps],
+        ["editor", dumps],
+        ["viewer"],
+        ["hotspot"],
+        ["jfr"],
+        ["soak"],
+    ):
         print(f"\n== {name}", flush=True)
         subprocess.run(
             [sys.executable, "-m", f"benchmarks.{name}", *map(str, arguments)], cwd=ROOT, check=True

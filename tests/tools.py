@@ -21,6 +21,7 @@ GRAAL_25 = "25.0.3"
 GRAAL_COMPILER = f"org.graalvm.compiler:compiler:{GRAAL_25}"
 TRUFFLE = (f"org.graalvm.polyglot:polyglot:{GRAAL_25}", f"org.graalvm.truffle:truffle-runtime:{GRAAL_25}")
 GRAALJS = (*TRUFFLE, f"org.graalvm.js:js-language:{GRAAL_25}")
+ASYNC_PROFILER = "tools.profiler:async-profiler:4.1"
 JMH = ("org.openjdk.jmh:jmh-core:1.37", "org.openjdk.jmh:jmh-generator-annprocess:1.37")
 
 
@@ -130,7 +131,7 @@ def graal25_java(jit=True, compiler=GRAAL_COMPILER):
 
 def main():
     installers = [graalpy, nvim, code_server, chromium, graal25_java, lambda: jdk(17)]
-    installers += [lambda jars=jars: maven_jars(*jars) for jars in (GRAALJS, TRUFFLE, JMH)]
+    installers += [lambda jars=jars: maven_jars(*jars) for jars in (GRAALJS, TRUFFLE, JMH, [ASYNC_PROFILER])]
     lacking = []
     for install in installers:
         try:

@@ -36,7 +36,6 @@ class Chunk:
         self._constants: dict[Type, dict[int, int]] = {}
         self._texts: dict[tuple[Type, int], str] = {}
         self._events: dict[str, list[int]] = {}
-        self._index_constants()
 
     def type(self, name: str) -> Type:
         """One without fields, where the chunk has no such type."""
@@ -47,13 +46,15 @@ class Chunk:
         return self.started + (ticks - self.header.start_ticks) / self.header.ticks_per_second
 
     def read_events(self, tallies: Mapping[str, Tally], others: tuple[str, ...], clock: Clock) -> None:
-        """Adds up the events of some types, and notes those of the others for `events`."""
+        """Adds up the events of some types. It also finds the constants, and the others for `events`."""
         self._events = {name: [] for name in others}
         ids = self._metadata.ids
-        wanted: dict[str, Tally | list[int]] = {**tallies, **self._events}
-        self._scanner.read_events(
-            HEADER_BYTES, {ids[name]: wanted[name] for name in wanted.keys() & ids}, clock
-        )
+        by_name: dict[str, Tally | list[int]] = {**tallies, **self._events}
+        constants: list[int] = []
+        wanted = {ids[name]: target for name, target in by_name.items() if name in ids}
+        self._scanner.read_events(HEADER_BYTES, wanted | {_CONSTANTS_EVENT: constants}, clock)
+        for at in reversed(constants):  # an id's first definition holds, as in the JDK's reader
+            self._index_constants(at)
 
     def events(self, name: str) -> Iterator["Record"]:
         type_ = self.type(name)
@@ -85,29 +86,19 @@ class Chunk:
         """A record that another one holds."""
         return Record(self, type_, Scanner(data).values(type_.layout))
 
-    def _index_constants(self) -> None:
-        """They come in several events, each of which points back to the one before."""
-        scanner, at = self._scanner, self.header.constants_at
-        while True:
-            if scanner.open_event(at) != _CONSTANTS_EVENT:
-                raise scanner.damage("its constants are not where they are said to be")
-            start, end = at, scanner.end
-            _start, _duration, step, _purpose = (
-                scanner.int64(),
-                scanner.int64(),
-                scanner.int64(),
-                scanner.byte(),
-            )
-            for _ in range(scanner.count()):
-                type_ = self._metadata.types.get(scanner.int64())
-                if type_ is None:
-                    raise scanner.damage("constants of a type that the recording does not describe")
-                scanner.index_constants(type_.layout, self._constants.setdefault(type_, {}))
-            at = start + step
-            if scanner.at != end or not HEADER_BYTES <= at <= start:
-                raise scanner.damage("its constants do not fill their event, or lead out of the chunk")
-            if not step:
-                return
+    def _index_constants(self, at: int) -> None:
+        scanner = self._scanner
+        scanner.open_event(at)
+        for _ in ("start", "duration", "the way to the one before"):
+            scanner.int64()
+        scanner.byte()  # why it was written
+        for _ in range(scanner.count()):
+            type_ = self._metadata.types.get(scanner.int64())
+            if type_ is None:
+                raise scanner.damage("constants of a type that the recording does not describe")
+            scanner.index_constants(type_.layout, self._constants.setdefault(type_, {}))
+        if scanner.at != scanner.end:
+            raise scanner.damage("constants that do not fill their event")
 
 
 class Record:

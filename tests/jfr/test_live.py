@@ -1,0 +1,36 @@
+import pytest
+
+from irlsp.compilers import open_dump
+from tests.jfr import recordings
+from tests.jfr.support import TLAB_EVENTS, ours, theirs, total
+
+pytestmark = pytest.mark.live
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("till")
+    recordings.build(folder)
+    return folder
+
+
+def check(folder, counted_bytes):
+    summary = open_dump(folder / "till.jfr").summarize()
+    read, reference = summary.profile, recordings.reference(folder, folder / "till.jfr")
+    assert summary.problems == ()
+    assert ours(read, read.allocations) == theirs(reference, *TLAB_EVENTS)
+    assert ours(read, read.executions) == theirs(reference, "jdk.ExecutionSample")
+    # The VM's start allocates too, before the program begins to count.
+    assert 0.8 * counted_bytes < total(read.allocations) < 1.2 * counted_bytes + 5_000_000
+    return read
+
+
+@pytest.mark.parametrize("release", [17, 25])
+def test_the_jdks_recording(folder, release):
+    check(folder, recordings.with_jfr(folder, release, recordings.TLAB))
+
+
+def test_async_profilers_recording_which_names_its_class_path(folder):
+    read = check(folder, recordings.with_async_profiler(folder, 25, "event=itimer,alloc=32k"))
+    assert read.run.command == "shop.Till 1000"
+    assert read.causes
