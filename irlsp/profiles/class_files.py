@@ -11,8 +11,7 @@ from irlsp.compilers.hotspot_log.body import Body
 from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.formats import bytecode as op
 from irlsp.formats.classfile import ClassFile, ClassFormatError, Code
-from irlsp.ir.frames import HostFrame, Method, in_jdk
-from irlsp.ir.hidden_classes import is_hidden
+from irlsp.ir.frames import HostFrame, Method, only_in_jdk
 from irlsp.ir.samples import Profile
 from irlsp.ir.sites import Cause
 from irlsp.profiles.causes import cause_in_method
@@ -25,11 +24,11 @@ def with_class_files(profile: Profile, classes: Classes) -> Profile:
     frames = list(profile.frames)
     callees: dict[int, Method] = {}
     causes: dict[int, Cause] = {}
-    methods = _own_methods(frames)
+    methods = _own_methods(frames, classes)
     allocating = _allocating(profile, {index for indexes in methods.values() for index in indexes})
     for method, indexes in methods.items():
         files = classes.files(method.holder)
-        for index in indexes if files else ():
+        for index in indexes:
             frames[index] = replace(frames[index], file=files[0].source_file)
         placed = {index: frames[index] for index in indexes if frames[index].bci >= 0}
         with suppress(ClassFormatError):
@@ -46,12 +45,12 @@ def with_class_files(profile: Profile, classes: Classes) -> Profile:
     return replace(profile, frames=tuple(frames), causes=causes, callees=callees)
 
 
-def _own_methods(frames: Sequence[HostFrame]) -> dict[Method, list[int]]:
-    """The frames of each method that is outside the JDK and may have a class file."""
+def _own_methods(frames: Sequence[HostFrame], classes: Classes) -> dict[Method, list[int]]:
+    """The frames of each method that is outside the JDK and has a class file."""
     methods: dict[Method, list[int]] = {}
     for index, frame in enumerate(frames):
         holder = frame.method.holder
-        if holder and not in_jdk(holder) and not is_hidden(holder):
+        if holder and not only_in_jdk(holder) and classes.files(holder):
             methods.setdefault(frame.method, []).append(index)
     return methods
 

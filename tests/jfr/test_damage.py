@@ -53,6 +53,7 @@ def test_a_file_with_no_whole_chunk_has_no_profile(data, message, cut):
         (8, bytes(8), f"unfinished from byte {LAST}", True),
         (8, b"\1", "past the limit", False),
         (24, (68).to_bytes(8), "not where the header says", False),
+        (16, (68).to_bytes(8), "the chain of its constants is broken", False),
         (24, b"\xff", "header of a chunk makes no sense", False),
         (56, bytes(8), "header of a chunk makes no sense", False),
         (68, bytes(4), "an event of 0 bytes", False),

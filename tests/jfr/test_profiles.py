@@ -5,7 +5,7 @@ import sys
 import msgspec
 import pytest
 
-from irlsp.compilers import ClassPath, open_dump
+from irlsp.compilers import ClassPath, named_classes, open_dump
 from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.formats.classfile import ClassFile
@@ -161,6 +161,11 @@ def test_missing_classes_are_no_problem_and_are_watched(tmp_path):
     summary = read(tmp_path / "till.jfr", content("jdk-25"), ClassPath((str(tmp_path),)))
     assert (summary.problems, summary.profile.causes, summary.profile.callees) == ((), {}, {})
     assert str(tmp_path / "shop") in summary.companions
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_it_names_the_classes_that_a_run_must_keep(name):
+    assert {"shop.Till", "shop.Till$Price"} <= named_classes(RECORDED / f"{name}.jfr.gz").names
 
 
 def annotated(folder, *frames):

@@ -36,6 +36,7 @@ class Chunk:
         self._constants: dict[Type, dict[int, int]] = {}
         self._texts: dict[tuple[Type, int], str] = {}
         self._events: dict[str, list[int]] = {}
+        self._chain = self._follow_constants()
 
     def type(self, name: str) -> Type:
         """One without fields, where the chunk has no such type."""
@@ -46,15 +47,16 @@ class Chunk:
         return self.started + (ticks - self.header.start_ticks) / self.header.ticks_per_second
 
     def read_events(self, tallies: Mapping[str, Tally], others: tuple[str, ...], clock: Clock) -> None:
-        """Adds up the events of some types. It also finds the constants, and the others for `events`."""
+        """Adds up the events of some types, and notes those of the others for `events`."""
         self._events = {name: [] for name in others}
         ids = self._metadata.ids
         by_name: dict[str, Tally | list[int]] = {**tallies, **self._events}
         constants: list[int] = []
         wanted = {ids[name]: target for name, target in by_name.items() if name in ids}
         self._scanner.read_events(HEADER_BYTES, wanted | {_CONSTANTS_EVENT: constants}, clock)
-        for at in reversed(constants):  # an id's first definition holds, as in the JDK's reader
-            self._index_constants(at)
+        if constants != self._chain[::-1]:
+            self._scanner.seek(self.header.constants_at)
+            raise self._scanner.damage("the chain of its constants is broken")
 
     def events(self, name: str) -> Iterator["Record"]:
         type_ = self.type(name)
@@ -86,11 +88,21 @@ class Chunk:
         """A record that another one holds."""
         return Record(self, type_, Scanner(data).values(type_.layout))
 
-    def _index_constants(self, at: int) -> None:
+    def _follow_constants(self) -> list[int]:
+        """They come in several events, each of which points back to the one before."""
+        chain = [self.header.constants_at]
+        while step := self._index_constants(chain[-1]):
+            if not HEADER_BYTES <= chain[-1] + step < chain[-1]:
+                raise self._scanner.damage("its constants lead out of the chunk")
+            chain.append(chain[-1] + step)
+        return chain
+
+    def _index_constants(self, at: int) -> int:
+        """Gives the step to the event before. An id's first definition holds, as in the JDK's reader."""
         scanner = self._scanner
-        scanner.open_event(at)
-        for _ in ("start", "duration", "the way to the one before"):
-            scanner.int64()
+        if scanner.open_event(at) != _CONSTANTS_EVENT:
+            raise scanner.damage("its constants are not where they are said to be")
+        _start, _duration, step = scanner.int64(), scanner.int64(), scanner.int64()
         scanner.byte()  # why it was written
         for _ in range(scanner.count()):
             type_ = self._metadata.types.get(scanner.int64())
@@ -99,6 +111,7 @@ class Chunk:
             scanner.index_constants(type_.layout, self._constants.setdefault(type_, {}))
         if scanner.at != scanner.end:
             raise scanner.damage("constants that do not fill their event")
+        return step
 
 
 class Record:
