@@ -10,6 +10,7 @@ from irlsp.cli.terminal import complain, discard_output
 
 COMMANDS = {
     "run": "run a program with the right dump flags, then report",
+    "attach": "record a running JVM, then report",
     "report": "list what survived optimization",
     "check": "hold dumps against the expectations written in the source",
     "diff": "list the findings that came, went or grew between two runs",

@@ -9,8 +9,9 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -19,6 +20,7 @@ from irlsp.cli import workspace as workspaces
 from irlsp.cli.report import print_report
 from irlsp.cli.terminal import complain, discard_output, inert
 from irlsp.compilers.truffle_trace import other_messages
+from irlsp.ir.sites import Compilation
 from irlsp.launch import jmh, patterns, process, pruning, recording, runtimes, silence, truffle, unseen
 from irlsp.launch.folders import RunFolder
 from irlsp.launch.keeper import Keeper
@@ -87,10 +89,7 @@ def _run(arguments: argparse.Namespace, scratch: Path | None) -> int:
         print(inert(_as_typed(plan)))
         complain(f"to run this yourself, first make the folder {folder.path}")
         return 0
-    try:
-        folder.create(plan.waits)
-    except OSError as error:
-        raise UsageError(f"can't make the folder {folder.path}: {error.strerror}") from None
+    create(folder, waited=plan.waits)
     keeper = Keeper(root, load_settings(root)[0], folder.path, command)
     try:
         with keeper.watching():
@@ -99,8 +98,18 @@ def _run(arguments: argparse.Namespace, scratch: Path | None) -> int:
         folder.remove()
         complain(f"{command[0]} could not be started: {error.strerror or error}")
         return NOT_STARTED
-    _finish(request, plan, folder, keeper, root, status)
+    _tidy(request, plan, folder)
+    finish(
+        folder, keeper, root, status, _dumps_elsewhere(plan), partial(silence.explain, request, plan, status)
+    )
     return status
+
+
+def create(folder: RunFolder, *, waited: bool) -> None:
+    try:
+        folder.create(waited)
+    except OSError as error:
+        raise UsageError(f"can't make the folder {folder.path}: {error.strerror}") from None
 
 
 def _as_typed(plan: Plan) -> str:
@@ -127,12 +136,12 @@ def _execute(request: Request, plan: Plan, folder: RunFolder) -> int:
         )
     if plan.waits and request.wait and time.monotonic() - started > LONG_RUN_SECONDS:
         complain(
-            "a run this long need not wait for compilations: with --no-wait it runs more as it usually does"
+            "a run this long need not wait for its compilations, which changes them a little: try --no-wait"
         )
     return status
 
 
-def _finish(request: Request, plan: Plan, folder: RunFolder, keeper: Keeper, root: Path, status: int) -> None:
+def _tidy(request: Request, plan: Plan, folder: RunFolder) -> None:
     # These would have gone to standard error, had the traces not taken the engine's log.
     with suppress(OSError):
         for message in other_messages(folder.path / truffle.TRACE_FILE):
@@ -140,11 +149,22 @@ def _finish(request: Request, plan: Plan, folder: RunFolder, keeper: Keeper, roo
     folder.drop_build_tools_logs()
     if request.scratch:
         recording.collect(request.scratch, folder.path, logged_only=plan.records_build_tools)
+
+
+def finish(
+    folder: RunFolder,
+    keeper: Keeper,
+    root: Path,
+    status: int = 0,
+    elsewhere: Iterable[Path] = (),
+    explain_silence: Callable[[Sequence[Compilation]], str | None] = lambda _: None,
+) -> None:
+    """Keeps what the run refers to, and reports it."""
     keeper.keep_classes()
-    workspace = workspaces.survey([folder.path, *_dumps_elsewhere(plan)], root)
+    workspace = workspaces.survey([folder.path, *elsewhere], root)
     compiled = [summary for summary in workspace.summaries if summary.compilations or summary.profile]
     compilations = [each for summary in compiled for each in summary.compilations]
-    explanation = silence.explain(request, plan, status, compilations)
+    explanation = explain_silence(compilations)
     files = [*(summary.path for summary in compiled), *(problem.file for problem in workspace.problems)]
     if any(Path(file).parent == folder.path for file in files):
         keeper.keep_sources(workspace.summaries)

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,7 +31,11 @@ class Jvm:
             if pid <= 0:  # to jcmd, 0 is every JVM
                 raise psutil.NoSuchProcess(pid)
             self.process = psutil.Process(pid)
-            self._check()
+            self._check_process()
+            self.command, self.folder = self.process.cmdline(), Path(self.process.cwd())
+            options = [*flags.inherited(self.process.environ()), *self.command]
+            self.waits = flags.waits(options, guest=False)
+            self._check_it_answers(options)
             self._jcmd = self._find_jcmd()
         except (psutil.NoSuchProcess, OverflowError):
             raise AttachError(f"there is no process {pid}") from None
@@ -69,7 +73,7 @@ class Jvm:
             raise AttachError(f"can't attach to JVM {self.pid}: {answer}")
         return answer
 
-    def _check(self) -> None:
+    def _check_process(self) -> None:
         process = self.process
         if not self.is_running():
             raise psutil.NoSuchProcess(self.pid)
@@ -77,10 +81,11 @@ class Jvm:
             raise psutil.AccessDenied(self.pid)
         if not _is_jvm(process):
             raise AttachError(f"process {self.pid} ({process.name()}) is not a JVM")
-        given = flags.settings([*flags.inherited(process.environ()), *process.cmdline()])
-        if given.get("vm.DisableAttachMechanism") == "true":
+
+    def _check_it_answers(self, options: Sequence[str]) -> None:
+        if flags.settings(options).get("vm.DisableAttachMechanism") == "true":
             raise AttachError(f"JVM {self.pid} was started with -XX:+DisableAttachMechanism")
-        if process.status() == psutil.STATUS_STOPPED:
+        if self.process.status() == psutil.STATUS_STOPPED:
             raise AttachError(f"JVM {self.pid} is suspended")
         if not is_listening(self.pid) and not _catches_the_signal(self.pid):
             raise AttachError(f"JVM {self.pid} is still starting, or does not accept jcmd")

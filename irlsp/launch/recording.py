@@ -10,6 +10,8 @@ from pathlib import Path
 
 import psutil
 
+from irlsp.formats.jfr import scrub
+from irlsp.ir.dump import DumpError
 from irlsp.launch import hotspot, jcmd
 from irlsp.launch.model import Plan, Request
 from irlsp.launch.versions import Recorder
@@ -108,17 +110,22 @@ def collect(scratch: Path, folder: Path, *, logged_only: bool = False) -> None:
         time.sleep(0.05)
     for process, parts in dict(_left_in(scratch)).items():
         if not logged_only or (folder / f"hotspot-pid{process}.log").exists():
-            with suppress(OSError):
-                keep(parts, folder / file_name(process))
+            keep(parts, folder / file_name(process))
 
 
-def keep(parts: Iterable[Path], target: Path) -> None:
+def keep(parts: Iterable[Path], target: Path) -> bool:
+    """Whether any of the parts held something."""
     draft = target.with_suffix(".new")
-    with draft.open("wb") as joined:
-        for part in parts:
-            with part.open("rb") as stream:
-                shutil.copyfileobj(stream, joined)
-    draft.replace(target)
+    with suppress(OSError):
+        with draft.open("wb") as joined:
+            for part in parts:
+                with suppress(DumpError, FileNotFoundError):
+                    scrub.copy(part, joined)
+        if draft.stat().st_size:
+            draft.replace(target)
+            return True
+    draft.unlink(missing_ok=True)
+    return False
 
 
 def _repositories(scratch: Path) -> dict[int, Path]:

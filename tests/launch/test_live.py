@@ -42,6 +42,10 @@ def script(path, *command):
     return path
 
 
+def recordings(folder):
+    return list(runs(folder)[-1].glob("samples-pid*.jfr"))
+
+
 def expressions(found, path):
     return {
         (each["rule"], each["expression"])
@@ -60,6 +64,7 @@ def test_java(project, runtime):
     assert done.stdout.startswith("escapes 24\nstaysLocal 0\n")
     assert f"{CASES}:12:19: warning:" in done.stdout
     assert done.stderr == ""
+    assert len(recordings(project)) == 1
     found = findings(project)
     assert {("allocation", CASES, 12), ("indirect-call", CASES, 61)} <= warnings(found)
     assert "demo.Cases.staysLocal(int)" not in functions(found)
@@ -101,6 +106,7 @@ def test_a_script_gets_the_flags_through_the_environment(project, runtime):
     done = run(project, start)
     assert f"{CASES}:12:19: warning:" in done.stdout
     assert "irlsp" not in done.stderr.partition("\n")[2]
+    assert len(recordings(project)) == 1
 
 
 def test_mavens_own_jvm_is_left_out(project):
@@ -117,6 +123,7 @@ def test_mavens_own_jvm_is_left_out(project):
         f"-Dexec.args={arguments}",
     )
     assert len(list(runs(project)[0].glob("*.log"))) == 1
+    assert len(recordings(project)) == 1
     assert ("allocation", CASES, 12) in warnings(findings(project))
 
 

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient";
+import { registerAttach } from "./attach";
 import { SHOW_GRAPH } from "./client";
 import { registerRuns } from "./runs";
 import { Servers } from "./servers";
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerRuns(servers),
     registerViewer(servers),
     registerTasks(context, servers),
+    registerAttach(servers),
     vscode.commands.registerCommand(SHOW_GRAPH, (target?: unknown, folder?: vscode.Uri) =>
       showGraph(servers, target, folder),
     ),

@@ -8,6 +8,8 @@ interface Run extends vscode.TaskDefinition {
   args?: string[];
   only?: string;
   phases?: string;
+  profile?: boolean;
+  wait?: boolean;
   cwd?: string;
 }
 
@@ -35,7 +37,10 @@ function taskFor({ program, folder }: Server, run: Run, name = commandLine(run))
   const options = Object.entries({ root: folder.uri.fsPath, only: run.only, phases: run.phases })
     .filter(([, value]) => value)
     .map(([option, value]) => `--${option}=${value}`);
-  const args = ["run", ...options, "--", run.command, ...(run.args ?? [])];
+  const off = (["profile", "wait"] as const)
+    .filter((name) => run[name] === false)
+    .map((name) => `--no-${name}`);
+  const args = ["run", ...options, ...off, "--", run.command, ...(run.args ?? [])];
   const execution = new vscode.ProcessExecution(program, args, { cwd: run.cwd ?? folder.uri.fsPath });
   // An empty list of problem matchers: the server publishes the findings.
   const task = new vscode.Task(run, folder, name, "irlsp", execution, []);
@@ -65,7 +70,7 @@ async function ask(last: Run | undefined): Promise<Run | undefined> {
   return command ? { type: "irlsp", command, args } : undefined;
 }
 
-async function chooseFolder(): Promise<vscode.WorkspaceFolder | undefined> {
+export async function chooseFolder(): Promise<vscode.WorkspaceFolder | undefined> {
   const uri = vscode.window.activeTextEditor?.document.uri;
   const [first, second] = vscode.workspace.workspaceFolders ?? [];
   if (!first) {

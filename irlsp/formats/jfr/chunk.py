@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from irlsp.formats.jfr.kinds import STRING
 from irlsp.formats.jfr.metadata import NO_TYPE, Metadata, Type
-from irlsp.formats.jfr.scanner import Clock, Scanner, Tally
+from irlsp.formats.jfr.scanner import Clock, Layout, Scanner, Tally
 
 HEADER_BYTES = 68
+_STATE_AT = 64
 _CONSTANTS_EVENT = 1
 _STRING = "java.lang.String"
 
@@ -63,6 +65,26 @@ class Chunk:
         for at in self._events[name]:
             self._scanner.open_event(at)
             yield Record(self, type_, self._scanner.values(type_.layout))
+
+    def without_texts_of(self, names: tuple[str, ...]) -> bytearray:
+        """The chunk's bytes, marked as finished, with no string in the events of these types."""
+        scanner = self._scanner
+        content = bytearray(scanner.content)
+        content[_STATE_AT] = 0
+        self.read_events({}, names, Clock(0, 0, 0, 0))
+        for name, offsets in self._events.items():
+            layout, field = self.type(name).layout, Layout()
+            for at in offsets:
+                scanner.open_event(at)
+                start, kept = scanner.at, b""
+                for place, kind in enumerate(layout.kinds):
+                    before = scanner.at
+                    field.kinds, field.parts = bytes([kind]), [layout.parts[place]]
+                    scanner.values(field)
+                    kept += b"\0" if kind == STRING else scanner.content[before : scanner.at]
+                # The event keeps its size, as offsets lead past it.
+                content[start : scanner.end] = kept.ljust(scanner.end - start, b"\0")
+        return content
 
     def constant(self, type_: Type, id_: int) -> "Record":
         """One without fields, where there is none."""
