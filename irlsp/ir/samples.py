@@ -98,6 +98,9 @@ class Profile(Struct, frozen=True, array_like=True, gc=False):
     """Most recordings hold only slow compilations, so a method's absence proves nothing."""
     refusals: tuple[Refusal, ...] = ()
     causes: dict[int, sites.Cause] = {}
-    """By frame: why its instruction's object is kept, as far as the method's own bytecode shows."""
+    """By frame: why its instruction's object is kept, as far as the method's own bytecode shows.
+
+    Nothing says that the call of `PASSED_TO_CALL` was not inlined, nor the method of `RETURNED`.
+    """
     callees: dict[int, Method] = {}
-    """By frame: the method that its call names. The next frame may differ: a lambda's own are hidden."""
+    """By frame: the method that its call names. The next frame may be an override's, or a lambda's."""

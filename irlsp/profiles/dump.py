@@ -22,7 +22,7 @@ _NO_GRAPHS = "a recording has samples and no graphs: `irlsp report` shows what i
 
 
 def open_dump(path: Path, classes: ClassPath) -> Dump:
-    path.stat()  # the file is read later, but a missing one is an error now
+    path.open("rb").close()  # it is read later, but one that can't be is an error now
     return Recording(path, classes)
 
 
@@ -75,7 +75,7 @@ def _profile(weights: Weights, compilations: Compilations, vm: Vm) -> Profile:
         frames=tuple(weights.stacks.frames),
         stacks=tuple(weights.stacks.stacks),
         allocations=weights.samples(Source.THROTTLED if biased else Source.TLAB),
-        executions=weights.samples(Source.EXECUTION) or weights.samples(Source.CPU_TIME),
+        executions=weights.samples(Source.EXECUTION) or weights.samples(Source.OTHER_TIME),
         biased=biased,
         slice_seconds=weights.slice_seconds,
         optimized=compilations.optimized(weights.started),

@@ -24,9 +24,9 @@ _ASLEEP = "STATE_SLEEPING"
 
 class Source(Enum):
     TLAB = auto()
-    THROTTLED = auto()
+    THROTTLED = auto()  # serves where there are no TLAB events
     EXECUTION = auto()
-    CPU_TIME = auto()
+    OTHER_TIME = auto()  # serves where there are no execution samples
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,8 @@ _EVENTS = {
     "jdk.ObjectAllocationOutsideTLAB": _Fields(Source.TLAB, "allocationSize", "allocationSize"),
     "jdk.ObjectAllocationSample": _Fields(Source.THROTTLED, "weight"),
     "jdk.ExecutionSample": _Fields(Source.EXECUTION, subject="state", thread="sampledThread"),
-    "jdk.CPUTimeSample": _Fields(Source.CPU_TIME, subject=""),
+    "jdk.CPUTimeSample": _Fields(Source.OTHER_TIME, subject=""),
+    "profiler.WallClockSample": _Fields(Source.OTHER_TIME, subject="state", thread="sampledThread"),
 }
 
 _Key = tuple[int, str]

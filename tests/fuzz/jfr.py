@@ -9,8 +9,8 @@ from tests.jfr.support import CLASSES, NAMES, chunk_starts, content
 
 
 def seeds():
-    """The last chunk of each real recording."""
-    return [content(name)[chunk_starts(content(name))[-1] :] for name in NAMES]
+    """The last chunk of each real recording. The fuzzer gets furthest with the short one."""
+    return [content(name)[chunk_starts(content(name))[-1] :] for name in (*NAMES, "short")]
 
 
 def exercise(data):

@@ -1,4 +1,4 @@
-"""Records `Till`. `python -m tests.jfr.recordings` makes tests/data/jfr again, and needs a JDK 11 too."""
+"""Records `Till`. `python -m tests.jfr.recordings [NAME...]` makes tests/data/jfr again."""
 
 import gzip
 import platform
@@ -87,13 +87,14 @@ def main():
         "jdk-25": lambda folder: with_jfr(folder, 25, TLAB | THROTTLED),
         "throttled": lambda folder: with_jfr(folder, 25, THROTTLED | CPU_TIME),
         "async-profiler": lambda folder: with_async_profiler(folder, 17, f"event=itimer,alloc=64k,{private}"),
+        "short": lambda folder: with_async_profiler(folder, 17, f"alloc=64k,{private}", milliseconds=60),
     }
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         build(folder)
         shutil.copytree(folder / "classes", RECORDED / "classes", dirs_exist_ok=True)
-        for name, make in makers.items():
-            make(folder)
+        for name in sys.argv[1:] or makers:
+            makers[name](folder)
             made = {
                 "jfr": (folder / "till.jfr").read_bytes(),
                 "tsv": reference(folder, folder / "till.jfr").encode(),

@@ -53,7 +53,7 @@ def test_a_file_with_no_whole_chunk_has_no_profile(data, message, cut):
         (8, bytes(8), f"unfinished from byte {LAST}", True),
         (8, b"\1", "past the limit", False),
         (24, (68).to_bytes(8), "not where the header says", False),
-        (16, (68).to_bytes(8), "the chain of its constants is broken", False),
+        (16, (69).to_bytes(8), "damaged at byte", False),
         (24, b"\xff", "header of a chunk makes no sense", False),
         (56, bytes(8), "header of a chunk makes no sense", False),
         (68, bytes(4), "an event of 0 bytes", False),
@@ -81,6 +81,10 @@ def test_cut_gzip_data_keeps_the_chunks_before_it(before_last):
     summary = summary_of(gzip.compress(WHOLE)[:-200], "till.jfr.gz")
     assert [problem.cut for problem in summary.problems] == [True]
     assert summary.profile == before_last
+
+
+def test_constants_that_a_damaged_link_leaves_out_are_still_found():
+    assert summary_of(changed(LAST + 16, (68).to_bytes(8))).profile == summary_of(WHOLE).profile
 
 
 def test_what_a_running_vm_has_flushed_is_read(before_last):

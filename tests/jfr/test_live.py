@@ -34,3 +34,12 @@ def test_async_profilers_recording_which_names_its_class_path(folder):
     read = check(folder, recordings.with_async_profiler(folder, 25, "event=itimer,alloc=32k"))
     assert read.run.command == "shop.Till 1000"
     assert read.causes
+
+
+def test_wall_time_counts_only_threads_that_run(folder):
+    recordings.with_async_profiler(folder, 17, "event=wall,interval=10ms", milliseconds=300)
+    read = open_dump(folder / "till.jfr").summarize().profile
+    weights, _ = ours(read, read.executions)
+    running = {method for _, stack in weights for (_, method, *_), _ in stack}
+    assert "main" in running
+    assert sum(weights[key] for key in weights if "waitForReferencePendingList" in str(key)) < 5

@@ -33,10 +33,10 @@ from tests.jfr.support import (
 from tests.paths import DATA, ROOT
 
 
-@pytest.mark.parametrize("name", ["jdk-11", "jdk-17", "jdk-25", "async-profiler"])
+@pytest.mark.parametrize("name", ["jdk-11", "jdk-17", "jdk-25", "async-profiler", "short"])
 def test_every_stack_weighs_what_the_jdks_reader_says(name):
     read, reference = profile(name), recorded_reference(name)
-    assert len(read.allocations) > 100
+    assert read.allocations
     assert ours(read, read.allocations) == theirs(reference, *TLAB_EVENTS)
     assert ours(read, read.executions) == theirs(reference, "jdk.ExecutionSample")
     assert not read.biased

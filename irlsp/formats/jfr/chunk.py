@@ -56,9 +56,8 @@ class Chunk:
         constants: list[int] = []
         wanted = {ids[name]: target for name, target in by_name.items() if name in ids}
         self._scanner.read_events(HEADER_BYTES, wanted | {_CONSTANTS_EVENT: constants}, clock)
-        if constants != self._chain[::-1]:
-            self._scanner.seek(self.header.constants_at)
-            raise self._scanner.damage("the chain of its constants is broken")
+        for at in set(constants).difference(self._chain):  # a damaged link would hide them in silence
+            self._index_constants(at)
 
     def events(self, name: str) -> Iterator["Record"]:
         type_ = self.type(name)
