@@ -39,6 +39,8 @@ class Snapshot:
     ) -> None:
         """`builds_in` is the run's folder, where the command may build before it starts a VM."""
         self.started = time.time()
+        self.looks = 0
+        """How many times it has gone through the workspace."""
         self._root, self._source_paths = root, settings.source_paths
         self._first = Folders(root, settings.source_paths)
         self._named = named
@@ -98,7 +100,7 @@ class Snapshot:
         """Looks at the start, and again as each VM starts, which is when a build has done its work."""
         self._look(self._first)
         vms = 0
-        for _ in range(MAX_LOOKS if self._builds_in else 0):
+        while self._builds_in and self.looks < MAX_LOOKS:
             while (count := self._count_vms()) <= vms:
                 if self._stopped.wait(POLL_SECONDS):
                     return
@@ -116,7 +118,7 @@ class Snapshot:
         found = {path: status for path in map(str, filter(None, files)) if (status := _status(path))}
         for path in sorted(found, key=lambda path: (_rank(path), -found[path].st_mtime)):
             if self._stopped.is_set() or self._files >= MAX_FILES:
-                return
+                break
             known = self._versions.get(path, [])
             if known and known[-1].stamp == _stamp(found[path]):
                 continue
@@ -126,6 +128,7 @@ class Snapshot:
                 self._versions[path] = [*known, version]
                 self._bytes += len(version.data)
                 self._files += 1
+        self.looks += 1
 
     def _current(self, path: str, status: os.stat_result) -> Version | None:
         known = self._versions.get(path)
