@@ -45,8 +45,8 @@ class Code:
         return self.lines[max(place - 1, 0)][1] if self.lines else None
 
 
-class ClassFile:
-    """The constructor and every method raise `ClassFormatError` on damage."""
+class ClassHeader:
+    """The constants, and the class's name and parent. It raises `ClassFormatError` on damage."""
 
     def __init__(self, data: bytes) -> None:
         if not data.startswith(MAGIC):
@@ -54,12 +54,62 @@ class ClassFile:
         self._data = data
         self._pool = [0]
         self._texts: dict[int, str] = {}
-        self._named: dict[int, Member] = {}
         at = self._index_pool()
         _, this, parent, interfaces = self._read(">4H", at)
         self.name = self.class_name(this)
         self.parent = self.class_name(parent) if parent else None
-        fields, at = self._members(at + 8 + 2 * interfaces)
+        self._fields_at = at + 8 + 2 * interfaces
+
+    def class_name(self, index: int) -> str:
+        """With dots; an array class is a descriptor."""
+        return self._text(self._u2(self._entry(index, _CLASS))).replace("/", ".")
+
+    def _index_pool(self) -> int:
+        data, pool = self._data, self._pool
+        count, at = self._u2(8), 10
+        try:
+            while len(pool) < count:
+                tag = data[at]
+                pool.append(at + 1)
+                if tag == _UTF8:
+                    at += 3 + (data[at + 1] << 8 | data[at + 2])
+                    continue
+                at += 1 + _CONSTANT_BYTES[tag]
+                if tag in (_LONG, _DOUBLE):
+                    pool.append(0)
+        except (IndexError, KeyError):
+            raise ClassFormatError(f"damaged constant pool at byte {at}") from None
+        return at
+
+    def _entry(self, index: int, tag: int | None = None) -> int:
+        at = self._pool[index] if index < len(self._pool) else 0
+        if not at or tag not in (None, self._data[at - 1]):
+            raise ClassFormatError(f"bad reference to constant {index}")
+        return at
+
+    def _text(self, index: int) -> str:
+        if index not in self._texts:
+            data, at = self._data, self._entry(index, _UTF8) + 2
+            self._texts[index] = java_text(data[at : at + (data[at - 2] << 8 | data[at - 1])])
+        return self._texts[index]
+
+    def _u2(self, at: int) -> int:
+        return self._read(">H", at)[0]
+
+    def _read(self, layout: str, at: int) -> tuple[int, ...]:
+        try:
+            return struct.unpack_from(layout, self._data, at)
+        except struct.error:
+            raise ClassFormatError(f"ends early, at byte {at}") from None
+
+
+class ClassFile(ClassHeader):
+    """The constructor and every method raise `ClassFormatError` on damage."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self._named: dict[int, Member] = {}
+        fields, at = self._members(self._fields_at)
         self.instance_fields = [
             descriptor for (_, descriptor), (flags, _) in fields.items() if not flags & STATIC
         ]
@@ -103,10 +153,6 @@ class ClassFile:
         """Names and descriptors."""
         return self._methods.keys()
 
-    def class_name(self, index: int) -> str:
-        """With dots; an array class is a descriptor."""
-        return self._text(self._u2(self._entry(index, _CLASS))).replace("/", ".")
-
     def integer(self, index: int) -> int | None:
         at = self._entry(index)
         layout = {_INTEGER: ">i", _LONG: ">q"}.get(self._data[at - 1])
@@ -136,23 +182,6 @@ class ClassFile:
         name, descriptor = self._read(">2H", self._entry(index))
         return self._text(name), self._text(descriptor)
 
-    def _index_pool(self) -> int:
-        data, pool = self._data, self._pool
-        count, at = self._u2(8), 10
-        try:
-            while len(pool) < count:
-                tag = data[at]
-                pool.append(at + 1)
-                if tag == _UTF8:
-                    at += 3 + (data[at + 1] << 8 | data[at + 2])
-                    continue
-                at += 1 + _CONSTANT_BYTES[tag]
-                if tag in (_LONG, _DOUBLE):
-                    pool.append(0)
-        except (IndexError, KeyError):
-            raise ClassFormatError(f"damaged constant pool at byte {at}") from None
-        return at
-
     def _members(self, at: int) -> tuple[dict[tuple[str, str], tuple[int, dict[str, int]]], int]:
         members = {}
         count, at = self._u2(at), at + 2
@@ -170,31 +199,6 @@ class ClassFile:
             offsets[self._text(name)] = at + 6
             at += 6 + length
         return offsets, at
-
-    def _entry(self, index: int, tag: int | None = None) -> int:
-        at = self._pool[index] if index < len(self._pool) else 0
-        if not at or tag not in (None, self._data[at - 1]):
-            raise ClassFormatError(f"bad reference to constant {index}")
-        return at
-
-    def _text(self, index: int) -> str:
-        if index not in self._texts:
-            data, at = self._data, self._entry(index, _UTF8) + 2
-            self._texts[index] = java_text(data[at : at + (data[at - 2] << 8 | data[at - 1])])
-        return self._texts[index]
-
-    def _u2(self, at: int) -> int:
-        return self._read(">H", at)[0]
-
-    def _read(self, layout: str, at: int) -> tuple[int, ...]:
-        try:
-            return struct.unpack_from(layout, self._data, at)
-        except struct.error:
-            raise ClassFormatError(f"ends early, at byte {at}") from None
-
-
-def parent_name(data: bytes) -> str | None:
-    return ClassFile(data).parent
 
 
 def java_text(data: bytes) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from irlsp.compilers.hotspot_log.search import UNREADABLE, ClassSearch
-from irlsp.formats.classfile import ClassFormatError, parent_name
+from irlsp.formats.classfile import ClassFormatError, ClassHeader
 from irlsp.ir.frames import in_jdk
 from irlsp.ir.hidden_classes import host_class, is_hidden
 from irlsp.ir.limits import MAX_STRING_BYTES
@@ -125,7 +125,7 @@ class Builds:
             found[name] += self.ran(name)
             for build in found[name]:
                 with suppress(ClassFormatError):
-                    pending += filter(None, [parent_name(build.data)])
+                    pending += filter(None, [ClassHeader(build.data).parent])
         return found
 
     def fingerprint(self, names: Iterable[str]) -> str:
