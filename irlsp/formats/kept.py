@@ -36,6 +36,7 @@ class KeptClass(Struct, frozen=True, array_like=True, gc=False):
     pack: Digest
     start: _Count
     end: _Count
+    of_jdk: bool = False
 
 
 class Manifest(Struct, frozen=True):

@@ -13,10 +13,10 @@ from irlsp.findings.wording import counted
 from irlsp.ir.dump import DumpError
 from irlsp.ir.sites import Summary
 from irlsp.launch import commands
-from irlsp.launch.builds import Build, Builds
-from irlsp.launch.snapshot import Snapshot
+from irlsp.launch.file_history import FileHistory
+from irlsp.launch.loaded import LoadedClass, LoadedClasses
 from irlsp.launch.store import Store
-from irlsp.launch.texts import Texts, Vm
+from irlsp.launch.texts import Process, Texts
 from irlsp.settings import Settings
 from irlsp.sources.classes import class_path, configured
 
@@ -30,34 +30,35 @@ class Keeper:
         self._root, self._settings, self._folder = root, settings, folder
         self._java = commands.java_line(command)
         builds_in = None if self._java else folder
-        self._snapshot = Snapshot(root, settings, commands.named_files(command), builds_in)
+        self._history = FileHistory(root, settings, commands.named_files(command), builds_in)
         self._store = Store(folder)
         self._discovered = cache(lambda: class_path(root, settings).entries)
-        self._vms: dict[str, Vm] = {}
+        self._vms: dict[str, Process] = {}
         """By process id."""
         self._lost: list[str] = []
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        self._snapshot.start()
+        self._history.start()
         try:
             yield
         finally:
-            self._snapshot.stop()
+            self._history.stop()
 
     def keep_classes(self) -> None:
         with self._noting("its classes"):
-            classes: dict[str, list[Build]] = {}
+            classes: dict[str, list[LoadedClass]] = {}
             # A log tells of its VM, which the VM's other dumps may not.
             for named in sorted(self._named_classes(), key=lambda each: not each.started):
                 vm = self._vm(named)
-                for name, builds in self._without_stale(vm.builds.needed(named.names), vm).items():
+                for name, builds in self._without_stale(vm.classes.needed(named.names), vm).items():
                     classes.setdefault(name, []).extend(builds)
             # The user's, libraries' and the JDK's are packed apart, as they change apart.
-            groups: list[dict[str, list[bytes]]] = [{}, {}, {}]
+            groups: list[dict[str, list[tuple[bytes, bool]]]] = [{}, {}, {}]
             for name, builds in classes.items():
-                groups[self._group(builds)][name] = list(dict.fromkeys(each.data for each in builds))
-            spare = min(self._snapshot.source_bytes, self._store.limit // 2)
+                distinct = dict.fromkeys((each.data, each.place is None) for each in builds)
+                groups[self._group(builds)][name] = list(distinct)
+            spare = min(self._history.source_bytes, self._store.limit // 2)
             left_out = [name for group in groups for name in self._store.add_classes(group, spare)]
             self._store.save()
             if left_out:
@@ -65,7 +66,7 @@ class Keeper:
 
     def keep_sources(self, summaries: Sequence[Summary]) -> None:
         with self._noting("its sources"):
-            texts = Texts(self._snapshot, self._settings.path_mappings, self._store.earlier)
+            texts = Texts(self._history, self._settings.path_mappings, self._store.earlier)
             for summary in summaries:
                 runs = [each.run for each in (*summary.compilations[:1], summary.profile) if each]
                 if Path(summary.path).parent == self._folder:
@@ -78,7 +79,7 @@ class Keeper:
                 more = f" and {len(texts.changed) - 1} more" * (len(texts.changed) > 1)
                 self._lost.append(f"{texts.changed[0]}{more} (changed while the program ran)")
             for vm in self._vms.values():
-                vm.builds.close()
+                vm.classes.close()
 
     def message(self) -> str | None:
         if not self._lost:
@@ -91,12 +92,12 @@ class Keeper:
                 if named := named_classes(dump):
                     yield named
 
-    def _vm(self, named: NamedClasses) -> Vm:
+    def _vm(self, named: NamedClasses) -> Process:
         if named.process not in self._vms:
             self._vms[named.process] = self._new_vm(named)
         return self._vms[named.process]
 
-    def _new_vm(self, named: NamedClasses) -> Vm:
+    def _new_vm(self, named: NamedClasses) -> Process:
         properties = dict(named.properties)
         launched = _SOURCE_LAUNCHER.match(properties.get("sun.java.command", ""))
         source = launched[1] if launched else ""
@@ -106,13 +107,15 @@ class Keeper:
             source = self._java.main if self._java.main.endswith(".java") else ""
         entries = configured(self._root, self._settings).entries
         search = ClassSearch(entries, properties, self._folder / "dump", Path.cwd())
-        started = max(named.started, self._snapshot.started)
-        builds = Builds(search, self._snapshot, started, self._discovered)
-        return Vm(builds, bool(named.started or self._java), source)
+        started = max(named.started, self._history.started)
+        classes = LoadedClasses(search, self._history, started, self._discovered)
+        return Process(classes, bool(named.started or self._java), source)
 
-    def _without_stale(self, classes: dict[str, list[Build]], vm: Vm) -> Mapping[str, list[Build]]:
+    def _without_stale(
+        self, classes: dict[str, list[LoadedClass]], vm: Process
+    ) -> Mapping[str, list[LoadedClass]]:
         """`java Main.java` compiles in memory. Other class files of it stand in only if they are newer."""
-        source = vm.source and self._snapshot.at(os.path.realpath(vm.source), vm.builds.started)
+        source = vm.source and self._history.at(os.path.realpath(vm.source), vm.classes.started)
         if not source:
             return classes
         declared = set(
@@ -125,7 +128,7 @@ class Keeper:
                 ]
         return classes
 
-    def _group(self, builds: Sequence[Build]) -> int:
+    def _group(self, builds: Sequence[LoadedClass]) -> int:
         place = builds[0].place if builds else None
         return 2 if place is None else int(not place.path.is_relative_to(self._root))
 

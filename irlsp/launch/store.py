@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from irlsp.formats.kept import (
     KEPT_FILE,
@@ -54,21 +55,23 @@ class Store:
         self._manifest.files.update(dict.fromkeys(keys, name))
         return True
 
-    def add_classes(self, classes: Mapping[str, Sequence[bytes]], spare: int) -> list[str]:
-        """Leaves `spare` bytes free, and returns the classes for which there is no room."""
+    def add_classes(self, classes: Mapping[str, Sequence[tuple[bytes, bool]]], spare: int) -> list[str]:
+        """Builds come with whether they are the JDK's. Returns the classes that would leave no `spare`."""
         room = self.limit - self._used - spare
         pending: dict[_Key, bytes] = {}
         left_out = []
         for name, builds in classes.items():
-            if (size := sum(map(len, builds))) > max(room, 0):
+            if (size := sum(len(data) for data, _ in builds)) > max(room, 0):
                 left_out.append(name)
             else:
                 room -= size
-                pending.update(((name, index), data) for index, data in enumerate(builds))
+                pending.update(((name, index), data) for index, (data, _) in enumerate(builds))
         placed = dict(self._in_earlier_packs(pending, room))
         placed |= self._in_new_pack({key: data for key, data in pending.items() if key not in placed})
         for name in sorted(classes.keys() - left_out):
-            self._manifest.classes[name] = [placed[name, index] for index in range(len(classes[name]))]
+            self._manifest.classes[name] = [
+                replace(placed[name, index], of_jdk=of_jdk) for index, (_, of_jdk) in enumerate(classes[name])
+            ]
         return left_out
 
     def save(self) -> None:

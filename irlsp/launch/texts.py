@@ -12,22 +12,24 @@ from irlsp.formats.kept import Kept, KeptSource, digest_of
 from irlsp.ir.frames import Frame, GuestFrame, HostFrame
 from irlsp.ir.hidden_classes import is_hidden
 from irlsp.ir.sites import Summary
-from irlsp.launch.builds import Builds
-from irlsp.launch.snapshot import Snapshot, Version
+from irlsp.launch.file_history import FileHistory, Version
+from irlsp.launch.loaded import LoadedClasses
 from irlsp.sources import uris
 from irlsp.sources.origins import Candidates, guest_candidates, host_candidates, host_path
 from irlsp.sources.text import Text
 
 
-class Vm(NamedTuple):
-    builds: Builds
+class Process(NamedTuple):
+    """A VM of the run."""
+
+    classes: LoadedClasses
     timed: bool
-    """Its start is known. If not, `Builds.started` is the run's, and a build may have come between."""
+    """Its start is known. If not, `LoadedClasses.started` is the run's, and a build may have come between."""
     source: str = ""
     """The file of `java Main.java`."""
 
 
-class Chosen(NamedTuple):
+class ChosenText(NamedTuple):
     keys: Sequence[str]
     name: str
     source: KeptSource
@@ -36,7 +38,7 @@ class Chosen(NamedTuple):
 
 @dataclass
 class _Use:
-    vm: Vm
+    vm: Process
     candidates: Candidates
     keys: list[str] = field(default_factory=list)
     classes: set[str] = field(default_factory=set)
@@ -45,18 +47,18 @@ class _Use:
 
 class Texts:
     def __init__(
-        self, snapshot: Snapshot, mappings: Mapping[str, str], earlier: Sequence[tuple[float, Kept]]
+        self, history: FileHistory, mappings: Mapping[str, str], earlier: Sequence[tuple[float, Kept]]
     ) -> None:
         self.changed: list[str] = []
         """Sources that were edited during the run, and whose text before that is not known."""
-        self._snapshot = snapshot
-        self._folders = snapshot.folders()
+        self._history = history
+        self._folders = history.folders
         self._mappings = mappings
         self._earlier = earlier
         self._files: dict[str, Path | None] = {}
         self._uses: dict[Path, _Use] = {}
 
-    def add(self, summary: Summary, vm: Vm) -> None:
+    def add(self, summary: Summary, vm: Process) -> None:
         for frame in _one_for_each_class(summary):
             key = frame.uri if isinstance(frame, GuestFrame) else host_path(frame)
             if key not in self._files:
@@ -67,7 +69,7 @@ class Texts:
             if isinstance(frame, HostFrame) and (file := self._files[key]):
                 self._uses[file].classes.add(frame.method.holder)
 
-    def chosen(self) -> Iterator[Chosen]:
+    def chosen(self) -> Iterator[ChosenText]:
         """The user's first."""
         for file, use in sorted(self._uses.items(), key=lambda each: (each[1].candidates.library, each[0])):
             name, version = self._folders.name(file), self._version(file, use.vm)
@@ -76,21 +78,21 @@ class Texts:
                 continue
             source = KeptSource(digest_of(version.data), use.candidates.library)
             if use.classes and not _is_launched(file, use):
-                yield Chosen(use.keys, name, *self._as_compiled(name, source, version, use))
+                yield ChosenText(use.keys, name, *self._as_compiled(name, source, version, use))
             else:
-                settled = use.vm.timed or self._snapshot.now(str(file)) == version
+                settled = use.vm.timed or self._history.now(str(file)) == version
                 known = settled and not use.candidates.doubtful
-                yield Chosen(use.keys, name, replace(source, compiled=known), version.data)
+                yield ChosenText(use.keys, name, replace(source, compiled=known), version.data)
 
-    def _version(self, file: Path, vm: Vm) -> Version | None:
-        version = self._snapshot.at(str(file), vm.builds.started)
-        return version or (self._snapshot.now(str(file)) if self._snapshot.is_new(file) else None)
+    def _version(self, file: Path, vm: Process) -> Version | None:
+        version = self._history.at(str(file), vm.classes.started)
+        return version or (self._history.now(str(file)) if self._history.is_new(file) else None)
 
     def _as_compiled(
         self, name: str, source: KeptSource, version: Version, use: _Use
     ) -> tuple[KeptSource, bytes]:
-        builds = use.vm.builds
-        found = [builds.ran(each) for each in use.classes]
+        loaded = use.vm.classes
+        found = [[build for build in loaded.ran(each) if build.place] for each in use.classes]
         times = [build.compiled for each in found for build in each if build.compiled is not None]
         if not all(each and each[0].compiled is not None for each in found):
             return source, version.data
@@ -98,7 +100,7 @@ class Texts:
         is_newer = version.modified > oldest
         if not use.vm.timed and len(times) < sum(map(len, found)):
             return source, version.data  # the command may have rebuilt them before it ran them
-        source = replace(source, compiled=not is_newer, built=builds.fingerprint(use.classes))
+        source = replace(source, compiled=not is_newer, built=loaded.fingerprint(use.classes))
         for started, kept in self._earlier:
             before = kept.sources.get(name)
             # An old file that is moved into place is not newer, but these classes were there before it.
@@ -109,13 +111,13 @@ class Texts:
                     return replace(source, digest=before.digest, compiled=True, edited=True), data
         return source, version.data
 
-    def _host(self, path: str, vm: Vm) -> Candidates:
+    def _host(self, path: str, vm: Process) -> Candidates:
         def read(file: Path) -> Text | None:
-            version = self._version(file, vm) or self._snapshot.now(str(file))
+            version = self._version(file, vm) or self._history.now(str(file))
             return version and Text(version.data.decode(errors="replace"))
 
         found = host_candidates(path, self._folders, self._mappings, read)
-        return found if found.files else replace(found, files=tuple(self._snapshot.gone(f"/{path}")))
+        return found if found.files else replace(found, files=tuple(self._history.gone(f"/{path}")))
 
     def _guest(self, uri: str) -> Candidates:
         found = guest_candidates(uri, self._folders, self._mappings)
@@ -124,14 +126,14 @@ class Texts:
         # Only now is it known where a relative path starts.
         path = os.path.abspath(uris.dump_path(uri))  # noqa: PTH100 (drops `..`)
         exact = self._folders.existing(Path(path))
-        files = [exact] if exact else self._snapshot.gone(path)
+        files = [exact] if exact else self._history.gone(path)
         return Candidates(found.path, tuple(files)) if files else found
 
 
 def _is_launched(file: Path, use: _Use) -> bool:
     """Whether the VM compiled it in memory."""
     source = use.vm.source
-    return bool(source) and (file.name == Path(source).name or not any(map(use.vm.builds.ran, use.classes)))
+    return bool(source) and (file.name == Path(source).name or not any(map(use.vm.classes.ran, use.classes)))
 
 
 def _one_for_each_class(summary: Summary) -> Iterable[Frame]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from irlsp.compilers import NamedClasses
 from irlsp.formats.jfr.file import chunks
 from irlsp.ir.dump import DumpError
-from irlsp.ir.frames import in_jdk
+from irlsp.ir.frames import only_in_jdk
 from irlsp.profiles.stacks import class_name
 from irlsp.profiles.vm import Vm
 
@@ -17,5 +17,5 @@ def named_classes(path: Path) -> NamedClasses:
         for chunk in chunks(path):
             stored.update(each.text("name") for each in chunk.constants(chunk.type("java.lang.Class")))
     names = (class_name(name) for name in stored if name and not name.startswith("["))
-    own = frozenset(name for name in names if not in_jdk(name))
+    own = frozenset(name for name in names if not only_in_jdk(name))
     return NamedClasses(own, process=Vm(path).run(0).process)

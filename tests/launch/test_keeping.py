@@ -17,7 +17,7 @@ from irlsp.index.class_paths import ClassPaths
 from irlsp.index.discovery import list_dumps
 from irlsp.ir.frames import GuestFrame, in_jdk
 from irlsp.ir.sites import Compilation, Compiler, Run, Summary
-from irlsp.launch import snapshot
+from irlsp.launch import file_history
 from irlsp.launch.folders import RunFolder
 from irlsp.launch.keeper import Keeper
 from irlsp.launch.store import Store
@@ -66,8 +66,8 @@ def keep(root, program=start_vm, command=JAVA_COMMAND, limit=None, summaries=Non
     keeper = Keeper(root, Settings(), folder.path, command)
     keeper._store.limit = limit or keeper._store.limit
     with keeper.watching():
-        wait_until(lambda: keeper._snapshot.looks)
-        program(folder.path, *[keeper._snapshot] * (command != JAVA_COMMAND))
+        wait_until(lambda: keeper._history.looks)
+        program(folder.path, *[keeper._history] * (command != JAVA_COMMAND))
     keeper.keep_classes()
     dumps = [*folder.path.glob("*.log"), *folder.path.glob("*.gz")]
     keeper.keep_sources(
@@ -134,7 +134,7 @@ def test_what_changes_during_the_run_is_kept_as_it_ran(root, change):
 
 
 def test_a_source_that_changed_and_was_not_in_memory_is_named(root, monkeypatch):
-    monkeypatch.setattr(snapshot, "MAX_BYTES", 0)
+    monkeypatch.setattr(file_history, "MAX_BYTES", 0)
     _, kept, message = keep(root, lambda folder: (start_vm(folder), edit(root / CASES)))
     assert f"{CASES} (changed while the program ran)" in message
     assert CASES not in kept.sources
@@ -295,7 +295,7 @@ def test_a_damaged_manifest_gives_a_source_whole_or_not_at_all(tmp_path_factory,
     folder.mkdir()
     store = Store(folder)
     store.add_source(["A.java"], "A.java", KeptSource(digest_of(b"text")), b"text")
-    store.add_classes({"A": [b"code"]}, 0)
+    store.add_classes({"A": [(b"code", False)]}, 0)
     store.save()
     data = (folder / "kept.json").read_bytes()
     (folder / "kept.json").write_bytes(data[:at] + junk + data[at + len(junk) :])

@@ -89,6 +89,9 @@ def _with_owners(search: ClassSearch, name: str) -> Iterator[tuple[bytes, bool]]
     """Where the program has its own build of one of the JDK's classes, as javac has, that comes first."""
     if is_hidden(name):
         return
+    if kept := search.from_copy(name):
+        yield from kept
+        return
     if only_in_jdk(name) or not in_jdk(name) or search.jdk is None:
         yield from ((data, in_jdk(name)) for data in search.candidates(name))
         return
@@ -98,5 +101,5 @@ def _with_owners(search: ClassSearch, name: str) -> Iterator[tuple[bytes, bool]]
     if jdks in found:
         found.remove(jdks)
         yield from (*((data, False) for data in found), (jdks, True))
-    else:  # The JDK has no such class, or a run's copy has it from another build of the JDK.
-        yield from ((data, jdks is not None) for data in found)
+    else:
+        yield from ((data, False) for data in found)

@@ -131,7 +131,7 @@ class Classes:
     def _is_jdks(self, name: str) -> bool:
         """A class that is nowhere is not the JDK's, if that is at hand and didn't generate it."""
         build = next(self._builds.of(name), None)
-        return build.of_jdk if build else not self.search.jdk or _is_generated(name)
+        return build.of_jdk if build else not self.search.has_jdk_for(name) or _is_generated(name)
 
     def _any_rebuilt(self, mismatched: Collection[str]) -> bool:
         return not all(map(self.in_jdk, mismatched)) and self.search.changed_since(self._started)

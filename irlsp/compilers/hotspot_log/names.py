@@ -11,7 +11,7 @@ from irlsp.formats.hotspot_log.files import read_log, thread_files
 from irlsp.formats.hotspot_log.scan import Log, read_head
 from irlsp.formats.records import unescaped
 from irlsp.formats.stream import read_lines
-from irlsp.ir.frames import in_jdk
+from irlsp.ir.frames import only_in_jdk
 
 _THREAD = b"<start_compile_thread name='"
 _IN_TASK = re.compile(rb"<klass id='\d+' name='([^'\[]+)'")
@@ -27,8 +27,8 @@ def named_classes(path: Path) -> NamedClasses:
         read_log(path, log := Log())
         for file in filter(Path.is_file, map(Path, thread_files(log))):
             _collect(file, judged, first_tier)
-    # The user's are for the viewer, which shows C1's inlining too.
-    names = judged | {name for name in first_tier if not in_jdk(name)}
+    # The viewer shows C1's inlining too, but needs no lines in the JDK.
+    names = judged | {name for name in first_tier if not only_in_jdk(name)}
     return NamedClasses(frozenset(names), head.properties, head.started, head.process)
 
 

@@ -40,8 +40,8 @@ class ClassSearch:
 
     def candidates(self, name: str) -> Iterator[bytes]:
         """The class's files in order of search. There may be several builds of it."""
-        if kept := self._from_copy(name):
-            yield from kept
+        if kept := self.from_copy(name):
+            yield from (data for data, _ in kept)
             return
         # What the VM's places lacked when the run ended was not in them when it ran.
         looked_for = self._had_no_file(name)
@@ -55,6 +55,18 @@ class ClassSearch:
                 yield from (
                     self._in_folder(place, parts) if is_folder else self._in_jar(place, "/".join(parts))
                 )
+
+    def from_copy(self, name: str) -> list[tuple[bytes, bool]]:
+        """The builds that the run kept, each with whether it is the JDK's."""
+        if self._kept is None:
+            return []
+        found = []
+        for each in self._kept.classes.get(name, ()):
+            if data := self._kept.class_file(each):
+                found.append((data, each.of_jdk))
+            else:  # A copy never changes, but a missing file may be on its way.
+                self.consulted.add(str(self._kept.folder / each.pack))
+        return found
 
     def has_jdk_for(self, name: str) -> bool:
         """Whether a JDK was searched for this class of the JDK's packages."""
@@ -84,14 +96,6 @@ class ClassSearch:
         if kept is None and os.path.lexists(manifest_file):
             self.consulted.add(str(manifest_file))
         return kept
-
-    def _from_copy(self, name: str) -> list[bytes]:
-        """A copy never changes, so only its missing files count as consulted: they may be on their way."""
-        if self._kept is None:
-            return []
-        packs = (each.pack for each in self._kept.classes.get(name, ()))
-        self.consulted.update(str(self._kept.folder / pack) for pack in packs if not self._kept.pack(pack))
-        return self._kept.class_files(name)
 
     def _had_no_file(self, name: str) -> bool:
         return self._kept is not None and self._kept.classes.get(name) == []

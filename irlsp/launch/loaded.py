@@ -13,15 +13,15 @@ from typing import NamedTuple
 
 from irlsp.compilers.hotspot_log.search import UNREADABLE, ClassSearch
 from irlsp.formats.classfile import ClassFormatError, ClassHeader
-from irlsp.ir.frames import in_jdk
+from irlsp.ir.frames import in_jdk, only_in_jdk
 from irlsp.ir.hidden_classes import host_class, is_hidden
 from irlsp.ir.limits import MAX_STRING_BYTES
-from irlsp.launch.snapshot import Snapshot
+from irlsp.launch.file_history import FileHistory
 
 _ZIP_TIME_STEP = 2
 
 
-class Build(NamedTuple):
+class LoadedClass(NamedTuple):
     data: bytes
     place: "_Folder | _Jar | None" = None
     """None for the JDK."""
@@ -30,18 +30,18 @@ class Build(NamedTuple):
 
 
 class _Folder:
-    def __init__(self, path: Path, snapshot: Snapshot, started: float) -> None:
+    def __init__(self, path: Path, history: FileHistory, started: float) -> None:
         self.path = path
         self._prefix = os.path.realpath(path) + os.sep
-        self._snapshot, self._started = snapshot, started
+        self._history, self._started = history, started
         self._listings: dict[str, dict[str, list[str]]] = {}
 
-    def builds(self, name: str) -> list[Build]:
+    def builds(self, name: str) -> list[LoadedClass]:
         """A class is loaded when it is first used, so a later build may have run too."""
         path = f"{self._prefix}{name.replace('.', os.sep)}.class"
-        then, now = self._snapshot.at(path, self._started), self._snapshot.now(path)
-        found = [Build(then.data, self, then.modified)] if then else []
-        return [*found, Build(now.data, self)] if now and (not then or now.data != then.data) else found
+        then, now = self._history.at(path, self._started), self._history.now(path)
+        found = [LoadedClass(then.data, self, then.modified)] if then else []
+        return [*found, LoadedClass(now.data, self)] if now and (not then or now.data != then.data) else found
 
     def family(self, outer: str) -> Iterator[bytes]:
         package, _, simple = outer.rpartition(".")
@@ -49,24 +49,24 @@ class _Folder:
         if folder not in self._listings:
             self._listings[folder] = _by_outer(next(os.walk(folder), ("", [], []))[2])
         for name in self._listings[folder].get(simple, ()):
-            if version := self._snapshot.at(folder + name, self._started):
+            if version := self._history.at(folder + name, self._started):
                 yield version.data
 
 
 class _Jar:
-    def __init__(self, path: Path, snapshot: Snapshot, started: float, folders: Sequence[str]) -> None:
+    def __init__(self, path: Path, history: FileHistory, started: float, folders: Sequence[str]) -> None:
         self.path = path
-        earlier = snapshot.replaced(os.path.realpath(path), started)
+        earlier = history.replaced(os.path.realpath(path), started)
         self._jar = zipfile.ZipFile(io.BytesIO(earlier.data) if earlier else path)
         self._packed = earlier.modified if earlier else path.stat().st_mtime
         self._is_late = not earlier and self._packed > started
         self._folders = folders
 
-    def builds(self, name: str) -> list[Build]:
+    def builds(self, name: str) -> list[LoadedClass]:
         entry = f"{name.replace('.', '/')}.class"
         members = (self._jar.NameToInfo.get(folder + entry) for folder in self._folders)
         return [
-            Build(self._jar.read(member), self, None if self._is_late else self._compiled(member))
+            LoadedClass(self._jar.read(member), self, None if self._is_late else self._compiled(member))
             for member in members
             if member and member.file_size <= MAX_STRING_BYTES
         ]
@@ -88,41 +88,41 @@ class _Jar:
         return min(self._packed, time.mktime((*member.date_time, 0, 0, -1)) + _ZIP_TIME_STEP)
 
 
-class Builds:
+class LoadedClasses:
     def __init__(
         self,
         search: ClassSearch,
-        snapshot: Snapshot,
+        history: FileHistory,
         started: float,
         discovered: Callable[[], Sequence[str]],
     ) -> None:
         """`discovered` gives the workspace's class folders, for classes that the VM's own path lacks."""
         self.started = started
         self._search = search
-        self._snapshot = snapshot
+        self._history = history
         self._discovered = discovered
         self._places: dict[Path, _Folder | _Jar | None] = {}
-        self._found: dict[str, list[Build]] = {}
+        self._found: dict[str, list[LoadedClass]] = {}
 
-    def ran(self, name: str) -> list[Build]:
+    def ran(self, name: str) -> list[LoadedClass]:
         """One build where the VM's class path tells which, and else all that the workspace has."""
         if name not in self._found:
-            self._found[name] = (
-                self._in_jdk(name)
-                or next(self._each(self._search.vm_places, name), [])
-                or [each for found in self._each(map(Path, self._discovered()), name) for each in found]
-            )
+            jdks = self._in_jdk(name)
+            self._found[name] = jdks if jdks and only_in_jdk(name) else [*self._own(name, bool(jdks)), *jdks]
         return self._found[name]
 
-    def needed(self, names: Iterable[str]) -> dict[str, list[Build]]:
+    def needed(self, names: Iterable[str]) -> dict[str, list[LoadedClass]]:
         """With their superclasses, for sizes. Those in the `classPath` setting come first, as in a search."""
-        found: dict[str, list[Build]] = {}
+        found: dict[str, list[LoadedClass]] = {}
         pending = sorted({host_class(name) for name in names})
         for name in pending:
-            if name in found or is_hidden(name) or (in_jdk(name) and not self._search.jdk):
+            if name in found or is_hidden(name):
                 continue
             found[name] = [each for builds in self._each(self._search.entries, name) for each in builds]
             found[name] += self.ran(name)
+            if not found[name] and in_jdk(name) and not self._search.jdk:
+                del found[name]  # it may have a file
+                continue
             for build in found[name]:
                 with suppress(ClassFormatError):
                     pending += filter(None, [ClassHeader(build.data).parent])
@@ -142,13 +142,20 @@ class Builds:
             if isinstance(place, _Jar):
                 place.close()
 
-    def _in_jdk(self, name: str) -> list[Build]:
+    def _own(self, name: str, in_the_jdk: bool) -> list[LoadedClass]:
+        """The program may have its own build of one of the JDK's classes, as javac has."""
+        found = next(self._each(self._search.vm_places, name), [])
+        if found or (in_the_jdk and not self._history.holds(f"{name.replace('.', '/')}.class")):
+            return found
+        return [each for builds in self._each(map(Path, self._discovered()), name) for each in builds]
+
+    def _in_jdk(self, name: str) -> list[LoadedClass]:
         with suppress(ClassFormatError):
             if in_jdk(name) and self._search.jdk and (data := self._search.jdk.read_class(name)):
-                return [Build(data)]
+                return [LoadedClass(data)]
         return []
 
-    def _each(self, paths: Iterable[Path], name: str) -> Iterator[list[Build]]:
+    def _each(self, paths: Iterable[Path], name: str) -> Iterator[list[LoadedClass]]:
         for path in paths:
             with suppress(*UNREADABLE):
                 if (place := self._open(path)) and (found := place.builds(name)):
@@ -158,9 +165,9 @@ class Builds:
         if path not in self._places:
             self._places[path] = None
             if path.is_file() or (path.suffix == ".jar" and not path.exists()):
-                self._places[path] = _Jar(path, self._snapshot, self.started, self._search.jar_folders)
+                self._places[path] = _Jar(path, self._history, self.started, self._search.jar_folders)
             else:
-                self._places[path] = _Folder(path, self._snapshot, self.started)
+                self._places[path] = _Folder(path, self._history, self.started)
         return self._places[path]
 
 

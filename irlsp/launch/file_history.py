@@ -31,7 +31,7 @@ class Version(NamedTuple):
     stamp: tuple[int, int, int]
 
 
-class Snapshot:
+class FileHistory:
     """Reads beside the program. Ask it only after `stop`."""
 
     def __init__(
@@ -59,6 +59,7 @@ class Snapshot:
         if self._thread.is_alive():
             self._thread.join()
 
+    @cached_property
     def folders(self) -> Folders:
         """With the files that a build has added."""
         return Folders(self._root, self._source_paths) if self._builds_in else self._first
@@ -87,6 +88,11 @@ class Snapshot:
     def is_new(self, file: Path) -> bool:
         return file not in self._first.named(file.name)
 
+    def holds(self, path: str) -> bool:
+        """Whether the workspace has a file whose path ends so."""
+        *folders, name = path.split("/")
+        return bool(self.folders.named(name, inside=folders))
+
     def gone(self, ending: str) -> list[Path]:
         """The files that were deleted or renamed, among those whose path ends so."""
         ending = ending.replace("/", os.sep)
@@ -105,7 +111,7 @@ class Snapshot:
                 if self._stopped.wait(POLL_SECONDS):
                     return
             vms = count
-            self._look(self.folders())
+            self._look(Folders(self._root, self._source_paths))
 
     def _count_vms(self) -> int:
         with suppress(OSError):
