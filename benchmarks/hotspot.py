@@ -1,6 +1,6 @@
 """Reads large HotSpot dumps, against expat with empty handlers.
 
-python -m benchmarks.hotspot [--megabytes N]
+python -m benchmarks.hotspot [--megabytes N | --log FILE]
 """
 
 import argparse
@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.hotspot_rounds import measure_log
 from benchmarks.measure import peak_megabytes, seconds, verdict
 from tests import tools
 from tests.hotspot.support import LOGGING, PROGRAMS, dump_path, javac
@@ -80,7 +81,12 @@ def measure(title: str, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=1000)
-    size = parser.parse_args().megabytes * 10**6
+    parser.add_argument("--log", type=Path, help="a real program's finished log, to read whole and in rounds")
+    arguments = parser.parse_args()
+    if arguments.log:
+        measure_log(arguments.log)
+        return
+    size = arguments.megabytes * 10**6
     with tempfile.TemporaryDirectory() as scratch:
         log, xml = Path(scratch, "hotspot.log"), Path(scratch, "graphs.xml")
         run_jackson(log.parent, 25)

@@ -9,6 +9,7 @@ from irlsp.compilers import ClassPath, open_dump
 from irlsp.compilers.hotspot_log import builds
 from irlsp.compilers.hotspot_log import dump as log_dump
 from irlsp.formats import records
+from irlsp.formats.hotspot_log import scan
 from irlsp.ir.sites import Kind, Why
 from tests.hotspot.support import (
     CLASSES,
@@ -106,10 +107,21 @@ def test_each_task_is_judged_once_and_each_class_parsed_once(log, calls):
     assert len(set(judged)) == len(judged) > 10
     assert len(set(parsed)) == len(parsed) > 10
     judged.clear()
-    outlined = calls(log_dump, "outline")
+    outlined, scanned = calls(log_dump, "outline"), calls(scan, "_task")
     exit_vm(log)
     assert work(open_dump(log, CLASSES).summarize(earlier)) == work(earlier)
-    assert judged == outlined == []
+    assert judged == outlined == scanned == []
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"], ids=["copied", "copied as text"])
+def test_tasks_of_a_threads_file_are_found_again_in_the_log(log, newline):
+    running_vm(log, 0.7)
+    for file in log.parent.glob("hs_c*"):
+        file.write_bytes(file.read_bytes().replace(b"\n", newline))
+    without_classes = open_dump(log, ClassPath()).summarize()
+    exit_vm(log)
+    later, fresh = open_dump(log, CLASSES).summarize(without_classes), open_dump(log, CLASSES).summarize()
+    assert (later.compilations, later.problems) == (fresh.compilations, fresh.problems)
 
 
 def test_newer_code_and_later_traps_reach_a_live_summary(log):

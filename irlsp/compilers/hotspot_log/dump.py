@@ -147,24 +147,25 @@ class LogDump(Dump):
         log, classes, judged = self._log, self._classes, self._progress.judged
         command = log.properties.get("sun.java.command", "")
         run = Run(f"{log.process}@{log.started}", process=log.process, command=command)
-        newest = {_code(task): task for task in self._tasks if task.failure is None}
+        newest = {task.id for task in {_code(t): t for t in self._tasks if t.failure is None}.values()}
         found: list[Compilation | None] = [None] * len(self._tasks)
         # In the order of the files, so that a gzipped one is read once.
         for index, task in sorted(enumerate(self._tasks), key=lambda entry: entry[1].start):
-            is_newest, is_c1 = newest.get(_code(task)) is task, task.compiler == "C1"
+            is_newest, is_c1 = task.id in newest, task.compiler == "C1"
+            if is_c1 and not is_newest and not task.failure:
+                continue
             compilation = known.get(task.id)
             if is_newest and not is_c1:
                 if task.id not in judged:
                     compilation = self._judge(task, outline(task, index, run, log.started, classes))
                     gc.collect(0)  # a task's tree has cycles, and the index reads with the collector off
-            elif (is_c1 and not is_newest and not task.failure) or is_hidden(
-                parse_method(task.method).holder
-            ):
-                continue
             elif compilation is None or task.id in judged:
-                compilation = outline(task, index, run, log.started, classes)
                 judged.discard(task.id)
-            found[index] = compilation and replace(compilation, unit=index, phase=index)
+                is_named = not is_hidden(parse_method(task.method).holder)
+                compilation = outline(task, index, run, log.started, classes) if is_named else None
+            if compilation and compilation.unit != index:
+                compilation = replace(compilation, unit=index, phase=index)
+            found[index] = compilation
         return list(filter(None, found))
 
     def _judge(self, task: Task, compilation: Compilation) -> Compilation | None:

@@ -7,16 +7,19 @@ from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from irlsp.formats.classfile import java_text
+from irlsp.formats.content import Content
 from irlsp.formats.records import Records, attributes, unescaped, whole
 
+_THREAD = b"<start_compile_thread "
 _CLOSINGS = {
     b"<task ": b"</task>",
     b"<uncommon_trap thread=": b"</uncommon_trap>",
     b"<fragment>": b"</fragment>",  # the task that was under way at exit
     b"<thread_logfile ": b">",
-    b"<start_compile_thread ": b">",
+    _THREAD: b">",
     b"<hotspot_log ": b">",
     b"<vm_arguments>": b"</vm_arguments>",
     b"</hotspot_log": b">",
@@ -76,6 +79,12 @@ class Log(Struct, array_like=True):
 def scan(log: Log, path: Path, file: str = "") -> None:
     """Adds the whole records that `path` has past its cursor. `file` is its key in `log.cursors`."""
     cursor = log.cursors.setdefault(file, Cursor())
+    while end := _scan_to_known_tasks(log, path, file, cursor):
+        cursor.offset = end
+
+
+def _scan_to_known_tasks(log: Log, path: Path, file: str, cursor: Cursor) -> int | None:
+    """Returns where those end, or None at the end of the file."""
     records = Records(path, cursor.offset, _CLOSINGS)
     try:
         for opening, start, record in records:
@@ -83,9 +92,27 @@ def scan(log: Log, path: Path, file: str = "") -> None:
                 _add(log, opening, record, file, start)
             except (KeyError, ValueError):
                 log.damaged += 1
+            if opening == _THREAD and not file and (end := _move_tasks(log, path, record, start)):
+                return end
     finally:
         cursor.offset = records.offset
         log.damaged += records.unclosed
+    return None
+
+
+def _move_tasks(log: Log, path: Path, thread: bytes, start: int) -> int | None:
+    """An exiting VM copies each thread's file into the log, so the tasks read from one have only moved."""
+    name = f"hs_c{attributes(thread).get('thread')}_pid{log.process}.log"
+    known = [task for task in log.tasks.values() if task.file.endswith(name)]
+    if not known:
+        return None
+    last = max(known, key=lambda task: task.end)
+    copy = Content(path).read(start + last.start, start + last.end)
+    if not (copy.startswith(b"<task compile_id='%d' " % last.id) and copy.endswith(b"</task>")):
+        return None
+    for task in known:
+        log.tasks[task.id] = replace(task, file="", start=start + task.start, end=start + task.end)
+    return start + last.end
 
 
 def read_head(path: Path) -> Log:
