@@ -7,7 +7,12 @@ from irlsp.ir.sites import Compilation, Kind
 from irlsp.sources.origins import host_path
 from irlsp.sources.place import Wanted
 
-LINKAGE = ("java.lang.invoke.", "java.lang.StringConcatHelper", "java.lang.String$$")
+LINKAGE = (
+    "jdk.internal.misc.Unsafe",
+    "java.lang.invoke.",
+    "java.lang.StringConcatHelper",
+    "java.lang.String$$",
+)
 """The classes through which an `invokedynamic`, or the call of a handle, does its work."""
 
 _CALLS = frozenset({Kind.INDIRECT_CALL, Kind.DIRECT_CALL, Kind.INLINED_CALL})

@@ -58,6 +58,10 @@ def _host_locator(text: Text, file_name: str, path: str, key: _Same) -> "JavaLoc
     table = InstructionTable()
     table.add_compilation(key.compilation)
     instructions = table.by_file().get(path, Instructions())
+    if file_name.endswith((".kt", ".kts")):
+        from irlsp.sources.kotlin.locator import KotlinLocator
+
+        return KotlinLocator(text, instructions, trusted=False)
     if not file_name.endswith(".java"):
         return LineLocator(text, instructions, trusted=False)
     from irlsp.sources.java.locator import JavaLocator

@@ -25,6 +25,7 @@ _RUNTIME_PACKAGES = (
 )
 _BUILD_FOLDERS = {"build", "target", "out", "bin", "dist"}
 _CASE_CLASS = re.compile(r"\bcase\s+class\b")
+_LOMBOK_METHOD = re.compile(r"with[A-Z]\w*|builder|toBuilder|of|toString|equals|hashCode")
 # Comments and strings are matched only to pass over them. One that is not closed must match too, or each
 # would be scanned to the end again.
 _PACKAGE = re.compile(
@@ -51,13 +52,28 @@ def is_generated(frame: HostFrame) -> bool:
 
 
 def may_be_case_class_method(frame: HostFrame) -> bool:
-    return frame.method.name in ("apply", "copy") and (frame.file or "").endswith(".scala")
+    """Or one of the like methods that Lombok adds to a Java class."""
+    method = frame.method
+    if (frame.file or "").endswith(".scala"):
+        return method.name in ("apply", "copy")
+    return method.holder.endswith("Builder") or _LOMBOK_METHOD.fullmatch(method.name) is not None
 
 
 def is_case_class_method(frame: HostFrame, text: Text | None) -> bool:
-    """Scala writes these itself, and gives them the line of the class."""
-    line = text.line(frame.line) if text and frame.line else ""
-    return _CASE_CLASS.search(line) is not None and not re.search(rf"\bdef\s+{frame.method.name}\b", line)
+    """The compiler writes these itself, so their work is their caller's."""
+    if text is None:
+        return False
+    name = re.escape(frame.method.name)
+    if (frame.file or "").endswith(".scala"):  # They have the line of the class.
+        line = text.line(frame.line or 0)
+        return _CASE_CLASS.search(line) is not None and not re.search(rf"\bdef\s+{name}\b", line)
+    if not uses_lombok(text) or frame.method.name.startswith(("<", "lambda$")):
+        return False
+    return not re.search(rf"{name}\s*\((?:[^(){{}};]|\([^()]*\))*+\)\s*(?:\{{|throws\b)", text.content)
+
+
+def uses_lombok(text: Text) -> bool:
+    return "lombok." in text.content
 
 
 def host_path(frame: HostFrame) -> str:

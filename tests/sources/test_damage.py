@@ -7,6 +7,9 @@ from hypothesis import strategies as st
 
 from irlsp.ir.frames import GuestFrame, SourceText, Span
 from irlsp.ir.sites import Kind
+from irlsp.sources.instructions import Instructions
+from irlsp.sources.java.locator import JavaLocator
+from irlsp.sources.kotlin.locator import KotlinLocator
 from irlsp.sources.locators import locate
 from irlsp.sources.place import Wanted
 from irlsp.sources.text import Text
@@ -20,9 +23,7 @@ def assert_inside(text, located):
     assert located is None or text.span(*text.offsets(located.span)) == located.span
 
 
-@given(st.randoms(use_true_random=True))
-def test_java_with_pieces_cut_out(chance):
-    content = JAVA
+def damaged(content, chance):
     for _ in range(6):
         start = chance.randrange(len(content))
         content = (
@@ -30,12 +31,35 @@ def test_java_with_pieces_cut_out(chance):
             + chance.choice(["", "(", "{", "}", ".", '"'])
             + content[start + chance.randrange(12) :]
         )
-    text, compiled = Text(content), compilation()
+    return content
+
+
+@given(st.randoms(use_true_random=True), st.booleans())
+def test_java_with_pieces_cut_out(chance, trusted):
+    text = Text(damaged(JAVA, chance))
+    locator = JavaLocator(text, "Marked.java", Instructions(), trusted=trusted)
     for method in METHODS:
         for line in range(0, len(text.lines) + 2, 3):
             wanted = chance.choice([None, Wanted(chance.choice(list(Kind)))])
             frame = java_frame(f"marked.Marked.{method}", line)
-            assert_inside(text, locate(text, "Marked.java", frame, compiled, wanted))
+            located = locator.locate(frame, wanted) if wanted else locator.locate_function(frame)
+            assert_inside(text, located)
+            assert located or not trusted or not 1 <= line <= len(text.lines)
+
+
+KOTLIN = """class A(val x: Int) : B(x) {
+    fun f(all: List<Int>) = all.map { "n ${it + x}" }.drop(1)[0]
+    fun g() { for (i in 0 until x) this.sum += use(::f, A::g, object : B(i) {}) { i in 1..2 } }
+}"""
+
+
+@given(st.randoms(use_true_random=True))
+def test_kotlin_with_pieces_cut_out(chance):
+    text = Text(damaged(KOTLIN, chance))
+    locator = KotlinLocator(text, Instructions(), trusted=True)
+    for line in range(1, len(text.lines) + 1):
+        wanted = Wanted(chance.choice(list(Kind)), chance.choice(["", "B", "A.drop", "A$1"]))
+        assert_inside(text, locator.locate(java_frame("A.f", line, file="A.kt"), wanted))
 
 
 numbers = st.integers(-1, 12)

@@ -108,7 +108,7 @@ def test_a_callee_that_takes_a_primitive_rules_its_argument_out(tmp_path):
         ("sink = new B();", "A.f", 3000, Kind.ALLOCATION, "B"),
         ("run(() -> new B());", "A.f", 3, Kind.ALLOCATION, "B"),
         ("long wide = i;", "A.f", 3, Kind.BOX, "long"),
-        ("other.call(i);", "A.f", 3, Kind.ALLOCATION, "int[]"),
+        ("sink = a;", "A.f", 3, Kind.ALLOCATION, "int[]"),
         ("map.size();", "A.f", 3, Kind.INDIRECT_CALL, "java.util.Map.get"),
     ],
 )
@@ -133,9 +133,9 @@ def test_a_syntax_error_elsewhere_loses_nothing(tmp_path):
     assert shown(sources, place_site(sources, site(Kind.ALLOCATION, "B", java_frame("A.f", 3)))) == "new B()"
 
 
-def test_endless_nesting_loses_only_its_place(tmp_path):
+def test_endless_nesting_gets_its_line(tmp_path):
     sources = in_method(tmp_path, f"sink = {'(' * 3000}new B(){')' * 3000};")
-    assert place_site(sources, site(Kind.ALLOCATION, "B", java_frame("A.f", 3))).span is None
+    assert place_site(sources, site(Kind.ALLOCATION, "B", java_frame("A.f", 3))).precision is Precision.LINE
 
 
 FUNCTIONS = """package p;
@@ -207,14 +207,14 @@ object Points:
 @pytest.mark.parametrize(
     ("file", "content", "line", "expected", "precision"),
     [
-        ("Points.kt", KOTLIN, 4, "return Point(i)", Precision.LINE),
+        ("Points.kt", KOTLIN, 4, "Point(i)", Precision.EXPRESSION),
         ("Points.kt", KOTLIN, 8, "grow", Precision.FUNCTION),
         ("Points.kt", KOTLIN, 7, "stale", Precision.LINE),
         ("Points.scala", SCALA, 5, "Point(i)", Precision.LINE),
         ("Points.scala", SCALA, 7, "stale", Precision.LINE),
     ],
 )
-def test_other_jvm_languages_get_their_line(tmp_path, file, content, line, expected, precision):
+def test_other_jvm_languages(tmp_path, file, content, line, expected, precision):
     sources = workspace(tmp_path, {f"src/{file}": content})
     place = place_site(
         sources, site(Kind.ALLOCATION, "Point", java_frame("demo.geo.Points$.grow", line, file=file))

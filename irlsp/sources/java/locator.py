@@ -2,135 +2,130 @@
 
 import re
 from functools import cached_property
-from pathlib import PurePath
 
-from irlsp.ir.frames import HostFrame, Method
+from tree_sitter import Node
+
+from irlsp.ir.frames import HostFrame, Method, Span
 from irlsp.sources.instructions import Instructions, Lines, essential
-from irlsp.sources.java.matching import callee_of, may_be_unwritten, test_for
+from irlsp.sources.java.changes import is_elsewhere, is_missing, is_out_of_place, is_spelled
+from irlsp.sources.java.choosing import Chooser
+from irlsp.sources.java.file import JavaFile
 from irlsp.sources.java.operations import Act, Operation
-from irlsp.sources.java.order import narrow
-from irlsp.sources.java.scopes import CLASS, Scope, Scopes
-from irlsp.sources.java.syntax import Syntax
-from irlsp.sources.java.types import Types
-from irlsp.sources.java.walk import operations_of
+from irlsp.sources.java.scopes import CLASS, Scope
+from irlsp.sources.java.syntax import is_annotated
 from irlsp.sources.place import Located, Outline, Precision, Wanted
 from irlsp.sources.text import Text
 
-_GENERATED = re.compile(r"<init>|<clinit>|\$?values|valueOf|access\$\d+|\$deserializeLambda\$")
-
-
-class _File:
-    def __init__(self, text: Text, name: str) -> None:
-        self.syntax = Syntax(text)
-        self.scopes = Scopes(self.syntax, PurePath(name).stem)
-        self._operations: dict[Scope, list[Operation]] = {}
-
-    @cached_property
-    def _types(self) -> Types:
-        return Types(self.syntax)
-
-    def operations(self, scope: Scope) -> list[Operation]:
-        if scope not in self._operations:
-            self._operations[scope] = [] if scope.name == CLASS else operations_of(scope.node, self._types)
-        return self._operations[scope]
-
-    def outline(self, scope: Scope) -> Outline:
-        header = self.syntax.span(*scope.header)
-        return Outline(header, header if scope.name == CLASS else self.syntax.span(scope.node, scope.node))
+_GENERATED = re.compile(r"<init>|<clinit>|values|valueOf")
+_SYNTHETIC = re.compile(r"(?!lambda\$).*\$.*")
+_OF_CALLS = (Act.CALL, Act.VARARGS)
+_BEFORE_ANY_TYPE = ("/", "package ", "import ")
 
 
 class _CompiledMethod:
     """One method's instructions, laid against its source."""
 
-    def __init__(self, file: _File, method: Method, seen: Lines) -> None:
+    def __init__(self, file: JavaFile, method: Method, instructions: Instructions) -> None:
         self._file = file
         self._method = method
-        self._seen = seen
-        wants = (wanted for line in seen.values() for each in line.values() for wanted in each)
-        self._called = {callee.name for wanted in wants if (callee := callee_of(wanted))}
-        self._narrowed: dict[tuple[Scope, int], dict[int, list[int]]] = {}
+        self._instructions = instructions
+        self._choosers: dict[Scope, Chooser] = {}
         self.written = file.scopes.of(method)
-        self.generated = [header for header in file.scopes.headers(method) if self._may_be_generated(header)]
 
-    def _may_be_generated(self, header: Scope) -> bool:
-        is_bridge = self._method.name in self._called
-        return (
-            is_bridge
-            or header.node.type == "record_declaration"
-            or bool(_GENERATED.fullmatch(self._method.name))
-        )
+    @cached_property
+    def _seen(self) -> Lines:
+        return self._instructions.lines(self._method)
+
+    @cached_property
+    def _compiled(self) -> Lines:
+        return self._instructions.lines(self._method, with_samples=False)
+
+    def chooser(self, scope: Scope) -> Chooser:
+        if scope not in self._choosers:
+            self._choosers[scope] = Chooser(self._file, scope, self._seen)
+        return self._choosers[scope]
 
     def covering(self, line: int) -> list[Scope]:
         """Where several lambdas share the line, those that have all that the compiled one does."""
-        scopes = [scope for scope in self.written if scope.covers(line)]
+        scopes = [scope for scope in self.written if line in scope.lines]
         if len(scopes) > 1:
             scopes = [scope for scope in scopes if self._explains_all(scope)] or scopes
             scopes = [scope for scope in scopes if scope.node.type != "method_reference"] or scopes
-        return scopes or [header for header in self.generated if header.covers(line)]
+        return scopes or self.generated(line)
+
+    def generated(self, line: int | None) -> list[Scope]:
+        """The header of its class, if a compiler may have written the method and given it this line."""
+        headers = self._file.scopes.headers(self._method.holder)
+        own = [each for each in headers if line is None or line in each.lines]
+        if line is not None and self._is_generated_anywhere(line):
+            return own or headers[:1]
+        callees = (each.callee for line in self._seen.values() for wants in line.values() for each in wants)
+        is_bridge = any(callee and callee.name == self._method.name for callee in callees)
+        if is_bridge or _GENERATED.fullmatch(self._method.name) or _SYNTHETIC.match(self._method.name):
+            return own
+        return [
+            each
+            for each in own
+            if each.node.type == "record_declaration" or (not self.written and is_annotated(each.node))
+        ]
+
+    def _is_generated_anywhere(self, line: int) -> bool:
+        code = self._file.text.line(line).lstrip()
+        if line == 1 and (not code or code.startswith(_BEFORE_ANY_TYPE)):
+            return True  # Eclipse's compiler gives this line to what has none.
+        if self._file.is_rewritten and (
+            "@" in code or self._file.scopes.is_on_field(self._method.holder, line)
+        ):
+            return True
+        is_switch_table = self._method.name == "<clinit>" and self._method.holder.rpartition("$")[2].isdigit()
+        return not self.written and (is_switch_table or bool(_SYNTHETIC.match(self._method.name)))
 
     def _explains_all(self, scope: Scope) -> bool:
         return all(
-            self._choices(scope, line, wants) or any(map(may_be_unwritten, wants))
-            for line, instructions in self._seen.items()
-            for wants in instructions.values()
+            line in scope.lines and not any(self._lacks([scope], line, wants) for wants in by_index.values())
+            for line, by_index in self._seen.items()
         )
+
+    def _lacks(self, scopes: list[Scope], line: int, wants: list[Wanted]) -> bool:
+        return all(
+            not is_spelled(self._file, line, each) and self._is_missing(scopes, line, each) for each in wants
+        )
+
+    def lacks(self, scopes: list[Scope], line: int, bci: int, wanted: Wanted) -> bool:
+        """A chain may have a frame that is no call, such as that of a method reference, so others count."""
+        others = self._seen.get(line, {}).get(bci, []) if bci >= 0 else []
+        wants = [each for each in others if each != Wanted()]
+        return all(self._is_missing(scopes, line, each) for each in (wanted, *wants))
+
+    def _is_missing(self, scopes: list[Scope], line: int, wanted: Wanted) -> bool:
+        def has(lines: Lines) -> bool:
+            return any(wanted in wants for wants in lines.get(line, {}).values())
+
+        sampled = self._method in self._instructions.sampled and has(self._seen) and not has(self._compiled)
+        return is_missing(self._file, scopes, line, wanted, sampled=sampled)
 
     @cached_property
     def has_moved(self) -> bool:
         """A line may have the right kind of expression by chance, but then the method's other lines don't."""
-        for line, instructions in self._seen.items():
+        for line, by_index in self._seen.items():
             scopes = self.covering(line)
-            if not scopes or (
-                max(instructions) >= 0 and all(line < scope.first_code_line for scope in scopes)
-            ):
+            if scopes and scopes[0].name == CLASS:
+                continue
+            if is_out_of_place(self._file, scopes, line, self._seen):
                 return True
-            if any(self._is_elsewhere(scopes, line, wants) for wants in instructions.values()):
-                return True
+            for wants in by_index.values():
+                if self._lacks(scopes, line, wants) and any(
+                    is_elsewhere(self._file, scopes, w) for w in wants
+                ):
+                    return True
         return False
 
-    def _is_elsewhere(self, scopes: list[Scope], line: int, wants: list[Wanted]) -> bool:
-        if any(map(may_be_unwritten, wants)) or any(self._choices(scope, line, wants) for scope in scopes):
-            return False
-        return any(
-            operation.name and test_for(wanted, set())(operation)
-            for wanted in wants
-            for scope in scopes
-            for operation in self._file.operations(scope)
-            if operation.act in ((Act.CALL,) if callee_of(wanted) else (Act.NEW, Act.ARRAY))
+    def fits(self) -> bool:
+        return not self.has_moved and not any(
+            self._lacks(self.covering(line), line, wants) and not self._file.is_rewritten
+            for line, by_index in self._seen.items()
+            for wants in by_index.values()
         )
-
-    def sources(self, scope: Scope, line: int, bci: int, wanted: Wanted) -> list[Operation]:
-        """The operations that an instruction may have come from."""
-        own = self._choices(scope, line, [wanted])
-        if len(own) > 1:
-            allowed = self._narrow(scope, line).get(bci, own)
-            own = [index for index in own if index in allowed] or own
-        found = [self._file.operations(scope)[index] for index in own]
-        return [operation for operation in found if operation.likely] or found
-
-    def _narrow(self, scope: Scope, line: int) -> dict[int, list[int]]:
-        if (scope, line) not in self._narrowed:
-            operations = self._file.operations(scope)
-            near = {each for operation in operations if line in operation.lines for each in operation.lines}
-            choices, descriptors = {}, {}
-            for each in near:
-                for bci, wants in self._seen.get(each, {}).items():
-                    if bci >= 0 and (indexes := self._choices(scope, each, wants)):
-                        choices[bci] = indexes
-                        descriptors[bci] = max(
-                            wanted.callee.descriptor if wanted.callee else "" for wanted in wants
-                        )
-            self._narrowed[scope, line] = narrow(choices, operations, descriptors)
-        return self._narrowed[scope, line]
-
-    def _choices(self, scope: Scope, line: int, wants: list[Wanted]) -> list[int]:
-        """The indexes of the operations on the line that fit all that is known of an instruction."""
-        on_line = [
-            (index, each) for index, each in enumerate(self._file.operations(scope)) if line in each.lines
-        ]
-        tests = (test_for(wanted, self._called) for wanted in wants)
-        fitting = [{index for index, each in on_line if test(each)} for test in tests]
-        return sorted(set.intersection(*filter(None, fitting))) if any(fitting) else []
 
 
 class JavaLocator:
@@ -143,13 +138,9 @@ class JavaLocator:
         self._trusted = trusted
         self._methods: dict[Method, _CompiledMethod] = {}
 
-    @cached_property
-    def _file(self) -> _File:
-        return _File(self._text, self._file_name)
-
     def misfits(self) -> int:
         """How many of the run's methods don't fit this text."""
-        return sum(self._compiled(method).has_moved for method in self._instructions.methods())
+        return sum(not self._compiled(method).fits() for method in self._instructions.methods())
 
     def locate_function(self, frame: HostFrame) -> Located | None:
         compiled = self._compiled(frame.method)
@@ -160,40 +151,68 @@ class JavaLocator:
         if len(scopes) > 1:
             scopes = [scope for scope in scopes if scope.takes_exactly(frame.method)] or scopes
         if len(scopes) != 1 and frame.line is None:
-            scopes = compiled.generated
+            scopes = compiled.generated(None)
         if len(scopes) == 1:
             return Located.on(self._file.outline(scopes[0]))
-        span = self._text.line_span(frame.line) if scopes and frame.line else None
+        span = self._line(frame.line) if frame.line and (scopes or self._is_unchecked(compiled)) else None
         return Located.on(Outline(span, span)) if span else None
 
     def locate(self, frame: HostFrame, wanted: Wanted) -> Located | None:
-        located = self._locate(frame, essential(wanted))
-        if located is None and self._trusted and frame.line and (span := self._text.line_span(frame.line)):
-            return Located(span, Precision.LINE)
-        return located
-
-    def _locate(self, frame: HostFrame, wanted: Wanted) -> Located | None:
-        line = frame.line
+        """None where the text is seen to have changed."""
+        line, wanted = frame.line, essential(wanted)
         if line is None:
             return self.locate_function(frame)
         compiled = self._compiled(frame.method)
         scopes = compiled.covering(line)
-        if not scopes or (not self._trusted and compiled.has_moved):
+        if not self._is_unchecked(compiled) and self._has_changed(compiled, scopes, line, frame.bci, wanted):
             return None
-        if scopes[0].name == CLASS:
+        if scopes and scopes[0].name == CLASS:
             return Located.on(self._file.outline(scopes[0]))
-        found = {
-            each.shown: scope for scope in scopes for each in compiled.sources(scope, line, frame.bci, wanted)
-        }
-        if len(found) == 1:
-            [(shown, scope)] = found.items()
-            return Located(self._file.syntax.span(*shown), Precision.EXPRESSION, self._file.outline(scope))
-        span = self._text.line_span(line)
-        if span is None or self._file.syntax.in_comment(span) or not (found or may_be_unwritten(wanted)):
+        for_scope = {scope: compiled.chooser(scope).sources(line, frame.bci, wanted) for scope in scopes}
+        found = [(scope, operations) for scope, operations in for_scope.items() if operations]
+        if len(found) == 1 and (shown := _one_expression(found[0][1])):
+            return Located(
+                self._file.tree.span(*shown), Precision.EXPRESSION, self._file.outline(found[0][0])
+            )
+        span = self._line(line)
+        if span is None:
             return None
-        return Located(span, Precision.LINE, self._file.outline(scopes[0]))
+        return Located(span, Precision.LINE, self._file.outline(scopes[0]) if scopes else None)
+
+    def _is_unchecked(self, compiled: _CompiledMethod) -> bool:
+        """A method that is not found may be in a part that the grammar can't parse."""
+        return self._trusted or (not compiled.written and self._file.tree.root.has_error)
+
+    def _has_changed(
+        self, compiled: _CompiledMethod, scopes: list[Scope], line: int, bci: int, wanted: Wanted
+    ) -> bool:
+        if not scopes or compiled.has_moved:
+            return True
+        if scopes[0].name == CLASS:
+            return False
+        return not self._file.has_code(line) or (
+            compiled.lacks(scopes, line, bci, wanted) and not self._file.is_rewritten
+        )
+
+    def _line(self, line: int) -> Span | None:
+        is_blank_but_sure = self._trusted and 1 <= line <= len(self._text.lines)
+        return self._text.line_span(line) or (Span(line, 1, line, 1) if is_blank_but_sure else None)
+
+    @cached_property
+    def _file(self) -> JavaFile:
+        return JavaFile(self._text, self._file_name)
 
     def _compiled(self, method: Method) -> _CompiledMethod:
         if method not in self._methods:
-            self._methods[method] = _CompiledMethod(self._file, method, self._instructions.lines(method))
+            self._methods[method] = _CompiledMethod(self._file, method, self._instructions)
         return self._methods[method]
+
+
+def _one_expression(operations: list[Operation]) -> tuple[Node, Node] | None:
+    """Calls of one chain that can't be told apart are underlined together."""
+    first, last = operations[0], operations[-1]
+    if len({each.shown for each in operations}) == 1:
+        return first.shown
+    if all(each.act in _OF_CALLS and each.node.start_byte == last.node.start_byte for each in operations):
+        return first.shown[0], last.shown[1]
+    return None

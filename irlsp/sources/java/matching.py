@@ -1,139 +1,149 @@
-"""Which of a method's operations an instruction came from."""
+"""Which operations an instruction may have come from. Every `Wanted` here is `essential`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterable
+from functools import lru_cache
+
+from msgspec import Struct
 
 from irlsp.ir.frames import Method
+from irlsp.ir.hidden_classes import is_lambda
 from irlsp.ir.sites import Kind
-from irlsp.sources.java.operations import ANONYMOUS, Act, Operation
-from irlsp.sources.java.syntax import receiver_name
+from irlsp.sources.instructions import LINKAGE
+from irlsp.sources.java.operations import ANONYMOUS, INFERRED, Act, Operation
 from irlsp.sources.java.types import PRIMITIVE_OF
 from irlsp.sources.place import Wanted
 
-Test = Callable[[Operation], bool]
+_Named = tuple[Act, str]
+"""An empty name stands for any."""
 
-_CALLS = (Kind.INDIRECT_CALL, Kind.DIRECT_CALL, Kind.INLINED_CALL)
-_ALLOCATIONS = (Kind.ALLOCATION, Kind.REMOVED_ALLOCATION)
-_BOXES = (Kind.BOX, Kind.REMOVED_BOX)
+_ANY_CALL, _LAMBDA, _CONCAT, _SWITCH = ((act, "") for act in (Act.CALL, Act.LAMBDA, Act.CONCAT, Act.SWITCH))
 _BUILDERS = ("StringBuilder", "StringBuffer")
 # Compilers replace these calls, so their allocations seem to be the caller's.
-_INTRINSICS = re.compile(r"clone|copyOf(Range)?|new(Instance|Array)|allocate\w*|toString")
-# Calls that javac adds wherever it needs them.
+_INTRINSICS = ("clone", "copyOf", "copyOfRange", "newInstance", "newArray", "allocateInstance", "toString")
+# The methods of the JDK's functional interfaces, and of reflection and handles.
+_FUNCTIONAL = (
+    *(verb + type_ for verb in ("applyAs", "getAs") for type_ in ("Int", "Long", "Double", "Boolean")),
+    *("apply", "accept", "test", "get", "run", "call", "compare", "invoke", "invokeExact"),
+)
+# Calls that a compiler or the VM adds wherever it needs them.
 _UNWRITTEN = re.compile(
     r"(boolean|byte|char|short|int|long|float|double)Value|requireNonNull|getClass|addSuppressed"
-    r"|desiredAssertionStatus|access\$.*|\$.*"
+    r"|desiredAssertionStatus|ordinal|close|<clinit>|loadClass|(?!lambda\$).*\$.*"
 )
-_SWITCH_CLASSES = ("MatchException", "IncompatibleClassChangeError")
+_UNWRITTEN_CLASSES = ("MatchException", "IncompatibleClassChangeError", ".MethodHandleNatives")
 
 
-def callee_of(wanted: Wanted) -> Method | None:
-    if wanted.callee is None and wanted.kind in _CALLS and wanted.subject:
-        holder, _, name = wanted.subject.rpartition(".")
-        return Method(holder, name)
-    return wanted.callee
+class Pattern(Struct, frozen=True):
+    exact: frozenset[_Named]
+    loose: tuple[frozenset[_Named], ...]
+    """What it may be if frames are missing from its stack, likeliest first."""
+    needs_types: bool
+    spelled: str
+    """What the source must spell out for it, if anything: `put(` or `new Point`."""
+    may_be_unwritten: bool
+    """A line can have this work without an operation that shows it."""
 
 
-def may_be_unwritten(wanted: Wanted) -> bool:
-    """Whether a line can have this work without an operation that shows it."""
-    if callee := callee_of(wanted):
-        unwritten = _UNWRITTEN.fullmatch(callee.name) or callee.holder.endswith(_SWITCH_CLASSES)
-        return bool(unwritten) or (callee.name == "toString" and callee.holder.endswith("Throwable"))
-    named = (*_CALLS, *_ALLOCATIONS, *_BOXES, Kind.LOCK, Kind.REMOVED_LOCK)
-    return wanted.kind not in named or wanted.subject.endswith(_SWITCH_CLASSES)
+def fits(operation: Operation, named: frozenset[_Named]) -> bool:
+    act = operation.act
+    if not operation.name:
+        return any(act is each for each, _ in named)
+    return (act, operation.name) in named or (act, "") in named
 
 
-def test_for(wanted: Wanted, called: set[str]) -> Test:
-    """`called` names the methods that the dump shows this one to call."""
-    if callee := callee_of(wanted):
-        return _call_test(callee, wanted)
-    if wanted.kind in _CALLS:
-        return _named(Act.CALL, "")
-    if wanted.kind in _ALLOCATIONS:
-        return _allocation_test(wanted.subject, called)
-    if wanted.kind in _BOXES:
-        return _box_test(wanted.subject)
-    if wanted.kind in (Kind.LOCK, Kind.REMOVED_LOCK):
-        return _named(Act.LOCK, "")
-    return _either()
+@lru_cache(maxsize=2**14)
+def pattern_of(wanted: Wanted) -> Pattern:
+    callee = wanted.callee
+    exact = frozenset(_call(callee, wanted) if callee else _own_work(wanted))
+    if callee:
+        unwritten = bool(_UNWRITTEN.fullmatch(callee.name)) or callee.holder.endswith(_UNWRITTEN_CLASSES)
+        unwritten |= callee.name == "toString" and callee.holder.endswith("Throwable")
+        spelled = f"new {class_name(callee.holder)}" if callee.name == "<init>" else f"{callee.name}("
+    else:
+        unwritten = wanted.kind is None or wanted.subject.endswith(_UNWRITTEN_CLASSES)
+        is_new = wanted.kind is Kind.ALLOCATION and wanted.subject
+        spelled = f"new {class_name(wanted.subject.rstrip('[]'))}" if is_new else ""
+    needs_types = any(act in INFERRED for act, _ in exact)
+    return Pattern(exact, _loose(wanted), needs_types, spelled, unwritten)
 
 
-def _call_test(callee: Method, wanted: Wanted) -> Test:
-    class_name = _class_name(callee.holder)
-    if "$$Lambda" in callee.holder and callee.name in ("<init>", "get$Lambda"):
-        return _named(Act.LAMBDA, "")
-    if callee.holder.startswith(("java.lang.invoke.", "java.lang.StringConcatHelper", "java.lang.String$$")):
-        return _dynamic_test(callee, wanted)
+def class_name(binary_name: str) -> str:
+    """As the source writes it after `new`."""
+    name = binary_name.rpartition(".")[2].rpartition("$")[2]
+    return ANONYMOUS if name.isdigit() else name.lstrip("0123456789")
+
+
+def _loose(wanted: Wanted) -> tuple[frozenset[_Named], ...]:
+    callee = wanted.callee
+    if callee is None and wanted.kind not in (Kind.ALLOCATION, Kind.BOX):
+        return ()
+    calls = frozenset((Act.CALL, name) for name in _FUNCTIONAL), frozenset([_ANY_CALL])
+    makes_text = callee and (callee.name == "toString" or callee.holder.startswith(("java.lang.", "jdk.")))
+    # A call that was inlined and folded away may be missing too, also a constructor's.
+    rest = frozenset([(Act.CONSTRUCT, "")]), frozenset([_CONCAT, _SWITCH])
+    return (frozenset([_CONCAT]), *calls, *rest) if makes_text else (*calls, *rest)
+
+
+def _own_work(wanted: Wanted) -> Iterable[_Named]:
+    match wanted.kind:
+        case Kind.DIRECT_CALL:
+            return [_ANY_CALL]
+        case Kind.ALLOCATION:
+            return _allocation(wanted.subject)
+        case Kind.BOX:
+            return [(Act.BOX, wanted.subject)]
+        case Kind.LOCK:
+            return [(Act.LOCK, "")]
+    return []
+
+
+def _call(callee: Method, wanted: Wanted) -> Iterable[_Named]:
+    holder = class_name(callee.holder)
+    if is_lambda(callee.holder) and callee.name in ("<init>", "get$Lambda"):
+        return [_LAMBDA]
+    if callee.holder.startswith(LINKAGE):
+        return _linked(callee, wanted)
     if callee.name.startswith("lambda$"):
-        return _named(Act.CALL, "")
-    if callee.name == "valueOf" and callee.holder == f"java.lang.{class_name}" and class_name in PRIMITIVE_OF:
-        return _box_test(PRIMITIVE_OF[class_name])
-    act, name = (Act.CONSTRUCT, class_name) if callee.name == "<init>" else (Act.CALL, callee.name)
-    written = _either(_named(act, name), _named(Act.REFERENCE, name))
-    if "$$Lambda" in callee.holder:  # Either it is called here, or its work is put where it was written.
-        return _either(written, _named(Act.REFERENCE, ""))
-    if class_name in _BUILDERS or (class_name, callee.name) == ("String", "valueOf"):
-        return _either(written, _named(Act.CONCAT, ""))
-    if callee.name in ("hashCode", "equals", "ordinal"):
-        return _either(written, _named(Act.SWITCH, ""))
+        return [_ANY_CALL]
+    is_wrapper = callee.holder == f"java.lang.{holder}" and holder in PRIMITIVE_OF
+    if is_wrapper and callee.name == "valueOf" and not callee.descriptor.startswith("(Ljava/lang/String;"):
+        return [(Act.BOX, PRIMITIVE_OF[holder])]
+    act, name = (Act.CONSTRUCT, holder) if callee.name == "<init>" else (Act.CALL, callee.name)
+    written = [(act, name), (Act.REFERENCE, name)]
+    if is_lambda(callee.holder):  # Either it is called here, or its work is put where it was written.
+        return [*written, (Act.REFERENCE, "")]
+    if holder in _BUILDERS or (holder, callee.name) == ("String", "valueOf"):
+        return [*written, _CONCAT]
+    if callee.name in ("hashCode", "equals", "ordinal") or callee.name.startswith("$SWITCH_TABLE$"):
+        return [*written, _SWITCH]
     return written
 
 
-def _dynamic_test(callee: Method, wanted: Wanted) -> Test:
+def _linked(callee: Method, wanted: Wanted) -> Iterable[_Named]:
     """An `invokedynamic`, or a call of a method handle or variable handle."""
-    if "$$Lambda" in wanted.subject and wanted.kind in _ALLOCATIONS:
-        return _named(Act.LAMBDA, "")
+    if is_lambda(wanted.subject):
+        return [_LAMBDA]
     if callee.name.startswith("guard_") or callee.name.endswith("_MT"):
-        return _named(Act.CALL, "")
-    tests = [_named(Act.CONCAT, ""), _named(Act.SWITCH, ""), _named(Act.CALL, callee.name)]
+        return [_ANY_CALL]
+    if "StringConcat" in callee.holder:
+        return [_CONCAT]
+    found = [_CONCAT, _SWITCH, (Act.CALL, callee.name)]
     # Graal has no type for a lambda that it removed.
-    if wanted.kind not in (*_ALLOCATIONS, *_BOXES) or wanted.subject in ("", "java.lang.Object"):
-        tests.append(_named(Act.LAMBDA, ""))
-    return _either(*tests)
+    return [*found, _LAMBDA] if wanted.subject in ("", "java.lang.Object") else found
 
 
-def _allocation_test(subject: str, called: set[str]) -> Test:
-    if "$$Lambda" in subject:
-        return _named(Act.LAMBDA, "")
-    name = _class_name(subject.rstrip("[]"))
-
-    def intrinsic(operation: Operation) -> bool:
-        return operation.act is Act.CALL and bool(_INTRINSICS.fullmatch(operation.name))
-
-    def varargs(operation: Operation) -> bool:
-        # Any call may be one, so a line that has merely moved would pass without this proof.
-        return operation.act is Act.VARARGS and (operation.likely or operation.name in called)
-
-    tests: list[Test] = [intrinsic, _named(Act.REFERENCE, name)]
-    if subject.endswith("[]") or not subject:
-        tests += [_named(Act.ARRAY, name), varargs]
-    if not subject.endswith("[]"):
-        tests.append(_named(Act.NEW, name))
+def _allocation(subject: str) -> Iterable[_Named]:
+    if is_lambda(subject):
+        return [_LAMBDA]
+    name, is_array = class_name(subject.rstrip("[]")), subject.endswith("[]")
+    found = [(Act.REFERENCE, name), *((Act.CALL, each) for each in _INTRINSICS)]
+    if is_array or not subject:
+        found += [(Act.ARRAY, name), (Act.VARARGS, "")]
+    if not is_array:
+        found.append((Act.NEW, name))
     if name in (*_BUILDERS, "String", "byte"):
-        tests.append(_named(Act.CONCAT, ""))
-    if name in PRIMITIVE_OF and not subject.endswith("[]"):
-        tests.append(_box_test(PRIMITIVE_OF[name]))
-    return _either(*tests)
-
-
-def _box_test(primitive: str) -> Test:
-    def written_out(operation: Operation) -> bool:
-        call = operation.subject if (operation.act, operation.name) == (Act.CALL, "valueOf") else None
-        return call is not None and PRIMITIVE_OF.get(receiver_name(call)) == primitive
-
-    return _either(_named(Act.BOX, primitive), written_out)
-
-
-def _named(act: Act, name: str) -> Test:
-    return lambda operation: (
-        operation.act is act and (operation.name == name or not operation.name or not name)
-    )
-
-
-def _either(*tests: Test) -> Test:
-    return lambda operation: any(test(operation) for test in tests)
-
-
-def _class_name(binary_name: str) -> str:
-    """As the source writes it after `new`."""
-    name = re.split(r"[.$]", binary_name)[-1]
-    return ANONYMOUS if name.isdigit() else name.lstrip("0123456789")
+        found.append(_CONCAT)
+    if name in PRIMITIVE_OF and not is_array:
+        found.append((Act.BOX, PRIMITIVE_OF[name]))
+    return found

@@ -1,20 +1,21 @@
 """One thing that Java source makes the bytecode do."""
 
-from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 
+from msgspec import Struct
 from tree_sitter import Node
 
-from irlsp.sources.java.syntax import child_of_type, first_line, lines_of, part
+from irlsp.sources.java.syntax import child_of_type, lines_of, part
+from irlsp.sources.tree import first_line
 
 
-class Act(Enum):
+class Act(IntEnum):
     """`Operation.name` is named after each. It is empty where the source doesn't tell."""
 
     NEW = auto()  # the class, or `ANONYMOUS`
     CONSTRUCT = auto()  # the same
     ARRAY = auto()  # the element type
-    VARARGS = auto()  # the method
+    VARARGS = auto()  # the method, or the class that is constructed
     CALL = auto()  # the method
     BOX = auto()  # the primitive
     LAMBDA = auto()
@@ -27,21 +28,30 @@ class Act(Enum):
 ANONYMOUS = "<anonymous>"
 
 
-@dataclass(frozen=True, slots=True)
-class Operation:
+INFERRED = frozenset({Act.VARARGS, Act.BOX, Act.LAMBDA, Act.CONCAT})
+"""It takes the types of expressions to tell whether these are there."""
+
+
+class Operation(Struct, frozen=True):
     act: Act
     name: str
-    shown: tuple[Node, Node]
-    """The first and last node to underline."""
+    node: Node
     lines: range
     """Those that a compiler may give its instruction."""
     likely: bool = True
     """False for what is there only with types or captures that the file doesn't show."""
     subject: Node | None = None
     """The expression that is called or boxed."""
+    last: Node | None = None
+    """Where the underline ends, if it is not the usual part of `node`."""
+
+    @property
+    def shown(self) -> tuple[Node, Node]:
+        """The first and last node to underline."""
+        return (self.node, self.last) if self.last else _shown_part(self.node)
 
 
-def shown_part(node: Node) -> tuple[Node, Node]:
+def _shown_part(node: Node) -> tuple[Node, Node]:
     """Leaves out the calls that a chain made before, and bodies that run over several lines."""
     first = last = node
     arguments = node.child_by_field_name("arguments")

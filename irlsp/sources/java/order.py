@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from irlsp.ir.frames import parameter_types
 from irlsp.sources.java.operations import Act, Operation
-from irlsp.sources.java.syntax import parts
 from irlsp.sources.java.types import is_primitive
+from irlsp.sources.tree import parts
 
 # In bytes of bytecode.
 _BOX_LENGTH = 3

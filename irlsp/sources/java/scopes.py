@@ -1,25 +1,25 @@
 """The pieces of source that javac makes each method from."""
 
 import re
-from dataclasses import dataclass
+from functools import cached_property
 
 from tree_sitter import Node
 
 from irlsp.ir.frames import PRIMITIVES, Method, parameter_types
 from irlsp.sources.java.syntax import (
     TYPE_BODIES,
-    Syntax,
+    TYPES,
     child_of_type,
+    descendants,
     enclosing,
-    first_line,
-    last_line,
+    members,
     modifier,
     name_of,
     parameter_type,
     parameters,
     part,
-    parts,
 )
+from irlsp.sources.tree import Tree, first_line, last_line, parts
 
 LAMBDA = "lambda$"
 CLASS = "<class>"
@@ -37,24 +37,30 @@ _MEMBERS = (
 _FUNCTIONS = ("lambda_expression", "method_reference")
 
 
-@dataclass(frozen=True, slots=True)
 class Scope:
-    holder: str
-    """The binary name without its package and numbers: `Outer$` for `demo.Outer$1`."""
-    name: str
-    node: Node
-    header: tuple[Node, Node]
-    """The first and last node of what a lens sits on."""
+    def __init__(self, name: str, node: Node) -> None:
+        self.name = name
+        self.node = node
+        body = child_of_type(node, *TYPE_BODIES) if name == CLASS else None
+        self.lines = range(first_line(node), (first_line(body) if body else last_line(node)) + 1)
 
-    def covers(self, line: int) -> bool:
-        body = child_of_type(self.node, *TYPE_BODIES) if self.name == CLASS else None
-        return first_line(self.node) <= line <= (first_line(body) if body else last_line(self.node))
+    @property
+    def header(self) -> tuple[Node, Node]:
+        """The first and last node of what a lens sits on."""
+        node = self.node
+        if self.name == LAMBDA:
+            return node, child_of_type(node, "->") or node
+        named = node.child_by_field_name("declarator") or node
+        name = named.child_by_field_name("name") or (
+            part(node, "type") if self.name == CLASS else node.children[0]
+        )
+        return name, name
 
     @property
     def is_constructor(self) -> bool:
         return self.node.type.endswith("constructor_declaration")
 
-    @property
+    @cached_property
     def first_code_line(self) -> int:
         """No instruction has an earlier line."""
         body = parts(self.node.child_by_field_name("body")) if self.node.type == "method_declaration" else []
@@ -76,40 +82,75 @@ class Scope:
 
 
 class Scopes:
-    def __init__(self, syntax: Syntax, file_stem: str) -> None:
+    """Searching the whole tree is slow, so that is done only for lambdas and local classes."""
+
+    def __init__(self, tree: Tree, file_stem: str) -> None:
+        self._root = tree.root
         self._stem = file_stem
-        self._compact = child_of_type(syntax.root, "method_declaration") is not None
-        self._by_name: dict[tuple[str, str], list[Scope]] = {}
-        for node in syntax.all(*_MEMBERS, *_FUNCTIONS, *TYPE_BODIES):
-            for scope in self._scopes(node):
-                self._by_name.setdefault((scope.holder, scope.name), []).append(scope)
+        self._compact = child_of_type(tree.root, "method_declaration") is not None
+        self._members: dict[str, dict[str, list[Scope]]] = {}
 
     def of(self, method: Method) -> list[Scope]:
-        name = LAMBDA if method.name.startswith(LAMBDA) else method.name
-        named = self._by_name.get((unnumbered(method.holder), name), [])
-        return [scope for scope in named if _is_written_in(scope, method) and scope.takes(method)]
+        holder = unnumbered(method.holder)
+        if method.name.startswith(LAMBDA):
+            named = [scope for scope in self._lambdas.get(holder, []) if _is_written_in(scope, method)]
+        else:
+            named = self._members_of(method.holder).get(method.name, [])
+        return [scope for scope in named if scope.takes(method)]
 
-    def headers(self, method: Method) -> list[Scope]:
-        return self._by_name.get((unnumbered(method.holder), CLASS), [])
+    def headers(self, holder: str) -> list[Scope]:
+        """Of the class, or else of the nearest one around it that is written."""
+        while not (found := self._members_of(holder).get(CLASS, [])) and "$" in holder:
+            holder = holder.rpartition("$")[0]
+        return found
 
-    def _scopes(self, node: Node) -> list[Scope]:
-        if node.type in TYPE_BODIES:
-            owner = node.parent or node
-            name = owner.child_by_field_name("name") or part(owner, "type")
-            holder = self._holder(node)
-            blocks = [
-                each
-                for each in parts(child_of_type(node, "enum_body_declarations") or node)
-                if each.type == "block"
-            ]
-            initializers = [Scope(holder, "<init>", block, (block.children[0],) * 2) for block in blocks]
-            return [Scope(holder, CLASS, owner, (name, name)), *initializers]
-        holder = self._holder(enclosing(node, *TYPE_BODIES))
-        if node.type in _FUNCTIONS:
-            return [Scope(holder, LAMBDA, node, (node, child_of_type(node, "->") or node))]
-        named = node.child_by_field_name("declarator") or node
-        name = named.child_by_field_name("name") or node.children[0]
-        return [Scope(holder, _member_name(node), node, (name, name))]
+    def is_on_field(self, holder: str, line: int) -> bool:
+        found = self._members_of(holder)
+        scopes = (*found.get("<init>", []), *found.get("<clinit>", []))
+        return any(line in scope.lines and scope.node.type == "field_declaration" for scope in scopes)
+
+    def _members_of(self, holder: str) -> dict[str, list[Scope]]:
+        """By the names of the methods that they are part of."""
+        if holder not in self._members:
+            found = self._members[holder] = {}
+            name = unnumbered(holder)
+            is_local = name != holder.rpartition(".")[2]
+            for body in (not is_local and self._member_types.get(name)) or self._all_types.get(name, []):
+                if owner := body.parent:
+                    found.setdefault(CLASS, []).append(Scope(CLASS, owner))
+                for member in members(body):
+                    if member.type in _MEMBERS or member.type == "block":
+                        scope = Scope(_member_name(member), member)
+                        found.setdefault(scope.name, []).append(scope)
+        return self._members[holder]
+
+    @cached_property
+    def _member_types(self) -> dict[str, list[Node]]:
+        """The bodies of the types that are not in a method."""
+        found: dict[str, list[Node]] = {self._stem: [self._root]} if self._compact else {}
+        pending = [(f"{self._stem}$" if self._compact else "", self._root)]
+        while pending:
+            outer, body = pending.pop()
+            for member in members(body):
+                if member.type in TYPES:
+                    name, inner = unnumbered(outer + name_of(member)), part(member, "body")
+                    found.setdefault(name, []).append(inner)
+                    pending.append((f"{name}$", inner))
+        return found
+
+    @cached_property
+    def _all_types(self) -> dict[str, list[Node]]:
+        found: dict[str, list[Node]] = {}
+        for body in descendants(self._root, *TYPE_BODIES):
+            found.setdefault(self._holder(body), []).append(body)
+        return found
+
+    @cached_property
+    def _lambdas(self) -> dict[str, list[Scope]]:
+        found: dict[str, list[Scope]] = {}
+        for node in descendants(self._root, *_FUNCTIONS):
+            found.setdefault(self._holder(enclosing(node, *TYPE_BODIES)), []).append(Scope(LAMBDA, node))
+        return found
 
     def _holder(self, body: Node | None) -> str:
         if body is None or body.parent is None:
@@ -121,6 +162,7 @@ class Scopes:
 
 
 def unnumbered(holder: str) -> str:
+    """The binary name without its package and numbers: `Outer$` for `demo.Outer$1`."""
     return re.sub(r"\$\d+", "$", holder.rpartition(".")[2])
 
 

@@ -1,60 +1,43 @@
-"""A parsed Java file, and small questions about its nodes."""
+"""Small questions about the nodes of a parsed Java file."""
 
 from functools import cache
 
 import tree_sitter_java
-from tree_sitter import Language, Node, Parser, Query, QueryCursor
+from tree_sitter import Language, Node, Query, QueryCursor
 
-from irlsp.ir.frames import Span
-from irlsp.sources.text import Text
+from irlsp.sources.tree import first_line, last_line, parts, source
 
-_JAVA = Language(tree_sitter_java.language())
+JAVA = Language(tree_sitter_java.language())
 
+TYPES = (
+    "class_declaration",
+    "interface_declaration",
+    "enum_declaration",
+    "record_declaration",
+    "annotation_type_declaration",
+)
 TYPE_BODIES = ("class_body", "interface_body", "enum_body", "annotation_type_body")
 
 
-class Syntax:
-    def __init__(self, text: Text) -> None:
-        self.text = text
-        self.root = Parser(_JAVA).parse("\n".join(text.lines).encode(errors="replace")).root_node
+def descendants(node: Node, *types: str) -> list[Node]:
+    found = QueryCursor(_query(types)).captures(node).get("node", [])
+    return sorted(found, key=lambda each: each.start_byte)
 
-    def all(self, *types: str) -> list[Node]:
-        found = QueryCursor(_query(types)).captures(self.root).get("node", [])
-        return sorted(found, key=lambda node: node.start_byte)
 
-    def span(self, first: Node, last: Node) -> Span:
-        (row, start), (end_row, end) = first.start_point, last.end_point
-        return Span(
-            row + 1,
-            self.text.from_units(row + 1, start, "utf-8"),
-            end_row + 1,
-            self.text.from_units(end_row + 1, end, "utf-8"),
-        )
-
-    def in_comment(self, span: Span) -> bool:
-        start = span.line - 1, self.text.to_units(span.line, span.column, "utf-8")
-        end = span.end_line - 1, self.text.to_units(span.end_line, span.end_column, "utf-8")
-        node = self.root.descendant_for_point_range(start, end)
-        return node is not None and node.type.endswith("comment")
+def members(body: Node) -> list[Node]:
+    """Of a type's body, or of a compact source file."""
+    found = parts(body)
+    return [*found[:-1], *parts(found[-1])] if found and found[-1].type == "enum_body_declarations" else found
 
 
 @cache
 def _query(types: tuple[str, ...]) -> Query:
-    return Query(_JAVA, f"[{' '.join(f'({name})' for name in types)}] @node")
-
-
-def source(node: Node | None) -> str:
-    return (node.text or b"").decode() if node else ""
+    return Query(JAVA, f"[{' '.join(f'({name})' for name in types)}] @node")
 
 
 def part(node: Node, field: str) -> Node:
     """A field that the grammar requires. In code that doesn't parse, the node stands in for it."""
     return node.child_by_field_name(field) or node
-
-
-def parts(node: Node | None) -> list[Node]:
-    """The named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def name_of(node: Node) -> str:
@@ -64,14 +47,6 @@ def name_of(node: Node) -> str:
 def receiver_name(call: Node) -> str:
     """`java.lang.Long.valueOf(1)` gives `Long`."""
     return source(call.child_by_field_name("object")).rpartition(".")[2]
-
-
-def first_line(node: Node) -> int:
-    return node.start_point[0] + 1
-
-
-def last_line(node: Node) -> int:
-    return node.end_point[0] + 1
 
 
 def lines_of(node: Node) -> range:
@@ -86,12 +61,20 @@ def enclosing(node: Node, *types: str) -> Node | None:
 
 
 def child_of_type(node: Node, *types: str) -> Node | None:
-    return next((child for child in node.children if child.type in types), None)
+    for child in node.children:
+        if child.type in types:
+            return child
+    return None
 
 
 def modifier(declaration: Node, keyword: str) -> Node | None:
     modifiers = child_of_type(declaration, "modifiers")
     return child_of_type(modifiers, keyword) if modifiers else None
+
+
+def is_annotated(declaration: Node) -> bool:
+    modifiers = child_of_type(declaration, "modifiers")
+    return modifiers is not None and child_of_type(modifiers, "annotation", "marker_annotation") is not None
 
 
 def erased(type_: Node | None) -> str:

@@ -1,6 +1,7 @@
 """The types that one file gives away. An empty string is a type that it doesn't."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -8,19 +9,20 @@ from irlsp.ir.frames import PRIMITIVES, simple_name
 from irlsp.ir.layout import BOXED
 from irlsp.sources.java.syntax import (
     TYPE_BODIES,
-    Syntax,
+    TYPES,
     child_of_type,
+    descendants,
     dimensions,
     enclosing,
     erased,
+    members,
     modifier,
     name_of,
     parameter_type,
     parameters,
     part,
-    parts,
-    source,
 )
+from irlsp.sources.tree import parts, source
 
 PRIMITIVE_OF = {simple_name(box): primitive for box, primitive in BOXED.items()}
 NUMBER = "<number>"
@@ -39,6 +41,7 @@ _FIXED = {
     "method_reference": "Object",
     "array_initializer": "Object",
 }
+_ABOVE_BOXES = ("Object", "Number", "Comparable", "Serializable", "Constable", "ConstantDesc")
 _TESTS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||", "!")
 _DECLARATIONS = (
     "variable_declarator",
@@ -52,6 +55,7 @@ _DECLARATIONS = (
     "record_pattern_component",
     "method_declaration",
 )
+_ABOVE_MEMBERS = (*TYPES, *TYPE_BODIES, "enum_body_declarations", "program", "ERROR")
 _BLOCKS = ("block", "constructor_body", "switch_block", "for_statement", "program", *TYPE_BODIES)
 
 
@@ -64,13 +68,64 @@ class _Variable:
     static: bool = False
 
 
-class Types:
-    def __init__(self, syntax: Syntax) -> None:
+class _Declarations:
+    """Those of one member with all that is in it, or those that a type's body makes itself."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self.methods: dict[str, list[Node]] = {}
+        self._named: dict[str, list[Node]] = {}
         self._variables: dict[str, list[_Variable]] = {}
-        self._methods: dict[str, list[Node]] = {}
+        for node in nodes:
+            match node.type:
+                case "method_declaration":
+                    self.methods.setdefault(name_of(node), []).append(node)
+                case "lambda_expression":
+                    for each in parameters(node):
+                        if each.type == "identifier":
+                            self._named.setdefault(source(each), []).append(node)
+                case "type_pattern" | "record_pattern_component":
+                    self._named.setdefault(source(child_of_type(node, "identifier")), []).append(node)
+                case _:
+                    self._named.setdefault(name_of(node), []).append(node)
+
+    def variables(self, name: str) -> list[_Variable]:
+        if name not in self._variables:
+            self._variables[name] = list(map(_declared_by, self._named.get(name, [])))
+        return self._variables[name]
+
+
+class FileTypes:
+    """Keeps the declarations that the methods of a file share."""
+
+    def __init__(self) -> None:
+        self._declarations: dict[Node, _Declarations] = {}
+
+    def around(self, scope: Node) -> list[_Declarations]:
+        """All that a scope can see."""
+        path = [scope]
+        while parent := path[-1].parent:
+            path.append(parent)
+        member = next((node for node in reversed(path) if node.type not in _ABOVE_MEMBERS), scope)
+        bodies = [node for node in path[path.index(member) + 1 :] if node.type in (*TYPE_BODIES, "program")]
+        if member not in self._declarations:
+            self._declarations[member] = _Declarations(descendants(member, *_DECLARATIONS))
+        for body in bodies:
+            if body not in self._declarations:
+                self._declarations[body] = _Declarations(_declared_in(body))
+        return [self._declarations[node] for node in (member, *bodies)]
+
+
+class Types:
+    """In one method, initializer or lambda."""
+
+    def __init__(self, file: FileTypes, scope: Node) -> None:
+        self._file = file
+        self._scope = scope
         self._known: dict[Node, str] = {}
-        for node in syntax.all(*_DECLARATIONS):
-            self._declare(node)
+
+    @cached_property
+    def _visible(self) -> list[_Declarations]:
+        return self._file.around(self._scope)
 
     def of(self, node: Node) -> str:
         if node not in self._known:
@@ -85,13 +140,15 @@ class Types:
         """The methods of this file that a call without a receiver may mean."""
         if call.type != "method_invocation" or source(call.child_by_field_name("object")) not in ("", "this"):
             return []
-        count = len(parts(call.child_by_field_name("arguments")))
-        return [
+        name, count = name_of(call), len(parts(call.child_by_field_name("arguments")))
+        found = (
             method
-            for method in self._methods.get(name_of(call), [])
+            for declarations in self._visible
+            for method in declarations.methods.get(name, [])
             if call.start_byte in range(*(method.parent or method).byte_range)
             and (len(parameters(method)) == count or is_varargs(method))
-        ]
+        )
+        return list(dict.fromkeys(found))
 
     def captures(self, function: Node) -> bool:
         """False where a lambda or method reference surely captures nothing, so that it is made only once."""
@@ -112,41 +169,9 @@ class Types:
             return source(name)[:1].isupper()
         return variable.static or variable.declaration.start_byte >= function.start_byte
 
-    def _declare(self, node: Node) -> None:
-        parent = node.parent or node
-        block = enclosing(node, *_BLOCKS) or node
-        name, type_ = name_of(node), parameter_type(node)
-        visible = range(node.start_byte, block.end_byte)
-        match node.type:
-            case "method_declaration":
-                self._methods.setdefault(name, []).append(node)
-                return
-            case "lambda_expression":
-                for each in parameters(node):
-                    if each.type == "identifier":
-                        self._add(source(each), _Variable(range(*node.byte_range), each, ""))
-                return
-            case "variable_declarator" if parent.type == "spread_parameter":
-                type_, visible = parameter_type(parent), _owner_range(parent)
-            case "variable_declarator":
-                type_ = erased(parent.child_by_field_name("type")) + dimensions(node)
-                if block.type in TYPE_BODIES:
-                    visible = range(*block.byte_range)
-            case "formal_parameter":
-                visible = _owner_range(node)
-            case "enhanced_for_statement":
-                visible = range(*part(node, "body").byte_range)
-            case "instanceof_expression":
-                type_ = erased(node.child_by_field_name("right"))
-            case "type_pattern" | "record_pattern_component":
-                name, type_ = source(child_of_type(node, "identifier")), erased(next(iter(parts(node)), None))
-        self._add(name, _Variable(visible, node, type_, static=bool(modifier(parent, "static"))))
-
-    def _add(self, name: str, variable: _Variable) -> None:
-        self._variables.setdefault(name, []).append(variable)
-
     def _variable(self, name: Node, field: bool = False) -> _Variable | None:
-        visible = [each for each in self._variables.get(source(name), []) if name.start_byte in each.visible]
+        spelled, at = source(name), name.start_byte
+        visible = [each for known in self._visible for each in known.variables(spelled) if at in each.visible]
         if field:
             visible = [each for each in visible if _is_field(each.declaration)]
         return max(visible, key=lambda each: each.visible.start, default=None)
@@ -209,8 +234,54 @@ def unboxed(type_: str) -> str:
     return PRIMITIVE_OF.get(type_, type_)
 
 
+def may_hold_box(type_: str) -> bool:
+    """A name in capitals is taken for a type variable."""
+    return type_ in PRIMITIVE_OF or type_ in _ABOVE_BOXES or type_.isupper() or not type_
+
+
+def may_be_passed(type_: str, parameter: str) -> bool:
+    """False where another overload would surely have been chosen, had there been one."""
+    if not type_:
+        return True
+    if is_primitive(parameter):
+        return unboxed(type_) in (parameter, NUMBER)
+    return not is_primitive(type_) and (parameter != "java.lang.String" or type_ in ("String", "Object"))
+
+
 def is_varargs(method: Node) -> bool:
     return any(parameter.type == "spread_parameter" for parameter in parameters(method))
+
+
+def _declared_in(body: Node) -> list[Node]:
+    found = parameters(body.parent) if body.parent else []  # A record's components.
+    for member in members(body):
+        is_method = member.type == "method_declaration"
+        found += [member] if is_method else member.children_by_field_name("declarator")
+    return found
+
+
+def _declared_by(node: Node) -> _Variable:
+    parent = node.parent or node
+    match node.type:
+        case "lambda_expression":
+            return _Variable(range(*node.byte_range), node, "")
+        case "formal_parameter":
+            return _Variable(_owner_range(node), node, parameter_type(node))
+        case "variable_declarator" if parent.type == "spread_parameter":
+            return _Variable(_owner_range(parent), node, parameter_type(parent))
+        case "enhanced_for_statement":
+            return _Variable(range(*part(node, "body").byte_range), node, parameter_type(node))
+        case "variable_declarator":
+            type_ = erased(parent.child_by_field_name("type")) + dimensions(node)
+        case "instanceof_expression":
+            type_ = erased(node.child_by_field_name("right"))
+        case "type_pattern" | "record_pattern_component":
+            type_ = erased(next(iter(parts(node)), None))
+        case _:
+            type_ = parameter_type(node)
+    block = enclosing(parent, *_BLOCKS) or node
+    visible = range(block.start_byte if block.type in TYPE_BODIES else node.start_byte, block.end_byte)
+    return _Variable(visible, node, type_, static=bool(modifier(parent, "static")))
 
 
 def _agreed(types: list[str]) -> str:

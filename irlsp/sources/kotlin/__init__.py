@@ -1,0 +1,1 @@
+"""Kotlin frames: the line, and the expression on it where only one fits."""
