@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from irlsp.compilers import ClassPath, named_classes, open_dump
+from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.formats import stream
 from irlsp.formats.kept import KeptSource, digest_of, read_kept
 from irlsp.index.class_paths import ClassPaths
@@ -237,6 +238,18 @@ def test_a_guests_sources_are_found_from_where_it_ran(root, monkeypatch):
     assert kept.files == {names[0]: "a/main.tiny", names[1]: "node_modules/x/i.js"}
     assert kept.sources["a/main.tiny"] == KeptSource(digest_of(b"ran"), compiled=True)
     assert kept.sources["node_modules/x/i.js"].library
+
+
+def test_the_copy_tells_the_jdks_classes_from_the_programs(tmp_path, monkeypatch):
+    (folder := tmp_path / "run").mkdir()
+    own, jdks = ((JAVA / f"classes/demo/{name}.class").read_bytes() for name in ("Cases", "Main"))
+    store = Store(folder)
+    store.add_classes({"com.sun.A": [(own, False), (jdks, True)], "sun.Generated": []}, 0)
+    store.save()
+    monkeypatch.setattr(ClassSearch, "jdk", None)
+    search = ClassSearch([], {}, folder / "hotspot.log")
+    assert search.from_copy("com.sun.A") == [(own, False), (jdks, True)]
+    assert (search.has_jdk_for("sun.Generated"), search.has_jdk_for("sun.Other")) == (True, False)
 
 
 def test_runs_share_their_files_unless_those_are_damaged(root):

@@ -92,7 +92,7 @@ def test_the_users_own_log_file_is_kept_and_read(project):
     done = run(project, tools.jdk(17), *own, *programs.java_example(project))
     assert "your -XX:LogFile=mine-%p.log is kept" in done.stderr
     assert f"{CASES}:12:19: warning:" in done.stdout
-    assert (len(list(project.glob("mine-*.log"))), runs(project)) == (1, [])
+    assert [log.parent for log in project.rglob("*.log")] == [project]
 
 
 def test_silence_is_explained(project):
