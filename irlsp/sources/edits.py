@@ -156,9 +156,10 @@ def _shared(old: Sequence[str], new: Sequence[str]) -> list[_Run]:
 def _scattered(old: Sequence[str], new: Sequence[str]) -> list[_Run]:
     """For sequences that differ at both ends. A few edits far apart must not cost a whole comparison."""
     probes = range(0, len(old), len(old) // _PROBES) if min(len(old), len(new)) > _FEW else ()
-    old_start, new_start, length = max(
-        (_run_near(at, old, new) for at in probes), key=lambda run: run[2], default=(0, 0, 0)
-    )
+    old_start = new_start = length = 0
+    for at in probes:
+        if at >= old_start + length and (run := _run_near(at, old, new))[2] > length:
+            old_start, new_start, length = run
     if length <= len(old) // _FEW + _PROBES:
         return list(SequenceMatcher(None, old, new, autojunk=len(new) > _MAX_TOKENS).get_matching_blocks())
     old_end, new_end = old_start + length, new_start + length
