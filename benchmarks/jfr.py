@@ -6,6 +6,7 @@ python -m benchmarks.jfr [--megabytes N] [RECORDING]
 import argparse
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -14,6 +15,7 @@ from benchmarks.measure import Command, peak_megabytes, seconds, verdict
 from tests import tools
 from tests.jfr import recordings
 
+JDK_READER = Path(__file__).with_name("ReadRecording.java")
 READ = """
 import gc, sys, pathlib, irlsp.compilers
 gc.disable()  # as the index does
@@ -32,6 +34,7 @@ def cpu_seconds(command: Command) -> float:
 
 def record(folder: Path, megabytes: int) -> Path:
     """A small TLAB makes many events in little time, and the VM's own chunks hold them."""
+    recordings.build(folder)
     recordings.with_jfr(folder, 17, recordings.TLAB, "-XX:TLABSize=2k", milliseconds=1000 * megabytes)
     return folder / "till.jfr"
 
@@ -43,10 +46,10 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        recordings.build(folder)
+        subprocess.run([tools.jdk(25).with_name("javac"), "-d", folder, JDK_READER], check=True)
         path = arguments.recording or record(folder, arguments.megabytes)
         ours: Command = [sys.executable, "-c", READ, path]
-        theirs: Command = [tools.jdk(25), "-cp", folder / "reference", "Reference", path]
+        theirs: Command = [tools.jdk(25), "-cp", folder, JDK_READER.stem, path]
         pairs = [(cpu_seconds(ours), cpu_seconds(theirs)) for _ in range(3)]
         ratios = [mine / other for mine, other in pairs]
         print(f"{path.stat().st_size / 1e6:.1f} MB, CPU time with start-up, three runs")

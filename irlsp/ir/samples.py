@@ -33,8 +33,11 @@ class Stack(Struct, frozen=True, array_like=True, gc=False):
 
     @staticmethod
     def of(frames: Sequence[int], types: Sequence[int], cut: bool = False) -> Stack:
-        narrow = max(frames, default=0) < 2**16
-        return Stack(array("H" if narrow else "I", frames).tobytes(), bytes(types), cut)
+        try:
+            packed = array("H", frames)
+        except OverflowError:
+            packed = array("I", frames)
+        return Stack(packed.tobytes(), bytes(types), cut)
 
     @property
     def frames(self) -> Sequence[int]:

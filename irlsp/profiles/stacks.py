@@ -1,9 +1,12 @@
 """Numbers each frame and stack of a recording once. The ids in the file hold for one chunk only."""
 
+import struct
+from array import array
 from collections.abc import Callable
 from typing import TypeVar
 
 from irlsp.formats.jfr.chunk import Chunk, Record
+from irlsp.formats.jfr.scanner import Table
 from irlsp.ir.dump import DumpError
 from irlsp.ir.frames import HostFrame, Method, type_name
 from irlsp.ir.hidden_classes import lasting_name
@@ -17,6 +20,9 @@ _TYPES = {
     "C1 compiled": FrameType.FIRST_TIER,
 }
 _RECORDER = "jdk.jfr."
+_ENTRY, _TYPE_AT = struct.Struct("=IB3x"), 4
+"""A frame's index and type. As bytes, a stack's are joined and taken apart with no loop in Python."""
+_RECORDERS_FRAME = 255
 _NOT_JAVA = ")L;"
 """How async-profiler ends the descriptor of a function of C or the kernel."""
 
@@ -46,23 +52,25 @@ class Stacks:
         frame_type = stack_type.held("frames")
         methods = Memo[int, Method](lambda id_: method_of(chunk.constant(frame_type.held("method"), id_)))
 
-        def read_frame(data: bytes) -> tuple[int, int]:
+        def read_frame(data: bytes) -> bytes:
             record = chunk.unpack(frame_type, data)
             method, line = methods[record.number("method")], record.number("lineNumber")
             if method.holder.startswith(_RECORDER):
-                return -1, 0
+                return _ENTRY.pack(0, _RECORDERS_FRAME)
             frame = HostFrame(method, record.number("bytecodeIndex"), None, line if line > 0 else None)
-            return _index(frame, self.frames, "frames"), _TYPES.get(record.text("type"), FrameType.NATIVE)
+            type_ = _TYPES.get(record.text("type"), FrameType.NATIVE)
+            return _ENTRY.pack(_index(frame, self.frames, "frames"), type_)
 
-        frames = Memo(read_frame)
+        frames = Table(read_frame)
 
         def read_stack(id_: int) -> int | None:
-            record = chunk.constant(stack_type, id_)
-            elements = record.elements("frames")
-            indexes, types = zip(*map(frames.__getitem__, elements), strict=True) if elements else ((), ())
-            if -1 in indexes:
+            entries = chunk.look_up_elements(stack_type, id_, "frames", frames)
+            types = entries[_TYPE_AT :: _ENTRY.size]
+            if _RECORDERS_FRAME in types:
                 return None
-            return _index(Stack.of(indexes, types, bool(record.number("truncated"))), self.stacks, "stacks")
+            cut = bool(chunk.constant(stack_type, id_).number("truncated"))
+            indexes = array("I", entries)[::2].tolist()
+            return _index(Stack.of(indexes, types, cut), self.stacks, "stacks")
 
         return Memo(read_stack).__getitem__
 

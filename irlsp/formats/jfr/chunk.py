@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from irlsp.formats.jfr.kinds import STRING
 from irlsp.formats.jfr.metadata import NO_TYPE, Metadata, Type
-from irlsp.formats.jfr.scanner import Clock, Layout, Scanner, Tally
+from irlsp.formats.jfr.scanner import Clock, Layout, Scanner, Table, Tally
 
 HEADER_BYTES = 68
 _STATE_AT = 64
@@ -105,6 +105,14 @@ class Chunk:
             self._texts[type_, id_] = value if isinstance(value, str) else ""
         return self._texts[type_, id_]
 
+    def look_up_elements(self, type_: Type, id_: int, array: str, table: Table) -> bytes:
+        """What the table has for each element of a constant's array, end to end. `unpack` reads one."""
+        at = self._constants.get(type_, {}).get(id_)
+        if at is None or array not in type_.fields:
+            return b""
+        self._scanner.seek(at)
+        return self._scanner.look_up_elements(type_.layout, type_.place(array), table)
+
     def unpack(self, type_: Type, data: bytes) -> "Record":
         """A record that another one holds."""
         return Record(self, type_, Scanner(data).values(type_.layout))
@@ -159,11 +167,6 @@ class Record:
         if isinstance(value, bytes):
             return self._chunk.unpack(self._type.held(name), value)
         return self._chunk.constant(self._type.held(name), self.number(name))
-
-    def elements(self, name: str) -> list[bytes]:
-        """Of an array, each for `Chunk.unpack`."""
-        value = self._value(name)
-        return value if isinstance(value, list) else []
 
     def _value(self, name: str) -> object:
         field = self._type.fields.get(name)

@@ -21,6 +21,11 @@ cdef class Tally:
     cdef public dict earliest
 
 @cython.final
+cdef class Table:
+    cdef object work_out
+    cdef dict known
+
+@cython.final
 cdef class Clock:
     cdef double slices_per_tick, at_zero
     cdef i64 first, last
@@ -34,12 +39,13 @@ cdef class Scanner:
     cdef readonly i64 base, at, end
     cdef i64 max_nesting, max_string
 
+    cdef i64 refuse_end(self) except -1
     cpdef i64 seek(self, i64 at) except -1
     @cython.locals(size=i64)
     cpdef i64 open_event(self, i64 at) except? -1
-    cpdef i64 byte(self) except -1
+    cpdef inline i64 byte(self) except -1
     @cython.locals(value=i64, shift=i64, byte=i64)
-    cpdef i64 int64(self) except? -1
+    cpdef inline i64 int64(self) except? -1
     @cython.locals(value=i64)
     cdef inline i64 int32(self) except? -1
     @cython.locals(count=i64)
@@ -53,11 +59,11 @@ cdef class Scanner:
     @cython.locals(place=i64)
     cdef i64 skip(self, Layout layout, i64 depth) except -1
     @cython.locals(kind=i64, part=Layout, _=i64)
-    cdef i64 number(self, Layout layout, i64 place, i64 depth) except? -1
+    cdef inline i64 number(self, Layout layout, i64 place, i64 depth) except? -1
     @cython.locals(place=i64, kind=i64, start=i64, number=i64)
     cpdef list values(self, Layout layout)
-    @cython.locals(start=i64, _=i64)
-    cdef list elements(self, Layout layout)
+    @cython.locals(before=i64, part=Layout, found=list, start=i64, _=i64)
+    cpdef bytes look_up_elements(self, Layout layout, i64 place, Table table)
     @cython.locals(key=i64, _=i64)
     cpdef index_constants(self, Layout layout, dict offsets)
     @cython.locals(_=i64, attributes=dict, children=list)

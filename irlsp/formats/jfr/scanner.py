@@ -1,5 +1,6 @@
 """The loops that touch every byte of a chunk. They know how values are stored, not what they mean."""
 
+from collections.abc import Callable
 from typing import Any
 
 from irlsp.formats.classfile import java_text
@@ -39,6 +40,14 @@ class Tally:
         """Where asked for: by thread, the ticks and weight of its first event, and the sums that have it."""
 
 
+class Table:
+    """From a record's bytes to others, which are worked out once."""
+
+    def __init__(self, work_out: Callable[[bytes], bytes]) -> None:
+        self.work_out = work_out
+        self.known: dict[bytes, bytes] = {}
+
+
 class Scanner:
     def __init__(self, content: bytes, base: int = 0) -> None:
         """`base` is the content's offset in its file."""
@@ -51,6 +60,9 @@ class Scanner:
 
     def damage(self, what: str) -> DumpError:
         return DumpError(f"damaged at byte {self.base + self.at}: {what}")
+
+    def refuse_end(self) -> int:
+        raise self.damage("a value goes past the end of its event")
 
     def seek(self, at: int) -> int:
         self.at, self.end = at, len(self.content)
@@ -67,7 +79,7 @@ class Scanner:
 
     def byte(self) -> int:
         if self.at >= self.end:
-            raise self.damage("a value goes past the end of its event")
+            self.refuse_end()
         self.at += 1
         return self.content[self.at - 1]
 
@@ -162,26 +174,34 @@ class Scanner:
         return 0
 
     def values(self, layout: Layout) -> list[Any]:
-        """A record's fields. A record inside it, or in its arrays, stays bytes."""
+        """A record's fields. A record inside it stays bytes, and an array gives 0."""
         values: list[Any] = []
         for place in range(len(layout.kinds)):
             kind, start = layout.kinds[place], self.at
             if kind == STRING:
                 values.append(self.string())
-            elif kind == ARRAY:
-                values.append(self.elements(layout.parts[place]))
+            elif kind == ARRAY and place == len(layout.kinds) - 1:
+                values.append(0)
             else:
                 number = self.number(layout, place, 0)
                 values.append(self.content[start : self.at] if kind == RECORD else number)
         return values
 
-    def elements(self, layout: Layout) -> list[bytes]:
-        elements = []
-        for _ in range(self.count()):
+    def look_up_elements(self, layout: Layout, place: int, table: Table) -> bytes:
+        """What the table has for each element of a record's array, end to end."""
+        for before in range(place):
+            self.number(layout, before, 0)
+        part, found = layout.parts[place], []
+        for _ in range(self.count() if layout.kinds[place] == ARRAY else 0):
             start = self.at
-            self.skip(layout, 1)
-            elements.append(self.content[start : self.at])
-        return elements
+            self.skip(part, 1)
+            element = self.content[start : self.at]
+            entry = table.known.get(element)
+            if entry is None:
+                entry = table.known[element] = table.work_out(element)
+                self.seek(start + len(element))  # working it out reads other constants
+            found.append(entry)
+        return b"".join(found)
 
     def index_constants(self, layout: Layout, offsets: dict[int, int]) -> None:
         """Notes where each constant of one pool is, by its id."""
