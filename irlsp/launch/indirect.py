@@ -63,7 +63,7 @@ def plan(request: Request) -> Plan:
         added += flags.merge(recording.sampling_flags(recorder or versions.Recorder()), theirs, planned)
         added += recording.start_flags(scratch, named) if recorder else unseen.FLAGS
         planned.unseen = recorder is None
-        planned.records_build_tools = builds and not planned.elsewhere
+        planned.records_build_tools = builds
     flags.prepend(planned, request.environment, flags.TOOL_OPTIONS, flags.join_options(added))
     flags.prepend(planned, request.environment, "MAVEN_OPTS", _SPARED)
     # A daemon would keep the flags after the run, and write to its folder for ever.

@@ -72,6 +72,9 @@ def destination(request: Request, theirs: Sequence[str], plan: Plan) -> Path | N
     if obstacle := next(filter(_IN_THE_WAY.fullmatch, theirs), None):
         plan.notes.append(f"your {obstacle} is kept, so nothing is measured")
         return None
+    if plan.elsewhere:
+        plan.notes.append("only a run whose dumps are in its folder is measured")
+        return None
     if _MISREAD.search(str(request.scratch)):
         plan.notes.append(f"JFR would misread the path {request.scratch}, so nothing is measured")
         return None

@@ -244,6 +244,7 @@ def test_java_records_with_a_tlab_whose_room_suits_small_loops(plan, version):
         ("jlinked/java Main", {}, "has no JFR"),
         ("java -XX:-FlightRecorder Main", {}, "your -XX:-FlightRecorder is kept"),
         ("java -XX:-UseTLAB Main", {}, "your -XX:-UseTLAB is kept"),
+        ("java -XX:LogFile=mine.log Main", {}, "whose dumps are in its folder"),
         ("java -Xmx8m Main", {}, "your -Xmx8m is kept"),
         ("java Main", {"scratch": Path("100%pure")}, "would misread"),
     ],

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 
 import pytest
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 
 from tests import programs, tools
 from tests.files import example, put
+from tests.paths import DATA
 from tests.server.workspaces import CASES
 from tests.vscode.editor import INSTALLED, vscode
 from tests.waiting import wait_until
@@ -127,6 +129,7 @@ def test_run_then_run_again_then_a_task(editor, tmp_path):
         "label": "JIT check",
         "command": str(tools.jdk(17)),
         "args": ["-Dtask", *arguments],
+        "profile": False,
         "dependsOn": "build",
     }
     build = {
@@ -158,6 +161,19 @@ def test_run_then_run_again_then_a_task(editor, tmp_path):
     editor.pick("JIT check")
     editor.finish_task()
     assert runs_with("-Dtask") == 1
+    assert len(list(workspace.glob(".irlsp/dumps/*/*.jfr"))) == 2
+
+    spin = [tools.jdk(17), DATA / "spin" / "Spin.java", "120000"]
+    with subprocess.Popen(spin, stdout=subprocess.PIPE) as jvm:
+        try:
+            jvm.stdout.readline()
+            editor.command("irlsp: Record a Running JVM")
+            editor.pick(re.compile(rf"^{jvm.pid}java Spin"))
+            expect(editor.terminal).to_contain_text(f"recording JVM {jvm.pid}")
+        finally:
+            jvm.terminate()
+    editor.finish_task()
+    assert list(workspace.glob(f".irlsp/dumps/*/samples-pid{jvm.pid}.jfr"))
 
     editor.command("irlsp: Run Again")
     wait_until(lambda: runs_with("-Dtask") == 2)
