@@ -12,6 +12,8 @@ FILE_NAME = "irlsp.toml"
 
 Severity = Literal["error", "warning", "information", "hint"]
 View = Literal["auto", "guest", "host", "both"]
+WINDOW = r"^(auto|all|\d+(\.\d+)?-(\d+(\.\d+)?)?)$"
+"""Which samples count. Times are seconds since the VM started: `10-30`, or `10-`."""
 
 
 class InlayHints(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
@@ -28,6 +30,8 @@ class Settings(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     path_mappings: dict[str, str] = {}
     class_path: tuple[str, ...] = ()
     hot_threshold: Annotated[float, Meta(ge=0)] = 0.01
+    share_threshold: Annotated[float, Meta(ge=0, le=1)] = 0.005
+    window: Annotated[str, Meta(pattern=WINDOW)] = "auto"
     view: View = "auto"
     show_library: bool = False
     severity: dict[str, Severity | Literal["off"]] = {}

@@ -31,7 +31,7 @@ def main(vsix: Path) -> None:
         workspace = example("java", Path(scratch, "java"))
         editor.open(workspace, f"{workspace / CASES}:23:24")
         editor.command("View: Close Primary Side Bar")
-        editor.lens("~3 B/call").click()
+        editor.lens("~3 B/call (estimate)").click()
         expect(editor.viewer.locator("body[data-state=ready] .node.finding").first).to_be_visible()
         editor.lens("clean").hover()
         editor.page.mouse.wheel(0, 60)

@@ -10,10 +10,10 @@ from irlsp.cli import workspace as workspaces
 from irlsp.cli.excerpts import location, source_lines
 from irlsp.cli.report_json import place_json, print_document, problems_json, related_json
 from irlsp.cli.terminal import Line, print_lines
-from irlsp.cli.workspace import Workspace, analysis_of
+from irlsp.cli.workspace import Workspace
 from irlsp.compilers import open_dump
 from irlsp.findings import wording
-from irlsp.findings.expectations import Status, Verdict, check
+from irlsp.results.expectations import Status, Verdict, check
 
 _EXIT_STATUS = {Status.HOLDS: 0, Status.FAILS: 1, Status.UNJUDGED: 2, Status.MALFORMED: 2}
 _WORDS = {
@@ -32,9 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     workspace = workspaces.load(arguments.paths, arguments.root)
-    analysis, sources = analysis_of(workspace), workspace.sources
-    compiled = (each.place.file for each in analysis.functions if each.place.file and not each.place.library)
-    verdicts = check(analysis, sources, workspace.settings, open_dump, [*sources.files(), *compiled])
+    results, sources = workspace.results, workspace.sources
+    compiled = (each.place.file for each in results.functions if each.place.file and not each.place.library)
+    verdicts = check(results, open_dump, [*sources.files(), *compiled])
     if not verdicts:
         raise UsageError(
             f"no source under {workspace.root} has an expectation, so there is nothing to check: "
@@ -43,11 +43,11 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.format == "json":
         print_document(expectations=list(map(_json, verdicts)), problems=problems_json(workspace.problems))
     elif arguments.format == "sarif":
-        results = [_sarif(_json(verdict)) for verdict in verdicts if verdict.status is not Status.HOLDS]
-        sarif.print_log(results, workspace.root, workspace.problems)
+        unmet = [_sarif(_json(verdict)) for verdict in verdicts if verdict.status is not Status.HOLDS]
+        sarif.print_log(unmet, workspace.root, workspace.problems)
     else:
         workspaces.complain_of(workspace.problems)
-        print_lines(_text(verdicts, analysis.notices, workspace))
+        print_lines(_text(verdicts, results.notices, workspace))
     return max(_EXIT_STATUS[verdict.status] for verdict in verdicts)
 
 

@@ -8,18 +8,16 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from irlsp.cli import UsageError, sarif
 from irlsp.cli import workspace as workspaces
 from irlsp.cli.report_json import finding_json, print_document, problems_json
 from irlsp.cli.terminal import Line, print_lines
-from irlsp.cli.workspace import analysis_of
 from irlsp.findings import wording
-from irlsp.findings.describe import function_name
-from irlsp.findings.diff import Change, Direction, Reported, as_compiled, compare, unjudged
-from irlsp.findings.history import is_final
 from irlsp.ir.sites import Problem
+from irlsp.results.diff import Change, Direction, Reported, compare, unjudged
+from irlsp.runs.history import is_final
 
 _COLOURS = {Direction.CAME: "bold red", Direction.GREW: "bold yellow", Direction.WENT: "bold green"}
 _BASELINE_STATES = {Direction.CAME: "new", Direction.GREW: "updated", Direction.WENT: "absent"}
@@ -88,13 +86,15 @@ def _side(path: Path, root: Path) -> _Side:
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             raise UsageError(f"{path}: not a report from `irlsp report --format json`: {error}") from None
     workspace = workspaces.load([path], root)
-    analysis = analysis_of(workspace)
+    results = workspace.results
+    # An edit since the run changes nothing of what the run showed.
     findings = [
-        finding_json(replace(finding, severity=as_compiled(finding, workspace.settings)), workspace.sources)
-        for finding in analysis.findings
+        finding_json(finding, workspace.sources) | {"severity": finding.severity}
+        for finding in results.findings
+        if finding.severity != "hint"
     ]
-    speaking = (each.compilation for function in analysis.functions for each in function.speaking)
-    judged = [function_name(each) for each in speaking if is_final(each)]
+    chosen = (each.compilation for function in results.functions for each in function.chosen)
+    judged = [wording.with_fork(each.name, each.run.label) for each in chosen if is_final(each)]
     return _Side(msgspec.convert(findings, list[Reported]), workspace.problems, judged)
 
 

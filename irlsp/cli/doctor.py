@@ -8,13 +8,14 @@ from pathlib import Path
 
 from irlsp.cli import workspace as workspaces
 from irlsp.cli.terminal import Line, print_lines
-from irlsp.cli.workspace import Workspace, analysis_of
-from irlsp.findings.history import is_final
-from irlsp.findings.model import Analysis
+from irlsp.cli.workspace import Workspace
 from irlsp.findings.wording import counted, first_few, listed
 from irlsp.index.cache import Cache
 from irlsp.index.discovery import DEFAULT_FOLDERS, DEFAULT_LOGS, name_under
 from irlsp.ir.sites import Compilation, Compiler, Summary, Tier
+from irlsp.results.current import Results
+from irlsp.runs.history import is_final
+from irlsp.runs.vms import regroup
 from irlsp.settings import FILE_NAME
 
 _MAX_ROWS = 12
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     workspace = workspaces.survey(arguments.paths, arguments.root)
-    analysis = analysis_of(workspace)
+    results = workspace.results
     problems = [
         f"{name_under(workspace.root, Path(each.file))}: {each.message}" for each in workspace.problems
     ]
@@ -34,9 +35,9 @@ def run(arguments: argparse.Namespace) -> int:
         "Workspace": list(_workspace(workspace)),
         "Dumps": list(_dumps(workspace, by_default=not (arguments.paths or workspace.settings.dump_paths))),
         "Problems": first_few(problems, _MAX_ROWS),
-        "Sources": first_few(_sources(analysis), _MAX_ROWS),
+        "Sources": first_few(_sources(results), _MAX_ROWS),
         "Classes": list(_classes(workspace)),
-        "Next": list(_next_steps(analysis, workspace)),
+        "Next": list(_next_steps(results, workspace)),
     }
     print_lines(line for title, rows in sections.items() if rows for line in _section(title, rows))
     return 0
@@ -58,8 +59,9 @@ def _dumps(workspace: Workspace, by_default: bool) -> Iterator[str]:
     if by_default:
         names = [*(f"{folder}/" for folder in DEFAULT_FOLDERS), DEFAULT_LOGS]
         yield f"looked for {listed(names)}, in the root and below it"
+    summaries = regroup(workspace.summaries)
     for location in workspace.locations:
-        inside = [each for each in workspace.summaries if Path(each.path).is_relative_to(location)]
+        inside = [each for each in summaries if Path(each.path).is_relative_to(location)]
         if inside:
             yield f"{name_under(workspace.root, location)}: {counted(len(inside), 'file')}"
             yield from (f"  {row}" for row in _holdings(inside))
@@ -72,6 +74,9 @@ def _dumps(workspace: Workspace, by_default: bool) -> Iterator[str]:
 
 def _holdings(summaries: Sequence[Summary]) -> Iterator[str]:
     compilations = [compilation for summary in summaries for compilation in summary.compilations]
+    for profile in filter(None, (summary.profile for summary in summaries)):
+        samples = (sum(each.count for each in own) for own in (profile.allocations, profile.executions))
+        yield "a recording with {:,} allocation samples and {:,} execution samples".format(*samples)
     if not compilations:
         yield "no compilation"
         return
@@ -99,15 +104,15 @@ def _kind(compilation: Compilation) -> str:
     return compiler if compilation.judged else f"{compiler} (nothing to judge)"
 
 
-def _sources(analysis: Analysis) -> Iterator[str]:
+def _sources(results: Results) -> Iterator[str]:
     """Those that need attention come first."""
-    places = [function.place for function in analysis.functions]
+    places = [function.place for function in results.functions]
     if library := sum(place.library for place in places):
         yield f"{counted(library, 'compiled function')} in libraries"
     own = Counter(place.name for place in places if not place.library)
     if unplaced := own.pop("", 0):
         yield f"{counted(unplaced, 'compiled function')} with no source position"
-    edited = {place.name for place in (*places, *(each.place for each in analysis.findings)) if place.stale}
+    edited = {place.name for place in (*places, *(each.place for each in results.findings)) if place.stale}
     found = {place.name for place in places if place.file}
     for name in sorted(own, key=lambda name: (name in found, name not in edited, name)):
         state = (
@@ -129,21 +134,21 @@ def _classes(workspace: Workspace) -> Iterator[str]:
     yield "then the class path and the JDK that each log names"
 
 
-def _next_steps(analysis: Analysis, workspace: Workspace) -> Iterator[str]:
+def _next_steps(results: Results, workspace: Workspace) -> Iterator[str]:
     if workspace.problems:
         yield "See to the problems above first."
-    yield from analysis.notices
-    own = [each for each in analysis.functions if each.place.span and not each.place.library]
-    shown = [each for each in analysis.findings if each.place.span and not each.place.library]
+    yield from results.notices
+    own = [each for each in results.functions if each.place.span and not each.place.library]
+    shown = [each for each in results.findings if each.place.span and not each.place.library]
     shown = [finding for finding in shown if finding.severity != "hint" and not finding.mirror]
     if shown:
         files = listed(list(dict.fromkeys(finding.place.name for finding in shown)))
         yield f"Open {files}, or run `irlsp report`, to see {counted(len(shown), 'finding')}."
-    elif judged := sum(is_final(function.speaking[0].compilation) for function in own):
+    elif judged := sum(is_final(each.compilation) for function in own for each in function.chosen[:1]):
         threshold = workspace.settings.hot_threshold
         yield (
             f"Nothing was found in {counted(judged, 'compiled function')}: no work that survived runs at "
             f"least {threshold:g} times per call (the hotThreshold setting), or its rule is off or ignored."
         )
-    elif not analysis.notices:
+    elif not results.notices:
         yield "No function of yours was compiled. Run it for longer, or widen the dump's filter."

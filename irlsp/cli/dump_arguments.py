@@ -9,9 +9,10 @@ from irlsp.cli import UsageError
 from irlsp.cli.terminal import complain
 from irlsp.cli.workspace import add_root_argument, existing_root, load
 from irlsp.compilers import open_dump
-from irlsp.findings.history import standing
 from irlsp.index.class_paths import ClassPaths
 from irlsp.ir.dump import Dump, DumpError
+from irlsp.runs.history import standing
+from irlsp.runs.vms import regroup
 from irlsp.settings import load_settings
 from irlsp.view.choose import choose_name
 
@@ -57,7 +58,7 @@ def reading(path: Path, root: Path) -> Iterator[Dump]:
 
 def _file_with(function: str | None, folder: Path, root: Path) -> Path:
     """The folder's only dump, or the one with the function's newest compilation of the best standing."""
-    summaries = load([folder], root).summaries
+    summaries = [each for each in regroup(load([folder], root).summaries) if not each.profile]
     if len(summaries) == 1:
         return Path(summaries[0].path)
     found = [(each, summary.path) for summary in summaries for each in summary.compilations]

@@ -17,7 +17,7 @@ from irlsp.view.pages import saved_page
 from irlsp.view.picture import Options
 from irlsp.view.records import graph_json
 from irlsp.view.svg import to_svg_file
-from irlsp.view.viewer import Target, Viewer, findings_of, rules_by_node
+from irlsp.view.viewer import Target, Viewer, rules_by_node
 
 _SUFFIXES = (".svg", ".html", ".dot", ".json")
 
@@ -64,8 +64,8 @@ def _render(dump: Dump, file: Path, arguments: argparse.Namespace, suffix: str) 
     path = str(real_path(file))
     if suffix == ".html":
         return asyncio.run(saved_page(Viewer(workspace), Target(path, unit.index, phase.index, focus)))
-    summaries = [summary for summary in workspace.summaries if summary.path == path and not phase.tree]
-    findings = [finding for summary in summaries for finding in findings_of(workspace, summary, unit.index)]
+    results, _ = asyncio.run(Viewer(workspace).results_of(path, unit.index))
+    findings = [] if phase.tree else results.findings
     picture = draw(
         graph,
         Options("neighbourhood" if focus else "blocks"),

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from irlsp.cli.dump_arguments import add_graph_arguments, dump_file, reading
 from irlsp.cli.terminal import complain
-from irlsp.findings.expectations.nodes import is_of_class
 from irlsp.findings.wording import number
 from irlsp.ir.graph import Graph, Node
+from irlsp.results.expectations.nodes import is_of_class
 from irlsp.view.choose import choose
 from irlsp.view.picture import printable
 from irlsp.view.records import Json, file_and_line, frames, node_records

@@ -5,20 +5,24 @@ from collections.abc import Iterable
 from typing import Any
 
 from irlsp.cli.workspace import Workspace
-from irlsp.findings.model import Analysis, Evidence, Finding, Function, Related
+from irlsp.findings.model import Evidence, Finding, Function, Related
 from irlsp.ir.sites import Problem
+from irlsp.results.newest import ShownRun
 from irlsp.sources.place import Place, Precision
 from irlsp.sources.workspace import Sources
 
 VERSION = 1
 
 
-def print_json(analysis: Analysis, workspace: Workspace) -> None:
+def print_json(findings: Iterable[Finding], workspace: Workspace) -> None:
+    results = workspace.results
+    newest = results.newest.runs[:1]
     print_document(
-        findings=[finding_json(finding, workspace.sources) for finding in analysis.findings],
-        functions=[_function_json(function) for function in analysis.functions],
+        findings=[finding_json(finding, workspace.sources) for finding in findings],
+        functions=[_function_json(function) for function in results.functions],
         problems=problems_json(workspace.problems),
-        notices=analysis.notices,
+        notices=results.notices,
+        run=_run_json(newest[0]) if newest else None,
     )
 
 
@@ -31,7 +35,8 @@ def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:
     is_expression = place.precision is Precision.EXPRESSION and place.span is not None
     return {
         "rule": finding.rule,
-        "severity": finding.severity,
+        "severity": "hint" if place.stale else finding.severity,
+        "compiled_severity": finding.compiled_severity,
         "message": finding.message,
         **place_json(place),
         "precision": place.precision.value,
@@ -40,15 +45,20 @@ def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:
         "subject": finding.subject or None,
         "frequency": _rounded(finding.frequency),
         "estimated": finding.estimated,
-        "doubtful": finding.doubtful,
+        "doubtful": finding.is_doubtful,
         "loop_depth": finding.loop_depth,
         "bytes_per_call": _rounded(finding.bytes_per_call),
         "size_unknown": finding.size_unknown,
+        "size_measured": finding.size_measured,
+        "bytes_share": _rounded(finding.bytes_share),
+        "time_share": _rounded(finding.time_share),
+        "earlier_run": finding.earlier_run or None,
         "why": finding.why or None,
         "advice": finding.advice or None,
         "notes": finding.notes,
         "cause": finding.cause and related_json(finding.cause),
         "callers": [related_json(each) for each in finding.callers],
+        "hot_callers": [related_json(each) for each in finding.hot_callers],
         "interpreter": [related_json(each) for each in finding.interpreter],
         "receivers": [{"type": name, "share": _rounded(share)} for name, share in finding.receivers],
         "library": place.library,
@@ -97,6 +107,19 @@ def _function_json(function: Function) -> dict[str, Any]:
         "library": function.place.library,
         "summary": function.summary,
         "compilations": len(function.history),
+        "bytes_share": _rounded(function.bytes_share),
+        "time_share": _rounded(function.time_share),
+    }
+
+
+def _run_json(run: ShownRun) -> dict[str, Any]:
+    totals = run.analysis.totals
+    return {
+        "title": run.analysis.title,
+        "waited": run.record and run.record.waited,
+        "bytes": totals and totals.bytes,
+        "seconds": totals and _rounded(totals.seconds),
+        "window": totals and totals.window,
     }
 
 

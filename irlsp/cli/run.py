@@ -25,6 +25,8 @@ from irlsp.launch import jmh, patterns, process, pruning, recording, runtimes, s
 from irlsp.launch.folders import RunFolder
 from irlsp.launch.keeper import Keeper
 from irlsp.launch.model import Phases, Plan, Request
+from irlsp.runs.history import is_final
+from irlsp.runs.vms import regroup
 from irlsp.settings import load_settings
 
 NOT_FOUND = 127
@@ -162,12 +164,18 @@ def finish(
     """Keeps what the run refers to, and reports it."""
     keeper.keep_classes()
     workspace = workspaces.survey([folder.path, *elsewhere], root)
-    compiled = [summary for summary in workspace.summaries if summary.compilations or summary.profile]
+    compiled = [
+        summary for summary in regroup(workspace.summaries) if summary.compilations or summary.profile
+    ]
     compilations = [each for summary in compiled for each in summary.compilations]
     explanation = explain_silence(compilations)
-    files = [*(summary.path for summary in compiled), *(problem.file for problem in workspace.problems)]
+    files = [*(summary.path for summary in compiled), *(problem.file for problem in workspace.all_problems)]
     if any(Path(file).parent == folder.path for file in files):
-        keeper.keep_sources(workspace.summaries)
+        keeper.keep_sources(compiled)
+        # An editor waits for the run's end, and then finds these results in the cache.
+        own = (row.function for row in workspace.results.newest.rows if row.function.place.file)
+        if any(is_final(each.compilation) for f in own if not f.place.library for each in f.chosen):
+            explanation = None  # a name such as `com.sun.demo` made it look like the JDK's
         _close(folder, root, status, optimized=explanation is None)
     else:
         folder.remove()

@@ -9,10 +9,10 @@ from urllib.parse import quote
 from irlsp import __version__
 from irlsp.cli.report_json import finding_json
 from irlsp.cli.workspace import Workspace
-from irlsp.findings.merge import by_range
 from irlsp.findings.model import Finding
 from irlsp.findings.rules import RULES
 from irlsp.ir.sites import Problem
+from irlsp.results.merge import by_range, merged
 
 Json = dict[str, Any]
 
@@ -22,13 +22,13 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 _LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}
 _ROOT = "SRCROOT"
 _REGION = {"startLine": "line", "startColumn": "column", "endLine": "end_line", "endColumn": "end_column"}
-_PROPERTIES = ("frequency", "bytes_per_call", "precision", "subject")
+_PROPERTIES = ("frequency", "bytes_per_call", "bytes_share", "time_share", "precision", "subject")
 
 
 def print_findings(findings: Sequence[Finding], workspace: Workspace) -> None:
     shown = (
         finding
-        for finding, *_ in by_range(findings)
+        for finding in map(merged, by_range(findings))
         if finding.severity != "hint" and (workspace.settings.show_library or not finding.place.library)
     )
     print_log(

@@ -14,7 +14,7 @@ from irlsp.compilers.text_log import TextLog
 from irlsp.formats.stream import read_chunks, read_entries
 from irlsp.ir.dump import Dump, DumpError
 from irlsp.ir.frames import NOWHERE, GuestFrame, HostFrame, Method, Position, in_jdk, simple_name
-from irlsp.ir.sites import Event, EventKind, Run
+from irlsp.ir.sites import Cause, Event, EventKind, Kind, Run, Site, Why
 
 _NEXT_ENTRY = re.compile(r"\n(?=\[[\w:.$ ]+\] |Dumping IGV)")
 _OURS = re.compile(
@@ -88,7 +88,10 @@ class _Events:
             if event.lasting or "failed" in outcomes.values():
                 # Of two splits, or two lambdas on a line, nothing tells which dump is of the one that failed.
                 yield replace(event, lasting=event.lasting and len(outcomes) == 1)
-        yield from (replace(event, count=count) for event, count in self._transfers.items())
+        for event, count in self._transfers.items():
+            hit = Cause(Why.TRAP_HIT)
+            site = Site(Kind.DEOPT, event.position, "TransferToInterpreter", 0, cause=hit, count=count)
+            yield replace(event, site=site)
 
     def read(self, entry: str) -> None:
         if opt := _OPT.match(entry):

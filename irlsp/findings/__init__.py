@@ -1,1 +1,1 @@
-"""From placed sites to findings: rules, ranking and advice."""
+"""From one run to its findings, placed in the texts that it ran. `analysis.py` takes the `steps` in turn."""

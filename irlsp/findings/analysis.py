@@ -1,143 +1,257 @@
-"""From the dumps' summaries and the sources to findings, functions and hints."""
+"""Takes one run through the steps."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import starmap
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
+from msgspec import Raw
 from msgspec.structs import replace
 
-from irlsp.findings import lens
-from irlsp.findings.describe import cost, describe_function, describe_work
-from irlsp.findings.grouping import grouped
-from irlsp.findings.hints import hints
-from irlsp.findings.history import History, histories, is_final, succeeded
-from irlsp.findings.ignore import is_ignored
-from irlsp.findings.inlining import Callers
-from irlsp.findings.merge import same_work
-from irlsp.findings.model import Analysis, Compiled, Finding, Function
-from irlsp.findings.notices import NO_DUMPS, notices
-from irlsp.findings.placing import Placer, Reading
-from irlsp.findings.ranking import rank
+from irlsp.findings import wording
+from irlsp.findings.details import details_by_file
+from irlsp.findings.encoding import encode
+from irlsp.findings.model import WARNINGS, Finding, Function, RunAnalysis, Totals
+from irlsp.findings.ranges import same_work
 from irlsp.findings.rule import FunctionRule, WorkRule
 from irlsp.findings.rules import RULES
-from irlsp.findings.views import with_view
-from irlsp.findings.work import Work, hot_work, is_observed, range_key
-from irlsp.ir.sites import Cause, EventKind, Kind, Run, Site, Summary, Why
+from irlsp.findings.steps.anchor import Placer
+from irlsp.findings.steps.gather import gather, heap_of, without_sites
+from irlsp.findings.steps.inlining import Callers, names
+from irlsp.findings.steps.measure import Join
+from irlsp.findings.steps.measure.tally import Tally, weight_of
+from irlsp.findings.steps.phrase import phrase_function, phrase_work
+from irlsp.findings.steps.severity import graded
+from irlsp.findings.work import Work
+from irlsp.grouping import grouped
+from irlsp.ir.frames import GuestFrame, HostFrame, Method
+from irlsp.runs.calls import likely_calls
+from irlsp.runs.contents import RunContents
+from irlsp.runs.history import History, file_name, is_final, lasting_key, method_key
+from irlsp.runs.window import window_of
 from irlsp.settings import Settings
+from irlsp.sources.as_run import RunSources, RunText
+from irlsp.sources.instructions import InstructionTable
+from irlsp.sources.locators import code_by_file
+from irlsp.sources.place import Place, Precision
 from irlsp.sources.workspace import Sources
 
-_MANY_TRANSFERS = 100
-"""Interpreters take a few on purpose, as for errors."""
+SMALL_PROGRAM_LINES = 1000
+"""In all of the user's files that ran. Such a program has few enough warnings to read them all."""
 
 
 def analyse(
-    summaries: Sequence[Summary], sources: Sources, settings: Settings, *, place_functions: bool = True
-) -> Analysis:
-    """Without `place_functions`, no source is read for a function that has no findings."""
-    if not summaries:
-        return Analysis(notices=(NO_DUMPS,))
-    found = histories(summaries, sources)
-    speaking = [compiled for history in found for compiled in history.speaking]
-    settings = with_view(settings, speaking, sources)
-    judge = _Judge(sources, settings, Callers(speaking, settings.hot_threshold))
-    judged = [(history, judge.findings(history)) for history in found]
-    findings = _one_each(finding for _, own in judged for finding in own)
-    functions = tuple(
-        judge.function(history, own, exact=place_functions) for history, own in judged if history.speaking
-    )
-    return Analysis(
-        findings=findings,
-        functions=functions,
-        hints=hints(speaking, findings, sources, settings),
-        notices=(*notices(functions, findings, settings), *sources.problems()),
-    )
+    run: RunContents, sources: Sources, settings: Settings, earlier: Mapping[str, RunText] | None = None
+) -> RunAnalysis:
+    """`earlier` has the texts that the run was placed against before, if it was."""
+    as_run = RunSources(sources, kept=run.kept, earlier=earlier)
+    return _Analysis(run, as_run, settings).result()
 
 
-def _one_each(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """The worst of each rule, range and function, worst first."""
-    functions = grouped(findings, lambda each: each.function)
-    return tuple(sorted((same[0] for own in functions for same in same_work(own)), key=rank))
-
-
-class _Judge:
-    def __init__(self, sources: Sources, settings: Settings, callers: Callers) -> None:
-        self._sources = sources
+class _Analysis:
+    def __init__(self, run: RunContents, as_run: RunSources, settings: Settings) -> None:
+        self._run = run
         self._settings = settings
-        self._callers = callers
-        self._reading = Reading.ALL if settings.show_library else Reading.USERS
-        rules = [rule for rule in RULES.values() if settings.severity.get(rule.name) != "off"]
-        self._function_rules = [rule for rule in rules if isinstance(rule, FunctionRule)]
-        self._work_rules = [rule for rule in rules if isinstance(rule, WorkRule)]
-        self._kinds = {kind for rule in self._work_rules for kind in rule.costs}
+        self._rules = [rule for rule in RULES.values() if settings.severity.get(rule.name) != "off"]
+        self._placer = Placer(as_run, show_library=settings.show_library)
+        self._small = bool(run.record and run.record.only) or self._has_few_lines()
+        self._windows = [window_of(each, settings.window, whole=self._small) for each in run.profiles]
+        self._tally = Tally()
+        for profile, window in zip(run.profiles, self._windows, strict=True):
+            self._tally.add(profile, window, self._placer)
+        table = InstructionTable()
+        for sampled in self._tally.allocations:
+            table.add(sampled.frame, sampled.wanted)
+        as_run.take_in(code_by_file([each.compilation for each in run.chosen], table))
+        # A tie between two files may have been settled by now.
+        self._placer = Placer(as_run, show_library=settings.show_library)
+        self._settings = replace(settings, view=self._placer.view_for(settings.view, run.chosen))
+        self._callers = Callers(run.chosen, settings.hot_threshold)
+        self._functions = [self._function(history) for history in run.histories]
+        self._owners = {
+            history.function.method: owner
+            for owner, history in enumerate(run.histories)
+            if isinstance(history.function, HostFrame)
+        }
 
-    def findings(self, history: History) -> tuple[Finding, ...]:
-        placer = Placer(self._sources, history.representative, self._reading)
-        whole = (describe_function(rule, history, placer, self._settings) for rule in self._function_rules)
-        of_work = starmap(self._callers.judge, self._of_work(_with_traps(history), self._reading))
-        found = _one_each([*filter(None, whole), *of_work])
-        return tuple(each for each in found if not is_ignored(each, self._sources))
+    def result(self) -> RunAnalysis:
+        run, placer, settings = self._run, self._placer, self._settings
+        kinds = {kind for rule in self._rules if isinstance(rule, WorkRule) for kind in rule.costs}
+        found = [
+            work
+            for owner, history in enumerate(run.histories)
+            for work in gather(history, owner, kinds, placer, settings)
+        ]
+        for work in found:
+            self._callers.weigh(work, with_notes=placer.reads(library=work.place.library))
+        join = Join(run, self._tally, self._callers, placer)
+        if self._is_measured:
+            found = join.join(found, self._owner_of)
+        totals = self._totals(join)
+        findings = _one_each(graded(self._phrased(found, join), settings, totals, small_program=self._small))
+        record = run.record
+        return RunAnalysis(
+            id=run.id,
+            title=(record and record.title) or run.command.partition(" ")[0] or run.folder.name,
+            time=run.time,
+            paths=run.paths,
+            command="" if record and record.command_key else run.command,
+            small_program=self._small,
+            totals=totals,
+            functions=self._summed(findings, join),
+            findings=Raw(encode(findings)),
+            details={
+                name: Raw(encode(each)) for name, each in details_by_file(run.histories, placer).items()
+            },
+            files=placer.sources.files,
+        )
 
-    def function(self, history: History, findings: tuple[Finding, ...], *, exact: bool) -> Function:
-        placer = Placer(self._sources, history.representative, self._reading if exact else Reading.NONE)
-        place = placer.place(None)
-        inliners = self._callers.inlining(history.representative)
-        parts = lens.summary(history, findings, inliners, edited=place.stale)
-        if placer.reads(library=place.library):
-            parts += self._change(history)
+    @property
+    def _is_measured(self) -> bool:
+        return bool(self._tally.allocation_samples or self._tally.execution_samples)
+
+    def _has_few_lines(self) -> bool:
+        run, placer = self._run, self._placer
+        frames = [each.function for each in run.histories if each.function]
+        frames += [frame for profile in run.profiles for frame in profile.frames if frame.method.holder]
+        files, lines = set(), 0
+        for frame in frames:
+            origin = placer.origin(frame)
+            if origin.file and not origin.library and origin.name not in files:
+                files.add(origin.name)
+                lines += placer.sources.line_count(origin)
+                if lines > SMALL_PROGRAM_LINES:
+                    return False
+        return bool(files) or len(frames) < SMALL_PROGRAM_LINES
+
+    def _function(self, history: History) -> Function:
+        placer = self._placer
+        if not history.chosen:
+            return self._traced_function(history)
+        compilation, function = history.chosen[0].compilation, history.function
+        key, section = lasting_key(compilation), (0, 0)
+        if isinstance(function, GuestFrame):
+            key, section = f"{placer.origin(function).name}\0{key}", (function.start, function.end)
         return Function(
             name=history.name,
-            place=place,
-            speaking=history.speaking,
-            history=history.compilations,
-            findings=findings,
-            summary=" · ".join(parts),
+            short_name=wording.short_name(compilation),
+            key=key,
+            section=section,
+            place=placer.place_compiled(compilation),
+            chosen=tuple(map(without_sites, history.chosen)),
+            history=tuple(map(without_sites, history.compilations)),
+            heap=tuple(heap_of(each.compilation, self._settings.hot_threshold) for each in history.chosen),
+            inlined_into=names(self._callers.inlining(function, compilation.run.label), 1),
+            failed=history.compilations[0].compilation.failure is not None,
             failed_late=history.failed_late,
         )
 
-    def _change(self, history: History) -> list[str]:
-        """The text of the run before may be gone, so both runs are counted by the dumps' own lines."""
-        runs = history.previous, history.speaking
-        if not history.previous or not all(is_final(each.compilation) for run in runs for each in run):
-            return []
-        before, now = ([finding for finding, _ in self._of_work(run, Reading.NONE)] for run in runs)
-        return lens.change(before, now)
-
-    def _of_work(self, speaking: Sequence[Compiled], reading: Reading) -> Iterator[tuple[Finding, Work]]:
-        judged = (each for each in speaking if succeeded(each.compilation))
-        for splits in grouped(judged, lambda each: each.compilation.run.label):
-            work = (
-                each
-                for compiled in splits
-                for each in hot_work(compiled, self._kinds, self._sources, self._settings, reading)
-            )
-            for copies in grouped(work, lambda each: (each.site.kind, range_key(each.place))):
-                for rule in self._work_rules:
-                    if copies[0].site.kind in rule.costs:
-                        worst_first = sorted(copies, key=partial(cost, rule), reverse=True)
-                        if finding := describe_work(rule, worst_first, len(splits), self._settings):
-                            yield finding, worst_first[0]
-
-
-def _with_traps(history: History) -> list[Compiled]:
-    """A trap is hit in the code that it then discards, so the VM's earlier compilations have their say."""
-    traps: dict[Run, list[Site]] = defaultdict(list)
-    for earlier in history.current:
-        if earlier not in history.speaking:
-            hit = filter(is_observed, earlier.compilation.sites)
-            traps[earlier.compilation.run] += (replace(site, nodes=()) for site in hit)
-    for event in history.events:
-        if event.kind is EventKind.TRANSFERRED and event.count >= _MANY_TRANSFERS:
-            cause = Cause(Why.TRAP_HIT)
-            site = Site(
-                Kind.DEOPT, event.position, "TransferToInterpreter", 0, cause=cause, count=event.count
-            )
-            traps[event.run].append(site)
-    speaking = []
-    for compiled in history.speaking:
-        own = compiled.compilation
-        added = traps.pop(own.run, None)
-        speaking.append(
-            Compiled(compiled.dump, replace(own, sites=(*own.sites, *added))) if added else compiled
+    def _traced_function(self, history: History) -> Function:
+        name, traced = history.name, history.events[-1].function
+        by_name = (
+            traced and self._settings.view != "host" and self._placer.sources.place_by_name(traced, name)
         )
-    return speaking
+        return Function(
+            name=name,
+            short_name=name,
+            key=f"{file_name(traced) if traced else ''}\0{name}",
+            place=by_name or Place("", None, Precision.FUNCTION),
+            failed=True,
+        )
+
+    def _owner_of(self, frame: HostFrame) -> int:
+        """A method that samples show need not have been compiled by itself."""
+        method = frame.method
+        if method not in self._owners:
+            self._owners[method] = len(self._functions)
+            place = self._placer.place_function(frame)
+            self._functions.append(
+                Function(name=str(method), short_name=method.short_name, key=method_key(method), place=place)
+            )
+        return self._owners[method]
+
+    def _phrased(self, found: Sequence[Work], join: Join) -> list[Finding]:
+        placer, view, functions = self._placer, self._settings.view, self._functions
+        calls = dict(enumerate(likely_calls(self._run.histories)))
+        findings = [
+            phrase_work(rule, work, functions[work.owner], calls.get(work.owner, 1), placer, view)
+            for rule in self._rules
+            if isinstance(rule, WorkRule)
+            for work in found
+            if work.kind in rule.costs
+        ]
+        for rule in (rule for rule in self._rules if isinstance(rule, FunctionRule)):
+            for owner, history in enumerate(self._run.histories):
+                finding = phrase_function(rule, history, functions[owner], owner, placer, view)
+                findings.append(finding and self._with_slow_time(finding, history, join))
+        return [self._with_known_shares(each) for each in findings if each]
+
+    def _with_slow_time(self, finding: Finding, history: History, join: Join) -> Finding:
+        """A failure or a recompilation costs the time that the function spends in slower code."""
+        function = history.function
+        samples = join.slow_time_in[function.method] if isinstance(function, HostFrame) else 0
+        importance = samples / (self._tally.execution_samples or 1)
+        return replace(finding, samples=samples, importance=importance, bytes_share=0.0, time_share=0.0)
+
+    def _with_known_shares(self, finding: Finding) -> Finding:
+        has_bytes, has_time = self._tally.allocation_samples, self._tally.execution_samples
+        return replace(
+            finding,
+            bytes_share=finding.bytes_share if has_bytes else None,
+            time_share=finding.time_share if has_time else None,
+        )
+
+    def _summed(self, findings: Sequence[Finding], join: Join) -> list[Function]:
+        # The text of an earlier run may be gone, so warnings are counted by their lines.
+        lines = {
+            (each.owner, each.rule, each.place.name, each.place.line)
+            for each in findings
+            if each.compiled_severity in WARNINGS and not each.mirror
+        }
+        warnings: list[Counter[str]] = [Counter() for _ in self._functions]
+        for owner, rule, _, _ in lines:
+            warnings[owner][rule] += 1
+        methods: dict[int, Method] = {owner: method for method, owner in self._owners.items()}
+        tally = self._tally
+        return [
+            replace(
+                function,
+                warnings=dict(warnings[owner])
+                if function.chosen and all(is_final(each.compilation) for each in function.chosen)
+                else None,
+                bytes_share=join.bytes_in[methods[owner]] / tally.bytes
+                if tally.bytes and owner in methods
+                else None,
+                time_share=join.time_in[methods[owner]] / tally.execution_samples
+                if tally.execution_samples and owner in methods
+                else None,
+            )
+            for owner, function in enumerate(self._functions)
+        ]
+
+    def _totals(self, join: Join) -> Totals | None:
+        tally, windows = self._tally, self._windows
+        if not self._is_measured:
+            return None
+        on_code = sum(weight_of(each.hits) for each in tally.allocations)
+        return Totals(
+            bytes=tally.bytes,
+            allocation_samples=tally.allocation_samples,
+            execution_samples=tally.execution_samples,
+            seconds=sum(window.end - window.start for window in windows),
+            window=windows[0].words if len(windows) == 1 else f"the steady state of {len(windows)} VMs",
+            warm_up_share=join.warm_up_bytes / (tally.bytes or 1),
+            elsewhere_share=(tally.bytes - on_code) / (tally.bytes or 1),
+            biased=any(profile.biased for profile in self._run.profiles),
+        )
+
+
+def _one_each(ranked: Sequence[Finding]) -> list[Finding]:
+    """The clearest of each rule, range and function. A function's own are kept for its lens."""
+    kept: dict[int, Finding] = {}
+    for own in grouped(ranked, lambda each: each.function):
+        for same in same_work(own):
+            for at, copies in enumerate(grouped(same, lambda each: each.owner)):
+                first = copies[0]
+                if copies[1:] and first.bytes_share is not None:
+                    first = replace(first, bytes_share=sum(each.bytes_share or 0 for each in copies))
+                kept[id(copies[0])] = replace(first, repeat=True) if at else first
+    return [kept[id(each)] for each in ranked if id(each) in kept]

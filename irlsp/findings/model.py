@@ -1,64 +1,45 @@
-"""What the analysis gives the server and the commands."""
+"""What the analysis of a run gives. These records are cached, and hold no sites."""
 
-from msgspec import Struct
+from collections.abc import Hashable
 
-from irlsp.ir.frames import HostFrame
-from irlsp.ir.sites import Compilation, Kind
+from msgspec import Raw, Struct
+
+from irlsp.ir.frames import Frame
+from irlsp.ir.sites import Kind
+from irlsp.runs.history import Compiled
 from irlsp.settings import Severity
-from irlsp.sources.place import Place
+from irlsp.sources.as_run import RunFiles
+from irlsp.sources.place import Place, Wanted
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "information", "hint")
 """Worst first."""
+WARNINGS = SEVERITIES[:2]
 
 
-class Compiled(Struct, frozen=True):
-    """A compilation, and the dump that it is in."""
-
-    dump: str
-    compilation: Compilation
-
-    @property
-    def benchmark(self) -> bool:
-        """Whether this is the JMH method that its fork is named after, so that a call is one operation."""
-        function, label = self.compilation.function, self.compilation.run.label
-        return isinstance(function, HostFrame) and label.partition(" ")[0].endswith(
-            f".{function.method.name}"
-        )
-
-
-class Evidence(Struct, frozen=True):
+class Evidence(Struct, frozen=True, array_like=True, gc=False):
     compiled: Compiled
     nodes: tuple[int, ...]
-    """Ids in the judged graph."""
+    """Ids in the graph that findings come from."""
 
 
-class Related(Struct, frozen=True):
+class Related(Struct, frozen=True, array_like=True, gc=False):
     place: Place
     message: str
 
 
-class Finding(Struct, frozen=True, kw_only=True):
+class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     """One rule, range and compiled function. All texts are plain, never Markdown."""
 
     rule: str
-    severity: Severity
     message: str
     """What happens and how often."""
     place: Place
     function: str
-    minor: bool = False
-    """Costs too little to count against a function: an unbox."""
-    doubtful: bool = False
-    """The work may never happen; a note says why."""
+    written_in: str = ""
+    """The JVM method whose code it is, which `function` may only inline."""
+    owner: int = 0
+    """The index of its function in the run."""
     subject: str = ""
-    frequency: float | None = None
-    estimated: bool = False
-    loop_depth: int = 0
-    bytes_per_call: float | None = None
-    size_unknown: bool = False
-    """It allocates something that `bytes_per_call` leaves out."""
-    cost: float = 0.0
-    """Frequency times cost, for ranking only."""
     why: str = ""
     advice: str = ""
     notes: tuple[str, ...] = ()
@@ -66,45 +47,168 @@ class Finding(Struct, frozen=True, kw_only=True):
     """The place that `why` speaks of."""
     callers: tuple[Related, ...] = ()
     """The inlining chain, innermost first."""
+    hot_callers: tuple[Related, ...] = ()
+    """Those that account for most of its samples."""
     interpreter: tuple[Related, ...] = ()
     """For a finding on a guest program, the interpreter's frames."""
     receivers: tuple[tuple[str, float], ...] = ()
     """Types seen at a call, with their shares."""
     evidence: tuple[Evidence, ...] = ()
+    """None where only samples show the work."""
     mirror: bool = False
     """A guest finding again, on the interpreter's line; sums leave it out."""
+    repeat: bool = False
+    """Another function of the same name has this finding too; lists leave it out."""
+
+    # How much, by the compiler.
+    frequency: float | None = None
+    estimated: bool = False
+    loop_depth: int = 0
+    bytes_per_call: float | None = None
+    size_unknown: bool = False
+    """It allocates something that `bytes_per_call` leaves out."""
+    cost: float = 0.0
+    """Frequency times cost times the function's likely calls, for ranking only."""
+
+    # How much, by the samples.
+    bytes_share: float | None = None
+    time_share: float | None = None
+    """Its own parts of the run's. None where the run has no such samples."""
+    importance: float = 0.0
+    """The share that it ranks by: its whole expression's, of the bytes or of the time."""
+    samples: int = 0
+    """Behind `importance`."""
+    size_measured: bool = False
+    """`bytes_per_call` comes from samples."""
+    sampled_only: bool = False
+    """No dump shows this work as hot."""
+
+    # What speaks against a warning.
+    minor: bool = False
+    """Costs too little to count against a function: an unbox."""
+    harmless: bool = False
+    """It is how the JIT works, or nothing can be done about it."""
+    first_tier: bool = False
+    """The last tier has not had its say."""
+    doubtful: bool = False
+    """By the dump, the work may never happen; a note says why."""
+    unprofiled: bool = False
+    """A call whose site has no profile, so that nothing shows its receivers to vary."""
+    only_uninlined: bool = False
+    """By the dump, every caller inlines the function and removes the work."""
+    confirmed: bool = False
+    """Samples show that the work happens."""
+
+    # What `steps/severity.py` makes of all that. An edit changes none of these.
+    severity: Severity = "warning"
+    compiled_severity: Severity | None = "warning"
+    """By the dumps alone, so that a gate does not flicker with samples. None where they don't show it."""
+    small: bool = False
+    """It is a hint only because the samples give it too little of the run."""
+
+    earlier_run: str = ""
+    """Names its run, where that is not the newest."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.doubtful and not self.confirmed
 
 
-class Function(Struct, frozen=True, kw_only=True):
-    """A compiled function, as its newest compilations leave it."""
+class Heap(Struct, frozen=True, array_like=True, gc=False):
+    """What one compilation allocates in a call, hot or not."""
+
+    bytes: int
+    cold_bytes: int
+    unknown: bool
+    """There is more, whose size or frequency the dump does not give."""
+
+
+class Function(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
+    """A function as one run leaves it."""
 
     name: str
+    short_name: str
+    key: str
+    """The same in every run. Guest functions may share one, and then `section` tells them apart."""
+    section: tuple[int, int] = (0, 0)
     place: Place
     """Its name or first line."""
-    speaking: tuple[Compiled, ...]
-    """The compilations that are judged: one, or one a split or fork. Failed or cut where none is better."""
-    history: tuple[Compiled, ...]
+    chosen: tuple[Compiled, ...] = ()
+    """As in `History`. There are none where only a trace or samples name the function."""
+    history: tuple[Compiled, ...] = ()
     """All of its compilations, newest first."""
-    findings: tuple[Finding, ...]
-    summary: str
-    """For a lens: `2 allocations · ~56 B/call · 1 allocation fewer`, `clean`, `compilation failed`."""
+    heap: tuple[Heap, ...] = ()
+    """Of each that is chosen."""
+    inlined_into: str = ""
+    """Names the last-tier callers that inline it."""
+    failed: bool = False
+    """Its newest compilation did."""
     failed_late: bool = False
-    """After the graph that is judged, so that only a trace tells."""
+    warnings: dict[str, int] | None = None
+    """By rule, to compare with another run's. None unless the last tier compiled it."""
+    bytes_share: float | None = None
+    time_share: float | None = None
+    """Of the code that is written in it, wherever that was inlined."""
+
+    # These depend on today's text and on the other runs, so `results` sets them.
+    findings: tuple[Finding, ...] = ()
+    edited: bool = False
+    """Its code, or that of a finding that it inlines, is no longer what ran."""
+    summary: str = ""
+    """For a lens: `2 allocations · ~56 B/call (estimate) · 1 allocation fewer`, `clean`."""
 
 
-class Hint(Struct, frozen=True):
-    """Work that the compiler removed."""
+class Win(Struct, frozen=True, array_like=True, gc=False):
+    """Work that the compiler removed. It is placed only when its file is opened."""
 
     kind: Kind
-    place: Place
-    label: str
-    tooltip: str
+    frame: Frame
+    wanted: Wanted
+    subject: str
+    notes: tuple[str, ...]
+    owners: list[int]
 
 
-class Analysis(Struct, frozen=True):
-    findings: tuple[Finding, ...] = ()
-    """Worst first. Those in libraries and those that are stale are included: see their place."""
-    functions: tuple[Function, ...] = ()
-    hints: tuple[Hint, ...] = ()
-    notices: tuple[str, ...] = ()
-    """Why there is less to see than there might be, and what to do about it."""
+class FileDetail(Struct, frozen=True, array_like=True, gc=False):
+    """What only an open file needs."""
+
+    wins: list[Win] = []
+    inlined: list[tuple[Frame, list[int]]] = []
+    """Its functions, each with the indexes of a few that inline it."""
+
+
+class Totals(Struct, frozen=True, array_like=True, gc=False):
+    """What the samples of a run add up to, in the window that counts."""
+
+    bytes: int
+    allocation_samples: int
+    execution_samples: int
+    seconds: float
+    window: str
+    """In words: `the second half of the run (2.1 to 4.3 s)`."""
+    warm_up_share: float = 0.0
+    """Of the bytes: work that the last tier removed."""
+    elsewhere_share: float = 0.0
+    """Of the bytes: those with none of the user's code on the stack."""
+    biased: bool = False
+
+
+class RunAnalysis(Struct, frozen=True, kw_only=True, array_like=True):
+    id: str
+    title: str
+    time: float
+    paths: list[str]
+    command: str = ""
+    """Its VM's main class and arguments, where it has no record that tells runs apart better."""
+    small_program: bool = False
+    totals: Totals | None = None
+    functions: list[Function]
+    findings: Raw
+    """A list of `Finding`, the most important first. A superseded run's are never decoded."""
+    details: dict[str, Raw]
+    """A `FileDetail` for each `Place.name`."""
+    files: RunFiles
+
+
+def range_key(place: Place) -> Hashable:
+    return place.name, place.line, place.span

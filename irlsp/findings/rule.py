@@ -6,10 +6,11 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from irlsp.findings import wording
-from irlsp.findings.history import History
+from irlsp.findings.model import Function
 from irlsp.findings.work import HEAP_KINDS, Work
 from irlsp.ir.frames import NOWHERE, Position
 from irlsp.ir.sites import Cause, Kind
+from irlsp.runs.history import History
 from irlsp.settings import Severity
 
 _SEVERAL = 1.5
@@ -23,9 +24,10 @@ class Reader(Enum):
 
 
 class Scene(Struct, frozen=True, kw_only=True):
-    """A piece of hot work, with the words that a rule needs to speak of it."""
+    """A piece of hot work, with the words that a rule needs for it."""
 
     work: Work
+    function: Function
     reader: Reader
     cause: Cause | None = None
     where: str = ""
@@ -37,13 +39,15 @@ class Scene(Struct, frozen=True, kw_only=True):
 
     @property
     def inside(self) -> str:
-        """The library method, inlined at the work's place, that the work is really in."""
+        """The library method, called at the work's place, that the work is really in."""
+        if self.work.measure and self.work.measure.inside:
+            return self.work.measure.inside.callee.short_name
         callee = self.work.anchor.callee if self.work.anchor else None
         return callee.method.short_name if callee and callee.line else ""
 
     @property
     def unit(self) -> str:
-        return "operation" if self.work.compiled.benchmark else "call"
+        return "operation" if any(each.compilation.benchmark for each in self.function.chosen) else "call"
 
     def amount(self) -> str:
         """How often and how much, to end a message with: ` on every call (24 bytes per call)`."""
@@ -53,21 +57,23 @@ class Scene(Struct, frozen=True, kw_only=True):
         if frequency and frequency >= _SEVERAL and work.has_rarer_subjects:
             often = f" up to{often.removeprefix(' about')}"
         if often and work.anchor and work.anchor.is_inlined and not work.on_interpreter:
-            often += f" of {wording.short_name(work.compiled.compilation)}"
+            often += f" of {self.function.short_name}"
         loop = {0: "", 1: " in a loop"}.get(work.loop_depth, f" in a loop {work.loop_depth} deep")
-        facts = [self._bytes(), "estimated" if work.estimated and often else ""]
+        facts = [self._bytes(), "estimated" if work.estimated and often and not work.size_measured else ""]
         aside = ", ".join(filter(None, facts))
         return f"{often}{',' if often and loop else ''}{loop}{f' ({aside})' if aside else ''}"
 
     def _bytes(self) -> str:
         work = self.work
         if work.bytes_per_call:
-            least = "at least " if work.has_unknown_size else ""
-            verb = "" if work.site.kind in HEAP_KINDS else "allocating "
+            least = "at least " if work.size_unknown else ""
+            verb = "" if work.kind in HEAP_KINDS else "allocating "
             return f"{verb}{least}{wording.size(work.bytes_per_call)} per {self.unit}"
-        if work.site.size:
-            return f"{wording.size(work.site.size)} each"
-        return "size not known" if work.has_unknown_size else ""
+        if work.measure and work.measure.each:
+            return f"{wording.size(work.measure.each)} each time"
+        if work.sites and work.sites[0].size:
+            return f"{wording.size(work.sites[0].size)} each"
+        return "size not known" if work.size_unknown and not work.confirmed else ""
 
 
 class Explanation(Struct, frozen=True):
@@ -77,9 +83,11 @@ class Explanation(Struct, frozen=True):
     advice: str = ""
     link: str = ""
     """What to say at the cause's place: `escapes here`."""
-    at_most: Severity = "error"
+    harmless: bool = False
     minor: bool = False
-    """Information at most, and not counted against the function."""
+    unprofiled: bool = False
+    first_tier: bool = False
+    """These four are facts of the `Finding`."""
     position: Position = NOWHERE
     """The cause's, from a rule about a whole function."""
 
@@ -93,7 +101,7 @@ class Rule(Struct, frozen=True, kw_only=True):
 
 
 class WorkRule(Rule, frozen=True, kw_only=True):
-    """Speaks of each piece of hot work of some kinds."""
+    """Words each piece of hot work of some kinds."""
 
     costs: Mapping[Kind, float]
     """The kinds, each with the rough nanoseconds of one execution. They only rank findings."""
@@ -101,6 +109,6 @@ class WorkRule(Rule, frozen=True, kw_only=True):
 
 
 class FunctionRule(Rule, frozen=True, kw_only=True):
-    """Speaks of a function's compilations as a whole. It ranks above all work."""
+    """Looks at a function's compilations as a whole."""
 
     explain: Callable[[History, Reader], Explanation | None]

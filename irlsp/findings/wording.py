@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from irlsp.ir.frames import HostFrame, simple_name
+from irlsp.ir.hidden_classes import host_class, is_lambda
 from irlsp.ir.sites import Compilation
+from irlsp.sources.place import Place
 
 _MAX_LISTED = 3
 
@@ -62,15 +64,18 @@ def with_article(noun: str) -> str:
 
 def an_instance(java_type: str) -> str:
     """`a Point`, `an int[]`, `a lambda`."""
-    if "$$Lambda" in java_type:
+    if is_lambda(java_type):
         return "a capturing lambda"
     return with_article(simple_name(java_type) or "object")
 
 
 def class_name(java_type: str) -> str:
     """A lambda's class has only a number and an address for a name."""
-    host, is_lambda, _ = java_type.partition("$$Lambda")
-    return f"a lambda in {simple_name(host)}" if is_lambda else simple_name(java_type)
+    return (
+        f"a lambda in {simple_name(host_class(java_type))}"
+        if is_lambda(java_type)
+        else simple_name(java_type)
+    )
 
 
 def member(qualified: str) -> str:
@@ -84,11 +89,18 @@ def short_name(compilation: Compilation) -> str:
     if not isinstance(function, HostFrame):
         return compilation.name
     holder = function.method.holder
-    return class_name(holder) if "$$Lambda" in holder else function.method.short_name
+    return class_name(holder) if is_lambda(holder) else function.method.short_name
 
 
-def function_names(compilations: Iterable[Compilation], most: int = _MAX_LISTED) -> str:
-    return listed(sorted(set(map(short_name, compilations))), most)
+def with_fork(function: str, label: str) -> str:
+    return f"{function} [{label}]" if label else function
+
+
+def where(cause: Place, finding: Place) -> str:
+    """With a space in front."""
+    if cause.name == finding.name:
+        return f" on line {cause.line}"
+    return f" at {cause.name.rpartition('/')[2]}:{cause.line}"
 
 
 def sentence(text: str) -> str:

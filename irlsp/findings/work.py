@@ -1,64 +1,97 @@
-"""Gathers a compilation's sites into pieces of work: one for each kind and range."""
+"""A piece of work: all that one function does of one kind at one range. Each step adds facts to it."""
 
-from collections import defaultdict
-from collections.abc import Container, Hashable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
-from msgspec import Struct
-
-from irlsp.findings.grouping import grouped
-from irlsp.findings.model import Compiled
-from irlsp.findings.placing import Anchor, Placer, Reading
-from irlsp.findings.views import Spot, spots
-from irlsp.ir.sites import Kind, Site, Why
-from irlsp.settings import Settings
+from irlsp.findings.model import Evidence
+from irlsp.findings.steps.anchor import Anchor
+from irlsp.grouping import grouped
+from irlsp.ir.frames import HostFrame, Method
+from irlsp.ir.sites import Cause, Compilation, Compiler, Kind, Site, Why
 from irlsp.sources.place import Place
-from irlsp.sources.workspace import Sources
 
 HEAP_KINDS = (Kind.ALLOCATION, Kind.BOX, Kind.FRAME)
-_THROWABLE = ("Exception", "Error")
 _ALIKE = 0.9
-_NEGLIGIBLE = 1e-3
-"""Sites below this share of the hot threshold are not worth placing."""
+_NANOSECONDS_PER_BYTE = 0.25
 
 
-class Work(Struct, frozen=True, kw_only=True):
-    compiled: Compiled
-    sites: tuple[Site, ...]
-    """Heaviest first."""
-    parts: tuple[Site, ...]
-    """What only serves those sites: argument arrays, an object's storage."""
+@dataclass(frozen=True, slots=True)
+class Inside:
+    """What a call into a library allocates."""
+
+    callee: Method
+    maker: Method
+    """The deepest method in which most of the bytes are made."""
+    types: list[tuple[str, float]]
+    """With their shares of those bytes, the largest first."""
+    methods: list[Method]
+    """On the heaviest path, innermost first."""
+
+
+@dataclass(slots=True)
+class Measure:
+    """What the samples say."""
+
+    bytes_share: float = 0.0
+    time_share: float = 0.0
+    """Its own parts."""
+    importance: float = 0.0
+    """Its expression's share, in all functions: of the bytes for objects, and else of the time."""
+    samples: int = 0
+    """Behind `importance`."""
+    confirmed: bool = False
+    each: float | None = None
+    """The bytes of one execution of the expression."""
+    inside: Inside | None = None
+    callers: list[tuple[HostFrame, Method, float]] = field(default_factory=list)
+    """Each with the method that it calls, and its share of the expression's samples."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Work:
+    kind: Kind
+    place: Place
     anchor: Anchor | None
     """None for work with no position."""
-    place: Place
-    placer: Placer
-    on_interpreter: bool
-    mirror: bool
-    doubtful: bool
+    owner: int
+    """The index of its function."""
+    compilation: Compilation | None = None
+    """None where only samples show the work, and then there are no sites."""
+    label: str = ""
+    """Of its JMH fork."""
+    sites: tuple[Site, ...] = ()
+    """Heaviest first."""
+    frames: frozenset[HostFrame] = frozenset()
+    """The anchors of all its sites."""
+    evidence: tuple[Evidence, ...] = ()
+    """One for each split that has the work."""
+    splits: int = 1
+    on_interpreter: bool = False
+    mirror: bool = False
+    subjects: list[str] = field(default_factory=list)
+    cause: Cause | None = None
+    frequency: float | None = None
+    bytes_per_call: float | None = None
+    size_unknown: bool = False
+    size_measured: bool = False
+    first_tier: bool = False
+    doubtful: bool = False
     """It is hot only by sites that may never run for this caller."""
+    removed_by: str = ""
+    """Names its function's callers, where all of them inline it and remove this work."""
+    notes: tuple[str, ...] = ()
+    measure: Measure | None = None
 
     @property
-    def site(self) -> Site:
-        return self.sites[0]
+    def subject(self) -> str:
+        return self.sites[0].subject if self.sites else self.subjects[0]
 
     @property
-    def frequency(self) -> float | None:
-        known = [site.frequency for site in self.sites if site.frequency is not None]
-        return sum(known) if len(known) == len(self.sites) or any(known) else None
+    def compiler(self) -> Compiler | None:
+        return self.compilation.compiler if self.compilation else None
 
     @property
-    def frequency_of_each(self) -> float | None:
-        """Of the commonest subject: three objects that are made together are made once a call, not thrice."""
-        return None if self.frequency is None else max(self._by_subject())
-
-    @property
-    def has_rarer_subjects(self) -> bool:
-        frequencies = self._by_subject()
-        return min(frequencies) < _ALIKE * max(frequencies)
-
-    def _by_subject(self) -> list[float]:
-        alike = grouped(self.sites, lambda site: site.subject)
-        return [sum(site.frequency or 0 for site in sites) for sites in alike]
+    def confirmed(self) -> bool:
+        return self.measure is not None and self.measure.confirmed
 
     @property
     def estimated(self) -> bool:
@@ -66,104 +99,28 @@ class Work(Struct, frozen=True, kw_only=True):
 
     @property
     def loop_depth(self) -> int:
-        return max(site.loop_depth for site in self.sites)
+        return max((site.loop_depth for site in self.sites), default=0)
 
     @property
-    def bytes_per_call(self) -> float | None:
-        known = [
-            site.frequency * site.size
-            for site in self.sites + self.parts
-            if site.frequency is not None and site.size is not None
-        ]
-        return sum(known) if known else None
+    def frequency_of_each(self) -> float | None:
+        """Of the commonest subject: three objects that are made together are made once a call, not thrice."""
+        return self.frequency and max(self._by_subject(), default=self.frequency)
 
     @property
-    def has_unknown_size(self) -> bool:
-        heap = [site for site in self.sites + self.parts if site.kind in HEAP_KINDS]
-        # The VM fills in a Java exception's stack trace, which is most of its size.
-        has_trace = not self.site.position.guest and any(site.subject.endswith(_THROWABLE) for site in heap)
-        return has_trace or any(site.size is None for site in heap)
+    def has_rarer_subjects(self) -> bool:
+        frequencies = self._by_subject() or [0]
+        return min(frequencies) < _ALIKE * max(frequencies)
 
-    @property
-    def subjects(self) -> list[str]:
-        return list(dict.fromkeys(site.subject for site in self.sites if site.subject))
+    def nanoseconds(self, each: float) -> float:
+        """Roughly, in one call of its function, where one execution takes `each`."""
+        executions = sum((site.frequency or 1) * site.count for site in self.sites)
+        return executions * each + (self.bytes_per_call or 0) * _NANOSECONDS_PER_BYTE
 
-    @property
-    def nodes(self) -> tuple[int, ...]:
-        return tuple(dict.fromkeys(node for site in self.sites + self.parts for node in site.nodes))
-
-
-class _Placed(NamedTuple):
-    site: Site
-    parts: list[Site]
-    spot: Spot
-
-
-def range_key(place: Place) -> Hashable:
-    return place.name, place.line, place.span
+    def _by_subject(self) -> list[float]:
+        alike = grouped(self.sites, lambda site: site.subject)
+        return [sum(site.frequency or 0 for site in sites) for sites in alike]
 
 
 def is_observed(site: Site) -> bool:
     """Seen to happen while the program ran, whatever the profile had promised."""
     return site.cause is not None and site.cause.why is Why.TRAP_HIT
-
-
-def hot_work(
-    compiled: Compiled, kinds: Container[Kind], sources: Sources, settings: Settings, reading: Reading
-) -> list[Work]:
-    compilation = compiled.compilation
-    placer = Placer(sources, compilation, reading)
-    sites = compilation.sites
-    parts: dict[int, list[Site]] = defaultdict(list)
-    placed: list[_Placed] = []
-    for index, site in enumerate(sites):
-        if site.part_of is not None:
-            parts[_owner(index, sites)].append(site)
-        elif site.kind in kinds and _reaches(site, settings.hot_threshold * _NEGLIGIBLE):
-            placed += (_Placed(site, parts[index], spot) for spot in spots(site, placer, settings.view))
-
-    found = []
-    for group in grouped(placed, lambda each: (each.site.kind, range_key(each.spot.place))):
-        sure = [each for each in group if not each.site.doubtful]
-        hot = next((each for each in (sure, group) if each and _is_hot(each, settings.hot_threshold)), None)
-        if hot:
-            hot.sort(key=_weight, reverse=True)
-            spot = hot[0].spot
-            found.append(
-                Work(
-                    compiled=compiled,
-                    sites=tuple(each.site for each in hot),
-                    parts=tuple(part for each in hot for part in each.parts),
-                    anchor=spot.anchor,
-                    place=spot.place,
-                    placer=placer,
-                    on_interpreter=spot.on_interpreter,
-                    mirror=spot.mirror,
-                    doubtful=hot is not sure,
-                )
-            )
-    return found
-
-
-def _is_hot(group: Sequence[_Placed], threshold: float) -> bool:
-    total = sum(each.site.frequency or 0 for each in group)
-    return total >= threshold or any(_reaches(each.site, threshold) for each in group)
-
-
-def _reaches(site: Site, frequency: float) -> bool:
-    return site.frequency is None or site.frequency >= frequency or is_observed(site)
-
-
-def _weight(placed: _Placed) -> tuple[float, int, bool]:
-    site = placed.site
-    frequency = 1 if site.frequency is None else site.frequency
-    return round(frequency * site.count, 3), site.size or 0, site.cause is not None
-
-
-def _owner(index: int, sites: Sequence[Site]) -> int:
-    for _ in sites:
-        owner = sites[index].part_of
-        if owner is None:
-            break
-        index = owner
-    return index

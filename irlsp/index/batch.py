@@ -13,21 +13,20 @@ TICK_SECONDS = 0.1
 def read_all(listing: Listing, classes: ClassPaths, on_progress: Callable[[int, int], None]) -> list[Entry]:
     """One entry a file, in the listing's order. Progress is in bytes, of the files that were not cached."""
     cache = Cache()
-    entries = {path: entry for path in listing.files if (entry := cache.load(path))}
+    entries = {path: entry for path in listing.files if (entry := cache.entry(path))}
     sizes = {
         path: status.st_size
         for path, status in listing.files.items()
         if path not in entries or not entries[path].is_current(classes.for_dump(path))
     }
     if sizes:
-        entries |= _read(sizes, entries, classes, cache, on_progress)
+        entries |= _read(sizes, classes, cache, on_progress)
         cache.prune()
     return [entries[path] for path in listing.files]
 
 
 def _read(
     sizes: dict[str, int],
-    earlier: dict[str, Entry],
     classes: ClassPaths,
     cache: Cache,
     on_progress: Callable[[int, int], None],
@@ -43,10 +42,10 @@ def _read(
         while len(entries) < len(sizes):
             while waiting and pool.has_room_for(waiting[-1]):
                 path = waiting.pop()
-                pool.submit(path, classes.for_dump(path), earlier.get(path))
+                pool.submit(path, classes.for_dump(path))
             for entry in pool.collect(TICK_SECONDS):
-                entries[entry.files[0].path] = entry
-                done += sizes[entry.files[0].path]
+                entries[entry.path] = entry
+                done += sizes[entry.path]
             on_progress(done, total)
     finally:
         pool.close()

@@ -5,20 +5,25 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+import psutil
+
 from irlsp.index.cache import Cache
 from irlsp.index.class_paths import ClassPaths
 from irlsp.index.discovery import Listing
 from irlsp.index.entry import Entry, Outcome
 from irlsp.index.pool import Pool
 from irlsp.index.priority import Priority
-from irlsp.index.stamps import Seen
-from irlsp.ir.sites import Problem, Summary
-from irlsp.runs.vms import regroup
+from irlsp.index.stamps import MISSING, Seen, stamp_of
+from irlsp.ir.sites import Problem
+from irlsp.runs.record import read_record
 
 SLICE_SECONDS = 0.05
 """How long `work` takes at most, so that events and progress are not held up."""
 PRUNE_EVERY = 200
 """Reads."""
+FREE_MEGABYTES = 6
+SECONDS_PER_MEGABYTE = 4
+"""Between two looks at a growing log, for each megabyte above the free ones."""
 QUIET_SECONDS = 5.0
 """A file that changed more recently counts as still being written."""
 
@@ -27,11 +32,12 @@ class Catalog:
     def __init__(self, classes: ClassPaths) -> None:
         self.classes = classes
         self.changed = False
-        """Since the summaries were last taken."""
+        """Since the entries were last taken."""
         self.behind = False
         """A file changed while it was read, so another update is due."""
         self._entries: dict[str, Entry] = {}
         self._troubled: dict[str, Entry] = {}
+        self._read_at: dict[str, float] = {}
         self._named: set[str] = set()
         self._cache = Cache()
         self._pool = Pool(self._cache)
@@ -52,10 +58,9 @@ class Catalog:
     def busy(self) -> bool:
         return bool(self._waiting or self._pool.reading)
 
-    def take_summaries(self) -> list[Summary]:
+    def take_entries(self) -> list[Entry]:
         self.changed = False
-        entries = (self._entries[path] for path in sorted(self._entries))
-        return regroup([entry.summary for entry in entries if entry.outcome is Outcome.READ])
+        return [self._entries[path] for path in sorted(self._entries)]
 
     def problems(self) -> list[Problem]:
         return [
@@ -69,7 +74,7 @@ class Catalog:
         self._named = set(map(str, named))
         self._listing = listing
         for path in self._entries.keys() - listing.files.keys():
-            del self._entries[path]
+            del self._entries[path], self._read_at[path]
             self._troubled.pop(path, None)
             self.changed = True
         reading = self._pool.reading
@@ -90,7 +95,7 @@ class Catalog:
                 continue
             for entry in self._pool.collect(left):
                 self._keep(entry)
-                self.behind |= not entry.is_current(self.classes.for_dump(entry.files[0].path))
+                self.behind |= not entry.is_current(self.classes.for_dump(entry.path))
                 if self._reads % PRUNE_EVERY == 0:
                     self._cache.prune()
                 self._reads += 1
@@ -100,7 +105,24 @@ class Catalog:
 
     def _is_current(self, path: str) -> bool:
         entry = self._entries.get(path)
-        return entry is not None and entry.is_current(self.classes.for_dump(path))
+        return entry is not None and (self._can_wait(entry) or entry.is_current(self.classes.for_dump(path)))
+
+    def _can_wait(self, entry: Entry) -> bool:
+        """Each look at a growing log has its whole run analysed again, so a large one is left to grow."""
+        growing = [file for file in entry.files if file.path.endswith(".log")]
+        megabytes = sum(max(file.stamp.size, 0) for file in growing) / 2**20
+        if (
+            time.monotonic() - self._read_at[entry.path]
+            >= (megabytes - FREE_MEGABYTES) * SECONDS_PER_MEGABYTE
+        ):
+            return False
+        record = read_record(Path(entry.path).parent)
+        if record and record.command_key:
+            return record.is_going()  # at its end `irlsp run` reads the log, and caches the result
+        # A VM that ends deletes its threads' files, and one that is killed leaves them as they are.
+        newest = max(stamp_of(file.path).modified_ns for file in growing) / 1e9
+        is_alive = time.time() - newest < QUIET_SECONDS or any(map(_runs, entry.ties.processes))
+        return is_alive and len(growing) > 1 and all(f.stamp == MISSING or f.at_most_grew() for f in growing)
 
     def _queue(self, paths: list[str]) -> None:
         """Those about open files first, then the newest."""
@@ -111,23 +133,27 @@ class Catalog:
 
     def _begin(self, path: str) -> None:
         classes = self.classes.for_dump(path)
-        earlier = self._entries.get(path) or self._cache.load(path)
+        earlier = self._cache.entry(path)
         if earlier and earlier.is_current(classes):
             self._keep(earlier)
         else:
-            self._pool.submit(path, classes, earlier)
+            self._pool.submit(path, classes)
 
     def _keep(self, entry: Entry) -> None:
         self._done += 1
-        path = entry.files[0].path
+        path = entry.path
         # One that went while it was read is no problem, and the next update would drop it.
         is_gone = entry.outcome is Outcome.FAILED and not os.path.lexists(path)
         if path in self._listing.files and not is_gone:
-            self._entries[path] = entry
+            self._entries[path], self._read_at[path] = entry, time.monotonic()
             self._troubled.pop(path, None)
-            if entry.summary.problems:
+            if entry.all_problems:
                 self._troubled[path] = entry
             self.changed = True
+
+
+def _runs(process: str) -> bool:
+    return process.isdecimal() and len(process) < 10 and psutil.pid_exists(int(process))
 
 
 def _changed_lately(file: Seen) -> bool:

@@ -10,9 +10,10 @@ from pathlib import Path
 from irlsp.compilers import ClassPath
 from irlsp.index.catalog import Catalog
 from irlsp.index.class_paths import ClassPaths
+from irlsp.index.entry import Entry
 from irlsp.index.pace import Pace
 from irlsp.index.tracker import Tracker
-from irlsp.ir.sites import Problem, Summary
+from irlsp.ir.sites import Problem
 from irlsp.settings import Settings
 
 TICK_SECONDS = 0.1
@@ -26,7 +27,7 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True, slots=True)
 class Changes:
     dumps: bool = False
-    """`summaries()` or `problems()` changed."""
+    """`entries()` or `problems()` changed."""
     settings: bool = False
     """The settings file changed."""
     sources: frozenset[Path] = frozenset()
@@ -51,7 +52,7 @@ class LiveIndex:
         self._preferred: tuple[Path, ...] = ()
         self._on_change = on_change
         self._on_progress = on_progress
-        self._summaries: Sequence[Summary] = ()
+        self._entries: Sequence[Entry] = ()
         self._problems: Sequence[Problem] = ()
         self._progress = (0, 0)
         self._publishing = Pace()
@@ -73,8 +74,8 @@ class LiveIndex:
         """Dumps that seem to be about these source files are read first."""
         self._preferred = tuple(files)
 
-    def summaries(self) -> Sequence[Summary]:
-        return self._summaries
+    def entries(self) -> Sequence[Entry]:
+        return self._entries
 
     def problems(self) -> Sequence[Problem]:
         return self._problems
@@ -100,7 +101,7 @@ class LiveIndex:
         dumps = finished or (catalog.changed and self._publishing.due(PUBLISH_SECONDS, share=0.2))
         if dumps:
             with self._publishing.timed():
-                self._summaries = catalog.take_summaries()
+                self._entries = catalog.take_entries()
             self.classes = catalog.classes.found
         if dumps or not catalog.busy:
             problems = [*tracker.problems, *catalog.problems()]

@@ -8,7 +8,7 @@ from multiprocessing.connection import wait
 
 from irlsp.compilers import ClassPath
 from irlsp.index.cache import Cache
-from irlsp.index.entry import Entry, decode, encode
+from irlsp.index.entry import Entry
 from irlsp.index.reading import failure, read_entry
 from irlsp.index.stamps import Seen, stamp_of
 from irlsp.index.workers import Worker, WorkerLostError
@@ -19,6 +19,7 @@ MAX_HELD_BYTES = 200 * 2**20
 """Of the files that are read at the same time. A larger one is read alone."""
 USUAL_GZIP_RATIO = 10
 LINGER_SECONDS = 30
+LARGE_SUMMARY_BYTES = 8 * 2**20
 
 
 class _Job:
@@ -45,11 +46,11 @@ class Pool:
     @property
     def reading(self) -> set[str]:
         """The paths whose entries are still to come."""
-        return {job.file.path for job in self._busy.values()} | {e.summary.path for e in self._unstarted}
+        return {job.file.path for job in self._busy.values()} | {e.path for e in self._unstarted}
 
-    def submit(self, path: str, classes: ClassPath, earlier: Entry | None) -> None:
+    def submit(self, path: str, classes: ClassPath) -> None:
         self._used = time.monotonic()
-        self._start(_Job(path, classes), earlier)
+        self._start(_Job(path, classes))
 
     def collect(self, timeout: float) -> list[Entry]:
         """The entries that are finished, after waiting up to `timeout` for the first."""
@@ -70,12 +71,11 @@ class Pool:
         for worker in (*self._idle, *self._busy):
             worker.close()
 
-    def _start(self, job: _Job, earlier: Entry | None) -> None:
+    def _start(self, job: _Job) -> None:
         worker = self._idle[-1]
         try:
             job.file.path.encode()
-            encoded = encode(earlier) if earlier else b""
-            worker.send(read_entry, job.file.path, job.classes, encoded, self._cache)
+            worker.send(read_entry, job.file.path, job.classes, self._cache, job.retried)
         except UnicodeEncodeError:
             self._unstarted.append(_failed(job, OSError("its path is not valid UTF-8: rename it")))
         except OSError as error:
@@ -87,13 +87,15 @@ class Pool:
         job = self._busy.pop(worker)
         self._idle.append(worker)
         try:
-            entry = decode(worker.receive()) or _failed(job, TypeError("its summary is malformed"))
+            entry: Entry = worker.receive()
+            if entry.size > LARGE_SUMMARY_BYTES:
+                worker.close()  # Python would not give that memory back
             spoiled = not entry.files[0].at_most_grew()
         except Exception as error:
             entry, spoiled = _failed(job, error), isinstance(error, WorkerLostError)
         if spoiled and not job.retried:
             # The file was replaced under the reader, or the worker was killed, perhaps for no fault of its.
-            self._start(_Job(job.file.path, job.classes, retried=True), None)
+            self._start(_Job(job.file.path, job.classes, retried=True))
             return None
         return entry
 
@@ -111,4 +113,5 @@ def _held_bytes(path: str) -> int:
 
 
 def _failed(job: _Job, error: Exception) -> Entry:
-    return Entry(*failure(job.file.path, error), (job.file,), job.classes)
+    outcome, problem = failure(job.file.path, error)
+    return Entry(outcome, (problem,), (job.file,), job.classes)

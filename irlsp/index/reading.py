@@ -2,35 +2,52 @@
 
 import gc
 import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from msgspec import Raw, msgpack
+from msgspec.structs import replace
 
 from irlsp.compilers import ClassPath, NotADumpError, open_dump
 from irlsp.formats.stream import CutError
 from irlsp.index.cache import Cache
-from irlsp.index.entry import Entry, Outcome, decode, encode
+from irlsp.index.entry import Entry, Outcome
 from irlsp.index.stamps import UNSETTLED, Seen, see
-from irlsp.ir.dump import DumpError
+from irlsp.ir.dump import Dump, DumpError
 from irlsp.ir.sites import Problem, Summary
+from irlsp.runs.files import ties_of
 
 CLOCK_SLACK_NS = 50_000_000
 """File times come from a coarser clock than ours."""
 
 
-def read_entry(path: str, classes: ClassPath, encoded_earlier: bytes, cache: Cache) -> bytes:
-    """Returns the entry encoded, and stores it in the cache."""
-    gc.disable()  # readers make millions of objects that stay alive
+def read_entry(path: str, classes: ClassPath, cache: Cache, afresh: bool = False) -> Entry:
+    """Stores the summary in the cache. Unless `afresh`, it goes on from the one that is there."""
+    with collector_paused():
+        return _read(path, classes, cache, None if afresh else cache.summary(path))[0]
+
+
+def summary_of(path: str, classes: ClassPath, cache: Cache) -> tuple[Entry, Summary]:
+    """From the cache, or from the file again where the cache has lost it."""
+    return cache.summary(path) or _read(path, classes, cache, None)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work that makes millions of objects that stay alive."""
+    was_on = gc.isenabled()
+    gc.disable()
     try:
-        entry = _read(path, classes, decode(encoded_earlier))
-        encoded = encode(entry)
+        yield
     finally:
-        gc.collect(0)
-        gc.enable()
-    if entry.outcome is not Outcome.FAILED:
-        cache.store(path, encoded)
-    return encoded
+        if was_on:
+            gc.collect(0)
+            gc.enable()
 
 
-def failure(path: str, error: Exception) -> tuple[Outcome, Summary]:
+def failure(path: str, error: Exception) -> tuple[Outcome, Problem]:
     if isinstance(error, DumpError):
         outcome = Outcome.FOREIGN if isinstance(error, NotADumpError) else Outcome.REFUSED
         message = str(error)
@@ -38,20 +55,41 @@ def failure(path: str, error: Exception) -> tuple[Outcome, Summary]:
         outcome, message = Outcome.FAILED, f"can't be read: {error.strerror or error}"
     else:
         outcome, message = Outcome.FAILED, f"reading it failed: {type(error).__name__}: {error}"
-    return outcome, Summary(path, problems=(Problem(path, message, cut=isinstance(error, CutError)),))
+    return outcome, Problem(path, message, cut=isinstance(error, CutError))
 
 
-def _read(path: str, classes: ClassPath, earlier: Entry | None) -> Entry:
+def _read(
+    path: str, classes: ClassPath, cache: Cache, earlier: tuple[Entry, Summary] | None
+) -> tuple[Entry, Summary]:
     started_ns = time.time_ns()
-    known = (path, *earlier.summary.companions) if earlier else (path,)
-    before = {file: see(file) for file in known}
-    extended = earlier.summary if earlier and earlier.can_be_extended(classes) else None
+    before = {file: see(file) for file in (path, *(earlier[1].companions if earlier else ()))}
     try:
-        outcome, summary = Outcome.READ, open_dump(Path(path), classes).summarize(extended)
+        dump = open_dump(Path(path), classes)
+        extended = earlier[1] if earlier and _can_go_on(earlier[0], dump, classes) else None
+        outcome, summary = Outcome.READ, dump.summarize(extended)
     except Exception as error:
-        outcome, summary = failure(path, error)
+        outcome, problem = failure(path, error)
+        summary = Summary(path, problems=(problem,))
     files = (before.get(file) or _see_afterwards(file, started_ns) for file in (path, *summary.companions))
-    return Entry(outcome, summary, tuple(files), classes)
+    parts = {
+        name: Raw(msgpack.encode(getattr(summary, name))) for name in ("compilations", "events", "profile")
+    }
+    checksum = 0
+    for part in parts.values():
+        checksum = zlib.crc32(part, checksum)
+    size = sum(map(len, parts.values()))
+    entry = Entry(outcome, summary.problems, tuple(files), classes, ties_of(summary), size, checksum)
+    if outcome is not Outcome.FAILED:
+        cache.store(path, [msgpack.encode(entry), msgpack.encode(replace(summary, **parts))])
+    return entry, summary
+
+
+def _can_go_on(earlier: Entry, dump: Dump, classes: ClassPath) -> bool:
+    if earlier.outcome is not Outcome.READ or not earlier.files[0].at_most_grew():
+        return False
+    return dump.checks_companions or (
+        earlier.classes == classes and all(f.at_most_grew() for f in earlier.files)
+    )
 
 
 def _see_afterwards(path: str, started_ns: int) -> Seen:

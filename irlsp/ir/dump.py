@@ -58,6 +58,9 @@ class Counts:
 class Dump(ABC):
     """Damage further in is a problem, not an error: what was whole can still be read."""
 
+    checks_companions = False
+    """Whether it tells by itself what holds of an earlier summary, once its other files have changed."""
+
     @property
     @abstractmethod
     def units(self) -> Sequence[Unit]: ...

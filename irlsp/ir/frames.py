@@ -60,6 +60,11 @@ class GuestFrame(Struct, frozen=True, array_like=True, gc=False, tag="guest"):
     """The expression inside such a section, where a bytecode index gave it."""
 
     @property
+    def is_blank(self) -> bool:
+        """Truffle writes line 1 and no offsets for a section that it does not have."""
+        return self.end == 0 and self.line <= 1
+
+    @property
     def names_expression(self) -> bool:
         return self.expression is not None or not self.whole_function
 

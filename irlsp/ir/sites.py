@@ -148,7 +148,7 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
 class EventKind(StrEnum):
     FAILED = "failed"
     INVALIDATED = "invalidated"
-    TRANSFERRED = "transferred"  # to the interpreter, from code that was kept; `Event.count` times
+    TRANSFERRED = "transferred"  # to the interpreter, from code that was kept; see `Event.site`
     NOT_INLINED = "not-inlined"  # the call at `Event.position`
 
 
@@ -163,7 +163,8 @@ class Event(Struct, frozen=True, array_like=True, gc=False):
     position: Position = NOWHERE
     function: GuestFrame | None = None
     """With only its first line and its file's name."""
-    count: int = 1
+    site: Site | None = None
+    """Where a transfer happened, and how often."""
     lasting: bool = False
     """A failure after which the whole function is not compiled again."""
     time: float = 0

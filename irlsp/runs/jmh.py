@@ -47,6 +47,11 @@ class Fork(Struct, frozen=True):
         return named == nested.replace("$", "_") or f"${nested}".endswith(f"${named}")
 
 
+def is_harness(name: str) -> bool:
+    """For the name of a class or a method."""
+    return name.startswith(_JMH) or "jmh_generated." in name
+
+
 def takes_only_state(method: Method) -> bool:
     """JMH passes nothing but its own objects and `@State`s, which tells a benchmark from most overloads."""
     return not any(
@@ -132,7 +137,7 @@ def inlined_only(vm: Sequence[Compilation], fork: Fork) -> set[Method]:
 
 def as_benchmark(compilation: Compilation, fork: Fork, inlined: set[Method]) -> Compilation | None:
     """None for the harness. It only repeats the benchmark method, which is compiled by itself first."""
-    if compilation.name.startswith(_JMH) or "jmh_generated." in compilation.name:
+    if is_harness(compilation.name):
         return None
     function, is_benchmark = compilation.function, fork.runs(compilation)
     if not is_benchmark and isinstance(function, HostFrame) and function.method in inlined:

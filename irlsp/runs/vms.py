@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from irlsp.ir.samples import Profile
 from irlsp.ir.sites import Compilation, Compiler, Event, Run, Summary
 from irlsp.runs import jmh
 from irlsp.runs.inlining_reasons import with_inlining_reasons
@@ -28,10 +29,12 @@ def regroup(summaries: Sequence[Summary]) -> list[Summary]:
     folders: dict[str, list[Summary]] = defaultdict(list)
     for summary in split_restarts(with_inlining_reasons(summaries)):
         folders[os.path.dirname(summary.path)].append(summary)  # noqa: PTH120 (a Path for each is slow)
-    return [summary for folder, members in folders.items() for summary in _regroup_folder(folder, members)]
+    dumped = {each.run.process: each.run for summary in summaries for each in summary.compilations[:1]}
+    return [each for folder, members in folders.items() for each in _regroup_folder(folder, members, dumped)]
 
 
-def _regroup_folder(folder: str, summaries: list[Summary]) -> list[Summary]:
+def _regroup_folder(folder: str, summaries: list[Summary], dumped: dict[str, Run]) -> list[Summary]:
+    """`dumped` has the VMs of all folders by process, since a recording may lie apart from its log."""
     record = read_record(Path(folder))
     summaries = in_true_time(summaries, record)
     vms: dict[Run, list[Compilation]] = defaultdict(list)
@@ -59,16 +62,26 @@ def _regroup_folder(folder: str, summaries: list[Summary]) -> list[Summary]:
     def attributed(event: Event) -> Event:
         """A trace names neither its VM nor its time."""
         run = newest_guest.run if newest_guest and not event.run.process else event.run
-        time = newest_guest.time if newest_guest else record.started if record else 0
+        time = newest_guest.time if newest_guest else record.started if record else event.time
         return replace(event, run=joined(run), time=time)
+
+    def recorded(profile: Profile) -> Profile | None:
+        process = profile.run.process
+        only = next(iter(vms)) if len(vms) == 1 and not process else None
+        vm = next((each for each in vms if each.process == process), only) or dumped.get(process or "?")
+        vm = vm or profile.run
+        if record and vm not in forks and (forks or is_build_tool(vm.command)):
+            return None
+        return replace(profile, run=joined(replace(vm, label=forks[vm].label) if vm in forks else vm))
 
     return [
         replace(
             summary,
+            profile=summary.profile and recorded(summary.profile),
             compilations=tuple(filter(None, map(told, summary.compilations))),
             events=tuple(attributed(each) for each in summary.events if each.run not in left_out),
         )
-        if record or forks or summary.events
+        if record or forks or summary.events or summary.profile
         else summary
         for summary in summaries
     ]

@@ -1,106 +1,181 @@
-"""Keeps the snapshot up with the dumps, the sources and the settings, in a thread beside the requests."""
+"""Keeps the results up with the dumps, the sources and the settings.
+
+A change of the dumps or the settings has runs analysed, which may take seconds. An edit only makes new
+`Results` from the same analyses, and that costs nothing until a file's findings are asked for.
+"""
 
 import asyncio
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from irlsp.server.snapshot import Indexed, Snapshot, take_snapshot
+from irlsp.compilers import ClassPath
+from irlsp.findings.model import RunAnalysis
+from irlsp.index.background import Background
+from irlsp.index.entry import Entry
+from irlsp.ir.sites import Problem
+from irlsp.results import store
+from irlsp.results.current import Results
+from irlsp.results.newest import Newest
 from irlsp.settings import Settings
 from irlsp.sources.workspace import Sources
 
 GATHER_SECONDS = 0.02
 MAX_REST_SECONDS = 0.3
-"""A program that writes without pause gets half a core of analysis, not a whole one. Edits never wait."""
+"""A program that writes without pause gets half a core of analysis, not a whole one."""
+MAX_THREAD_BYTES = 4 * 2**20
+"""Of summaries. More would hold up requests and stay in memory, so a process of its own takes them."""
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """What the index held at one moment."""
+
+    entries: Sequence[Entry] = ()
+    problems: Sequence[Problem] = ()
+    classes: ClassPath = field(default_factory=ClassPath)
+    complete: bool = False
 
 
 @dataclass
-class _Round:
-    """The changes that one analysis takes in."""
+class Outdated:
+    """What the editor shows that may no longer hold."""
 
-    buffers: dict[Path, str | None] = field(default_factory=dict)
-    """The editor's text of each file; None once it is closed."""
-    on_disk: set[Path] = field(default_factory=set)
-    done: asyncio.Event = field(default_factory=asyncio.Event)
+    everything: bool = False
+    edited: set[Path] = field(default_factory=set)
+    saved: set[Path] = field(default_factory=set)
 
 
 class Analyser:
     def __init__(self, root: Path, settings: Settings) -> None:
         self.settings = settings
         self.sources = Sources(root, settings)
-        self.snapshot = Snapshot(self.sources)
+        self.indexed = Indexed()
+        """What the results come from."""
+        self.results = Results(Newest((), self.sources, has_dumps=False), self.sources, settings)
         self.buffers: dict[Path, str] = {}
         """The open files' texts, the last touched last."""
         self._root = root
-        self._indexed = Indexed()
+        self._latest = Indexed()
+        self._analyses: dict[str, tuple[bytes, list[RunAnalysis]]] = {}
+        """By group, with its key."""
+        self._files_changed: set[Path] = set()
         self._due = asyncio.Event()
         self._rested_at = 0.0
-        self._next = _Round()
-        self._running = _Round()
+        self._outdated = Outdated()
+        self._has_outdated = asyncio.Event()
+
+    @property
+    def is_busy(self) -> bool:
+        return not self._latest.complete or self._latest is not self.indexed
 
     def edit(self, file: Path, text: str) -> None:
         self.buffers.pop(file, None)
-        self.buffers[file] = self._next.buffers[file] = text
-        self._due.set()
+        self.buffers[file] = text
+        self.sources.edit(file, text)
+        self._renew().edited.add(file)
 
     def close(self, file: Path) -> None:
         self.buffers.pop(file, None)
-        self._next.buffers[file] = None
+        self.sources.close(file)
+        self._renew().saved.add(file)
+
+    def reread(self, files: Iterable[Path]) -> None:
+        self._files_changed.update(files)
         self._due.set()
 
-    def reread(self, file: Path) -> None:
-        self._next.on_disk.add(file)
-        self._due.set()
-
-    def update(self, indexed: Indexed, changed_files: Iterable[Path]) -> None:
-        self._indexed = indexed
-        self._next.on_disk.update(changed_files)
+    def update(self, indexed: Indexed) -> None:
+        self._latest = indexed
         self._due.set()
 
     def configure(self, settings: Settings) -> None:
-        before, self.settings = self.settings, settings
-        # New sources forget the edits made since each dump, so they are made only when they must be.
-        if (before.source_paths, before.path_mappings) != (settings.source_paths, settings.path_mappings):
-            self.sources = Sources(self._root, settings)
-            self._next.buffers.update(self.buffers)
+        self.settings = settings
         self._due.set()
 
-    def is_behind(self, file: Path) -> bool:
-        """Whether the editor's text of the file is newer than the snapshot's."""
-        return self._round_of(file) is not None
+    async def outdated(self) -> Outdated:
+        """Waits until something is."""
+        await self._has_outdated.wait()
+        await asyncio.sleep(GATHER_SECONDS)
+        self._has_outdated.clear()
+        outdated, self._outdated = self._outdated, Outdated()
+        return outdated
 
-    async def settled(self, file: Path) -> None:
-        if awaited := self._round_of(file):
-            await awaited.done.wait()
+    def report_again(self) -> None:
+        self._has_outdated.set()
 
     async def analyse_when_due(self) -> None:
         await self._due.wait()
-        await asyncio.sleep(GATHER_SECONDS)
-        while time.monotonic() < self._rested_at and not self._next.buffers:
-            await asyncio.sleep(GATHER_SECONDS)
+        await asyncio.sleep(max(GATHER_SECONDS, self._rested_at - time.monotonic()))
         started = time.monotonic()
         self._due.clear()
-        self._running, self._next = self._next, _Round()
+        indexed, settings = self._latest, self.settings
+        changed, self._files_changed = self._files_changed, set()
+        before = self.results
+        is_new = indexed is not self.indexed or settings != before.settings
+        if (settings.source_paths, settings.path_mappings) != (
+            before.settings.source_paths,
+            before.settings.path_mappings,
+        ):
+            self.sources = Sources(self._root, settings)
+            for file, text in self.buffers.items():
+                self.sources.edit(file, text)
         try:
-            await asyncio.to_thread(_tell, self.sources, self._running)
-            self.snapshot = await asyncio.to_thread(
-                take_snapshot, self._indexed, self.sources, self.settings, list(self.buffers)
-            )
+            misplaced = await asyncio.to_thread(self._take_in, changed)
+            if changed:
+                self._renew().saved.update(changed)
+            if is_new or misplaced:
+                await self._analyse(indexed, settings, misplaced)
         finally:
-            self._running.done.set()
-            self._running = _Round()
             self._rested_at = time.monotonic() + min(time.monotonic() - started, MAX_REST_SECONDS)
 
-    def _round_of(self, file: Path) -> _Round | None:
-        return next((each for each in (self._next, self._running) if file in each.buffers), None)
+    def _take_in(self, changed: set[Path]) -> set[str]:
+        """Gives the groups that might be placed better now."""
+        for file in changed:
+            self.sources.changed(file)
+        return {
+            name
+            for name, (_, runs) in self._analyses.items()
+            if changed and any(run.files.may_improve(changed, self.sources) for run in runs)
+        }
 
+    async def _analyse(self, indexed: Indexed, settings: Settings, misplaced: set[str]) -> None:
+        groups = await asyncio.to_thread(store.groups_of, indexed.entries, self._root, settings)
+        earlier = {run.id: run.files.texts for _, runs in self._analyses.values() for run in runs}
+        analyses = {}
+        for group in groups:
+            known = self._analyses.get(group.name)
+            is_current = known and known[0] == group.key and group.name not in misplaced
+            analyses[group.name] = (
+                known if known and is_current else (group.key, await self._runs_of(group, earlier))
+            )
+        self._analyses = analyses
+        runs = [run for _, own in analyses.values() for run in own]
+        newest = await asyncio.to_thread(Newest, runs, self.sources, has_dumps=bool(groups))
+        self.indexed, self.results = indexed, Results(newest, self.sources, settings)
+        self._renew().everything = True
 
-def _tell(sources: Sources, changes: _Round) -> None:
-    for file in changes.on_disk:
-        sources.changed(file)
-    for file, text in changes.buffers.items():
-        if text is None:
-            sources.close(file)
+    async def _runs_of(self, group: store.Group, earlier: store.EarlierTexts) -> list[RunAnalysis]:
+        # A run that was placed against guessed texts stays with those, whatever is cached for today's.
+        guessed = {
+            id_: own
+            for id_, texts in earlier.items()
+            if (own := {n: t for n, t in texts.items() if not t.kept})
+        }
+        runs = await asyncio.to_thread(store.cached, group, self.sources)
+        if runs is not None and all(run.files.agree_with(guessed.get(run.id, {})) for run in runs):
+            return runs
+        if group.size <= MAX_THREAD_BYTES:
+            data = await asyncio.to_thread(store.analysed, group, guessed, self.sources)
         else:
-            sources.edit(file, text)
+            worker = Background()
+            try:
+                data = await worker.run(store.analysed, group, guessed)
+            finally:
+                worker.close()
+        return await asyncio.to_thread(store.decoded, data)
+
+    def _renew(self) -> Outdated:
+        self.results = Results(self.results.newest, self.results.sources, self.results.settings)
+        self._has_outdated.set()
+        return self._outdated

@@ -1,5 +1,6 @@
 """The way to the graph for editors without lenses, and the quick fix that silences a finding."""
 
+import asyncio
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,10 +8,12 @@ from lsprotocol import types
 
 from irlsp.findings.model import Finding
 from irlsp.findings.rules import RULES
+from irlsp.results.merge import for_editor
 from irlsp.server.commands import graph_target, show_graph
 from irlsp.server.comments import ignore_edit
 from irlsp.server.core import Server
 from irlsp.server.diagnostics import diagnostic
+from irlsp.server.protocol import plain_converter
 
 
 def register(server: Server) -> None:
@@ -18,15 +21,20 @@ def register(server: Server) -> None:
 
 
 async def code_actions(server: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
-    file = await server.settled(params.text_document.uri)
+    file = server.positions.file(params.text_document.uri)
     if file is None:
         return []
     first, last = params.range.start.line + 1, params.range.end.line + 1
-    findings = [
-        finding
-        for finding in server.snapshot.findings.get(file, ())
-        if (span := finding.place.span) and span.line <= last and first <= span.end_line
-    ]
+    in_file = await asyncio.to_thread(server.results.findings_in, file)
+    findings = for_editor(
+        (
+            each
+            for each in in_file
+            if (span := each.place.span) and span.line <= last and first <= span.end_line
+        ),
+        server.settings,
+    )
+    findings = [each for each in findings if not each.small]
     actions = [*_graphs(server, file, findings, params), *_ignores(server, file, findings, params)]
     only = params.context.only
     return [action for action in actions if not only or action.kind in only]
@@ -40,7 +48,7 @@ def _graphs(
         title = f"Show graph: {finding.rule} {finding.subject}" if len(shown) > 1 else "Show graph"
         yield _action(title, graph_target(finding.evidence[0]))
     # A client with a viewer has a command for this, and would show a light bulb on every line.
-    if not shown and not server.client_offers("irlspViewer") and server.snapshot.knows(file):
+    if not shown and not server.client_offers("irlspViewer") and server.results.knows(file):
         start = params.range.start
         cursor = {"line": start.line, "character": start.character}
         yield _action("Show graph", {"uri": params.text_document.uri, "position": cursor})
@@ -65,6 +73,10 @@ def _ignores(
             yield types.CodeAction(
                 f"Ignore {rule} on line {line}",
                 types.CodeActionKind.QuickFix,
-                diagnostics=[found for finding in fixed if (found := diagnostic(finding, server.positions))],
+                diagnostics=[
+                    plain_converter().structure(found, types.Diagnostic)
+                    for finding in fixed
+                    if (found := diagnostic(finding, server.positions))
+                ],
                 edit=types.WorkspaceEdit({params.text_document.uri: [types.TextEdit(range_, edit[1])]}),
             )

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from irlsp.findings.ignore import comment
 from irlsp.ir.frames import Span
+from irlsp.results.ignore import comment
 from irlsp.sources.text import Text
 
 _SUFFIXES = {

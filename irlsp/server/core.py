@@ -1,7 +1,7 @@
 """The server's state. It handles no message: each feature registers its own."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,15 +11,14 @@ from pygls.lsp.server import LanguageServer
 
 from irlsp import __version__
 from irlsp.compilers import ClassPath
-from irlsp.findings.model import Analysis
-from irlsp.ir.sites import Summary
-from irlsp.server.analyser import Analyser
+from irlsp.results.current import Results
+from irlsp.server.analyser import Analyser, Outdated
 from irlsp.server.digest_cache import DigestCache
 from irlsp.server.markup import unlinked
 from irlsp.server.positions import Positions
 from irlsp.server.protocol import Protocol, plain_converter
-from irlsp.server.snapshot import Snapshot
 from irlsp.settings import Settings, load_settings
+from irlsp.sources.as_run import RunText
 from irlsp.sources.workspace import Sources
 
 T = TypeVar("T")
@@ -46,11 +45,13 @@ class Server(LanguageServer):
         self.settings_errors: list[str] = []
         self.failures: list[str] = []
         """Our own faults in the latest analysis."""
+        self.counts: dict[Path, int] = {}
+        """Of the findings that each file shows."""
         self.was_shut_down = False
         self.on_open: list[Callable[[], object]] = []
         self.on_start: list[Callable[[], Awaitable[None]]] = []
         self.on_settings: list[Callable[[Settings], None]] = []
-        self.on_snapshot: list[Callable[[], Awaitable[None]]] = []
+        self.on_outdated: list[Callable[[Outdated], Awaitable[None]]] = []
         self.on_stop: list[Callable[[], None]] = [self.digests.close]
         self._options: Mapping[str, Any] = {}
         self._section: Mapping[str, Any] = {}
@@ -80,30 +81,24 @@ class Server(LanguageServer):
 
     @property
     def sources(self) -> Sources:
-        return self.analyser.sources
+        return self.analyser.results.sources
 
     @property
-    def snapshot(self) -> Snapshot:
-        return self.analyser.snapshot
-
-    @property
-    def analysis(self) -> Analysis:
-        return self.snapshot.analysis
-
-    @property
-    def summaries(self) -> Sequence[Summary]:
-        return self.snapshot.indexed.summaries
+    def results(self) -> Results:
+        return self.analyser.results
 
     @property
     def classes(self) -> ClassPath:
-        return self.snapshot.indexed.classes
+        return self.analyser.indexed.classes
 
-    async def settled(self, uri: str) -> Path | None:
-        """The document's file, once the snapshot has seen its last edit."""
-        file = self.positions.file(uri)
-        if file:
-            await self.analyser.settled(file)
-        return file
+    def texts_of(self, dump: str) -> Mapping[str, RunText]:
+        """Those that the dump's run was placed against."""
+        runs = (run.analysis for run in self.results.newest.runs)
+        return next((run.files.texts for run in runs if dump in run.paths), {})
+
+    def notify_plainly(self, method: str, params: object) -> None:
+        assert isinstance(self.protocol, Protocol)
+        self.protocol.notify_plainly(method, params)
 
     def client_offers(self, extension: str) -> bool:
         experimental = self.client_capabilities.experimental

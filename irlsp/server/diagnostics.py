@@ -4,105 +4,146 @@ import asyncio
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
+import msgspec
 from lsprotocol import types
 
 import irlsp
-from irlsp.findings.expectations import Status, Verdict
-from irlsp.findings.model import Finding, Related
+from irlsp.compilers import open_dump
+from irlsp.findings.model import SEVERITIES, Finding, Related
+from irlsp.results.current import Results
+from irlsp.results.expectations import Status, Verdict, check
+from irlsp.results.merge import for_editor
+from irlsp.server.analyser import Outdated
 from irlsp.server.core import Server
 from irlsp.server.markup import one_line
 from irlsp.server.positions import Positions
-from irlsp.server.snapshot import Snapshot
 
 SOURCE = "irlsp"
 
+Diagnostic = dict[str, Any]
+"""As JSON. lsprotocol's classes would take most of a keystroke's time to build and to write."""
+
 
 def register(server: Server) -> None:
-    server.on_snapshot.append(_Publisher(server).publish)
+    server.on_outdated.append(_Publisher(server).publish)
 
 
 class _Publisher:
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._shown: dict[Path, types.PublishDiagnosticsParams] = {}
+        self._shown: dict[Path, tuple[str, int]] = {}
+        """Each file's URI, and a hash of what it was sent."""
 
-    async def publish(self) -> None:
+    async def publish(self, outdated: Outdated) -> None:
         server = self._server
-        current = await asyncio.to_thread(_all_diagnostics, server.snapshot, server.positions)
         open_files = server.analyser.buffers
-        for file in sorted({*current, *self._shown}, key=lambda file: (file not in open_files, file)):
-            # Ranges in an older text would land on the wrong code. The next snapshot has this file.
-            if not server.analyser.is_behind(file):
-                self._show(file, current.get(file, []))
-                await asyncio.sleep(0)
+        files = await asyncio.to_thread(self._files, outdated, server.results, set(open_files))
+        for file in sorted(files, key=lambda file: (file not in open_files, file)):
+            results, text = server.results, open_files.get(file)
+            diagnostics, count = await asyncio.to_thread(self._of_file, file, results)
+            # Ranges in an older text would land on the wrong code. The next round has this file.
+            if open_files.get(file) is text:
+                server.counts[file] = count
+                self._show(file, diagnostics)
 
-    def _show(self, file: Path, diagnostics: list[types.Diagnostic]) -> None:
-        send = self._server.text_document_publish_diagnostics
+    def _files(self, outdated: Outdated, results: Results, open_files: set[Path]) -> set[Path]:
+        """While one file is typed in, the links that others have to it are left until it is saved."""
+        shown = {*self._shown, *results.files, *open_files}
+        if outdated.everything:
+            return shown
+        saved = {file for file in shown if file in outdated.saved}
+        if folders := [path for path in outdated.saved - saved if not path.is_file()]:
+            inside = tuple(map(str, folders))
+            saved.update(file for file in shown if str(file).startswith(inside))
+        return {*outdated.edited, *saved, *(results.referring_to(saved) if saved else ())}
+
+    def _of_file(self, file: Path, results: Results) -> tuple[list[Diagnostic], int]:
+        server = self._server
+        # What can't be judged yet may be in a dump that is still to be read.
+        quiet = {Status.HOLDS} if server.analyser.indexed.complete else {Status.HOLDS, Status.UNJUDGED}
+        is_checked = file in server.analyser.buffers or results.knows(file)
+        verdicts = check(results, open_dump, [file]) if is_checked else []
+        findings = for_editor(
+            (each for each in results.findings_in(file) if not each.small), results.settings
+        )
+        found = [_unmet(each, server.positions) for each in verdicts if each.status not in quiet]
+        found += (diagnostic(each, server.positions) for each in findings)
+        count = sum(each.severity != "hint" and each.place.span is not None for each in findings)
+        return list(filter(None, found)), count
+
+    def _show(self, file: Path, diagnostics: list[Diagnostic]) -> None:
+        def send(uri: str, diagnostics: list[Diagnostic]) -> None:
+            params = {"uri": uri, "diagnostics": diagnostics}
+            self._server.notify_plainly(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
         before = self._shown.pop(file, None)
-        now = types.PublishDiagnosticsParams(self._server.positions.uri(file), diagnostics)
-        if before and (before.uri != now.uri or not diagnostics):
-            send(types.PublishDiagnosticsParams(before.uri, []))
+        now = self._server.positions.uri(file), hash(msgspec.json.encode(diagnostics))
+        if before and (before[0] != now[0] or not diagnostics):
+            send(before[0], [])
         if diagnostics:
             self._shown[file] = now
             if now != before:
-                send(now)
+                send(now[0], diagnostics)
 
 
-def _all_diagnostics(snapshot: Snapshot, positions: Positions) -> dict[Path, list[types.Diagnostic]]:
+def diagnostic(finding: Finding, positions: Positions) -> Diagnostic | None:
+    earlier = f"From an earlier run: {finding.earlier_run}." if finding.earlier_run else ""
+    details = " ".join(filter(None, [finding.why, earlier]))
+    related = [finding.cause, *finding.hot_callers, *finding.callers, *finding.interpreter]
+    return _diagnostic(
+        positions.plain_range(finding.place),
+        f"{finding.message}. {details}" if details else finding.message,
+        SEVERITIES.index(finding.severity) + 1,
+        finding.rule,
+        _manual("rules.md", finding.rule),
+        _related(related, positions),
+    )
+
+
+def _unmet(verdict: Verdict, positions: Positions) -> Diagnostic | None:
+    severity = types.DiagnosticSeverity
+    return _diagnostic(
+        positions.plain_range(verdict.place),
+        verdict.message,
+        severity.Information if verdict.status is Status.UNJUDGED else severity.Error,
+        "expect",
+        _manual("ci.md", "expectations"),
+        _related(verdict.culprits, positions),
+    )
+
+
+def _diagnostic(
+    range_: object, message: str, severity: int, code: str, manual: str, related: list[object]
+) -> Diagnostic | None:
+    if range_ is None:
+        return None
     return {
-        file: [
-            *filter(None, (_unmet(verdict, positions) for verdict in snapshot.unmet.get(file, ()))),
-            *filter(None, (diagnostic(finding, positions) for finding in snapshot.findings.get(file, ()))),
-        ]
-        for file in {*snapshot.unmet, *snapshot.findings}
+        "range": range_,
+        "message": one_line(message),
+        "severity": int(severity),
+        "code": code,
+        "codeDescription": {"href": manual},
+        "source": SOURCE,
+        "relatedInformation": related,
     }
 
 
-def diagnostic(finding: Finding, positions: Positions) -> types.Diagnostic | None:
-    range_ = positions.range(finding.place)
-    if range_ is None:
-        return None
-    return types.Diagnostic(
-        range_,
-        one_line(f"{finding.message}. {finding.why}" if finding.why else finding.message),
-        types.DiagnosticSeverity[finding.severity.capitalize()],
-        code=finding.rule,
-        code_description=_manual("rules.md", finding.rule),
-        source=SOURCE,
-        related_information=_related([finding.cause, *finding.callers, *finding.interpreter], positions),
-    )
-
-
-def _unmet(verdict: Verdict, positions: Positions) -> types.Diagnostic | None:
-    range_ = positions.range(verdict.place)
-    unjudged = verdict.status is Status.UNJUDGED
-    if range_ is None:
-        return None
-    return types.Diagnostic(
-        range_,
-        one_line(verdict.message),
-        types.DiagnosticSeverity.Information if unjudged else types.DiagnosticSeverity.Error,
-        code="expect",
-        code_description=_manual("ci.md", "expectations"),
-        source=SOURCE,
-        related_information=_related(verdict.culprits, positions),
-    )
-
-
-def _related(
-    places: Iterable[Related | None], positions: Positions
-) -> list[types.DiagnosticRelatedInformation]:
+def _related(places: Iterable[Related | None], positions: Positions) -> list[object]:
     return [
-        types.DiagnosticRelatedInformation(location, one_line(related.message))
+        {
+            "location": {"uri": positions.uri(related.place.file), "range": range_},
+            "message": one_line(related.message),
+        }
         for related in places
-        if related and (location := positions.location(related.place))
+        if related and related.place.file and (range_ := positions.plain_range(related.place))
     ]
 
 
 @cache
-def _manual(page: str, anchor: str) -> types.CodeDescription:
+def _manual(page: str, anchor: str) -> str:
     """An installed package carries the manual; a checkout has it beside the package."""
     package = Path(irlsp.__file__).parent
     folder = package if (package / "docs").is_dir() else package.parent
-    return types.CodeDescription(f"{(folder / 'docs' / page).as_uri()}#{anchor}")
+    return f"{(folder / 'docs' / page).as_uri()}#{anchor}"

@@ -1,15 +1,14 @@
 """What hovers need of one graph. A worker process makes it, so this imports nothing of LSP."""
 
 from collections.abc import Iterator
-from importlib import import_module
-from pathlib import Path
 
 from msgspec import Struct
 
-from irlsp.compilers import ClassPath, open_dump
+from irlsp.compilers import ClassPath
 from irlsp.ir.frames import Frame, Position
 from irlsp.ir.graph import Graph, Node, Resume, Role
 from irlsp.sources.place import Wanted, wanted_along
+from irlsp.view.editions import current_edition, dump_of
 
 _BY_INTEREST = (
     Role.GUARD,
@@ -46,14 +45,9 @@ class Digest(Struct, frozen=True, gc=False):
     """The nodes that each place in the source became."""
 
 
-def warm_up() -> None:
-    """Loads the slowest import that reading a graph needs."""
-    import_module("irlsp.ir.schedule")
-
-
 def read_digest(dump: str, classes: ClassPath, phase: int, file_name: str) -> Digest:
     """Of the host frames, of which an interpreter has thousands, only those in `file_name` are kept."""
-    graph = open_dump(Path(dump), classes).graph(phase)
+    graph = dump_of(current_edition(dump, classes)).graph(phase)
     nodes = [node for node in graph.nodes.values() if node.work or node.role in _BY_INTEREST]
     nodes.sort(key=lambda node: -1 if node.work else _BY_INTEREST.index(node.role))
     origins: dict[tuple[Frame, Wanted], list[int]] = {}

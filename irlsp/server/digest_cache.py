@@ -3,14 +3,13 @@
 import asyncio
 import logging
 from collections import OrderedDict
-from contextlib import suppress
 
 from irlsp.compilers import ClassPath
-from irlsp.findings.model import Compiled
 from irlsp.index.background import Background
 from irlsp.index.workers import WorkerLostError
 from irlsp.ir.dump import DumpError
-from irlsp.server.digest import Digest, read_digest, warm_up
+from irlsp.runs.history import Compiled
+from irlsp.server.digest import Digest, read_digest
 
 CAPACITY = 32
 
@@ -21,10 +20,6 @@ class DigestCache:
     def __init__(self) -> None:
         self._worker = Background()
         self._cache: OrderedDict[object, asyncio.Task[Digest | None]] = OrderedDict()
-
-    async def warm_up(self) -> None:
-        with suppress(OSError, WorkerLostError):
-            await self._worker.run(warm_up)
 
     async def get(self, compiled: Compiled, classes: ClassPath, file_name: str) -> Digest | None:
         """None where there is no graph, or it can't be read just now."""

@@ -30,7 +30,7 @@ def edited(
 def saved(server: Server, params: types.DidSaveTextDocumentParams) -> None:
     """The index hears of a save too, but not on a network folder or past the limit on watches."""
     if file := server.positions.file(params.text_document.uri):
-        server.analyser.reread(file)
+        server.analyser.reread([file])
 
 
 def closed(server: Server, params: types.DidCloseTextDocumentParams) -> None:

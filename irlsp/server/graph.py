@@ -13,6 +13,7 @@ from irlsp.index.background import Background
 from irlsp.index.discovery import real_path
 from irlsp.index.workers import WorkerLostError
 from irlsp.ir.dump import DumpError
+from irlsp.server.analyser import Outdated
 from irlsp.server.commands import SHOW_GRAPH, graph_target
 from irlsp.server.core import Server
 from irlsp.server.graph_requests import Count, Cursor, Describe, Draw, Index, Locate, Open, Request
@@ -30,7 +31,7 @@ _FAILURES = (DumpError, OSError, WorkerLostError, msgspec.ValidationError)
 
 def register(server: Server) -> None:
     graphs = _Graphs(server)
-    server.on_snapshot.append(graphs.prepare)
+    server.on_outdated.append(graphs.prepare)
     server.on_stop.append(graphs.close)
 
     @server.command(SHOW_GRAPH)
@@ -53,7 +54,7 @@ def register(server: Server) -> None:
 
     @server.feature("irlsp/runs")
     async def runs(params: Json) -> list[Json]:
-        return await asyncio.to_thread(run_tree, server.analysis.functions)
+        return await asyncio.to_thread(lambda: run_tree(server.results.all_functions))
 
 
 class _Graphs:
@@ -66,10 +67,10 @@ class _Graphs:
         self._pages: tempfile.TemporaryDirectory[str] | None = None
         self._prepared = False
 
-    async def prepare(self) -> None:
+    async def prepare(self, _: Outdated) -> None:
         """Starts the worker once an open file has something to click on."""
         server = self._server
-        clickable = any(map(server.snapshot.knows, server.analyser.buffers))
+        clickable = any(map(server.results.knows, server.analyser.buffers))
         if clickable and server.client_offers("irlspViewer") and not self._prepared:
             self._prepared = True
             server.spawn(self._worker.run(jobs.warm_up))
@@ -113,9 +114,8 @@ class _Graphs:
     async def _open(self, target: Target) -> Json:
         opened = await self._viewer.open(target)
         if target.unit is not None or len(opened["compilations"]) == 1:
-            history = compilations_beside(
-                self._server.analysis.functions, target.dump, opened["shown"]["unit"]
-            )
+            functions = await asyncio.to_thread(lambda: self._server.results.all_functions)
+            history = compilations_beside(functions, target.dump, opened["shown"]["unit"])
             opened["compilations"] = history or opened["compilations"]
         return opened
 
@@ -131,7 +131,7 @@ class _Graphs:
         return await self._worker.run(jobs.locate, chosen, shown)
 
     async def _at(self, cursor: Cursor) -> Evidence | None:
-        file = await self._server.settled(cursor.uri)
+        file = self._server.positions.file(cursor.uri)
         position = types.Position(cursor.position.line, cursor.position.character)
         point = file and self._server.positions.point(file, position)
         return await nodes_at(self._server, file, point) if file and point else None
@@ -151,7 +151,7 @@ class _Graphs:
     def _on_disk(self, target: Target) -> Target:
         """Spelled as the index has it: an editor may go through a link, or give a drive in lower case."""
         server = self._server
-        if any(summary.path == target.dump for summary in server.summaries):
+        if any(entry.path == target.dump for entry in server.analyser.indexed.entries):
             return target
         file = server.positions.file(target.dump) if target.dump.startswith("file:") else None
         return msgspec.structs.replace(target, dump=str(file or real_path(server.root / target.dump)))

@@ -12,11 +12,12 @@ from lsprotocol import types
 from irlsp.findings.model import Finding
 from irlsp.ir.frames import Span
 from irlsp.ir.graph import Role
+from irlsp.results.merge import for_editor
 from irlsp.server.core import Server
 from irlsp.server.digest import NodeNote
 from irlsp.server.hover_text import HoverText
 from irlsp.server.markup import Markdown, Plain
-from irlsp.server.nodes import expression_at
+from irlsp.server.nodes import expression_at, has_large_dump
 from irlsp.server.positions import innermost_first
 from irlsp.sources.place import Place, Precision
 
@@ -24,7 +25,7 @@ MAX_SECTIONS = 2
 PATIENCE_SECONDS = 2
 """After this a finding is shown without its nodes' details. The graph is still read, for the next hover."""
 BUSY_PATIENCE_SECONDS = 0.015
-"""While dumps are read, which takes every core, no hover waits for a graph."""
+"""No hover waits for a graph while dumps are read, which takes every core, or for one of a large dump."""
 
 T = TypeVar("T")
 
@@ -34,19 +35,19 @@ def register(server: Server) -> None:
 
 
 async def hover(server: Server, params: types.HoverParams) -> types.Hover | None:
-    file = await server.settled(params.text_document.uri)
+    file = server.positions.file(params.text_document.uri)
     point = server.positions.point(file, params.position) if file else None
     if file is None or point is None:
         return None
     hovered = _Hovered(server, file, point)
-    return await hovered.findings() or hovered.functions() or await hovered.expression()
+    return await hovered.findings() or await hovered.functions() or await hovered.expression()
 
 
 class _Hovered:
     def __init__(self, server: Server, file: Path, point: Span) -> None:
         self._server, self._file, self._point = server, file, point
-        self._snapshot = server.snapshot
-        self._busy = not server.snapshot.indexed.complete
+        self._results = server.results
+        self._busy = server.analyser.is_busy or has_large_dump(server, file)
         patience = BUSY_PATIENCE_SECONDS if self._busy else PATIENCE_SECONDS
         self._deadline = asyncio.get_running_loop().time() + patience
         formats = server.client_supports("text_document.hover.content_format") or [Markdown.kind]
@@ -54,7 +55,10 @@ class _Hovered:
         self._text = HoverText(self._markup, server)
 
     async def findings(self) -> types.Hover | None:
-        findings = self._snapshot.findings.get(self._file, ())
+        in_file = await asyncio.to_thread(self._results.findings_in, self._file)
+        findings = for_editor(
+            (each for each in in_file if _is_near(each, self._point)), self._results.settings
+        )
         # A function's name has its summary to show, which matters more than a hint with no place of its own.
         around = innermost_first(filterfalse(_is_unplaced_hint, findings), self._point)
         if not around:
@@ -66,12 +70,14 @@ class _Hovered:
             [self._text.finding(each, await self._notes(each), alone=len(shown) == 1) for each in shown],
         )
 
-    def functions(self) -> types.Hover | None:
-        named = innermost_first(self._snapshot.functions.get(self._file, ()), self._point)[:MAX_SECTIONS]
+    async def functions(self) -> types.Hover | None:
+        functions = await asyncio.to_thread(self._results.functions_in, self._file)
+        named = innermost_first(functions, self._point)[:MAX_SECTIONS]
         return self._hover(named[0].place, [*map(self._text.function, named)]) if named else None
 
     async def expression(self) -> types.Hover | None:
-        hints = innermost_first(self._snapshot.hints.get(self._file, ()), self._point)
+        placing = asyncio.to_thread(self._results.hints_in, self._file)
+        hints = innermost_first(await (self._in_time(placing) if self._busy else placing) or (), self._point)
         search = expression_at(self._server, self._file, self._point)
         found = await (self._in_time(search) if self._busy else search)
         subject = hints[0] if hints else found
@@ -99,6 +105,12 @@ class _Hovered:
     def _hover(self, place: Place, sections: list[str]) -> types.Hover:
         content = types.MarkupContent(self._markup.kind, self._markup.rule.join(sections))
         return types.Hover(content, self._server.positions.range(place))
+
+
+def _is_near(finding: Finding, point: Span) -> bool:
+    """A finding that has only its line may join one on an expression there."""
+    span = finding.place.span
+    return finding.place.library or (span is not None and span.line <= point.line <= span.end_line)
 
 
 def _is_unplaced_hint(finding: Finding) -> bool:

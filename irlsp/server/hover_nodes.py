@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from irlsp.findings.grouping import grouped
 from irlsp.findings.model import Evidence
 from irlsp.findings.wording import first_few
+from irlsp.grouping import grouped
 from irlsp.ir.frames import without_packages
 from irlsp.ir.graph import Role
-from irlsp.ir.sites import Compilation
+from irlsp.results.current import Results
+from irlsp.runs.history import Compiled
 from irlsp.server.digest import NodeNote, ResumeNote
 from irlsp.server.markup import Plain, one_line
-from irlsp.sources.place import Precision
-from irlsp.sources.workspace import Sources
+from irlsp.sources.place import Precision, Wanted
 
 MAX_FACTS = 4
 MAX_FACT_LENGTH = 120
@@ -19,9 +19,9 @@ MAX_VALUES = 5
 
 
 class NodeList:
-    def __init__(self, markup: Plain, sources: Sources) -> None:
+    def __init__(self, markup: Plain, results: Results) -> None:
         self._markup = markup
-        self._sources = sources
+        self._results = results
 
     def text(
         self, title: str, evidence: Evidence, notes: Sequence[NodeNote], others: int, guards: int
@@ -41,10 +41,10 @@ class NodeList:
             *[same for same in alike if same[0].role is Role.GUARD][:guards],
         ]
         left = len(notes) - sum(map(len, shown))
-        rows = [row for same in shown for row in self._rows(same, compilation)]
+        rows = [row for same in shown for row in self._rows(same, evidence.compiled)]
         return "\n".join([heading + (f" ({left} more in the graph)" if left else ""), *rows])
 
-    def _rows(self, same: Sequence[NodeNote], compilation: Compilation) -> Iterator[str]:
+    def _rows(self, same: Sequence[NodeNote], compiled: Compiled) -> Iterator[str]:
         markup, note = self._markup, same[0]
         parts = [markup.code(f"#{note.id} {note.class_name}") + (f" ({len(same)} alike)" if same[1:] else "")]
         if note.label and note.label not in note.class_name:
@@ -55,17 +55,18 @@ class NodeList:
         parts += [markup.text(one_line(fact, MAX_FACT_LENGTH)) for fact in facts[:MAX_FACTS]]
         yield "- " + " · ".join(parts)
         if note.resume:
-            where = self._where(note.resume, compilation)
+            where = self._where(note.resume, compiled)
             yield f"  - the interpreter would resume {where}; {self._values(note.resume)}"
 
-    def _where(self, resume: ResumeNote, compilation: Compilation) -> str:
+    def _where(self, resume: ResumeNote, compiled: Compiled) -> str:
         """The user's line, and the Java method whose values these are, if that is another."""
         position, markup = resume.position, self._markup
         frames = position.guest or position.host
-        own = next((frame for frame in frames if self._sources.origin(frame, compilation).file), None)
+        run = self._results.run_of(compiled)
+        own = next((frame for frame in frames if run.follower.as_run.origin(frame).file), None)
         parts = []
         if own:
-            place = self._sources.place(own, compilation)
+            place = self._results.place(run, own, Wanted())
             words = "in the function at" if place.precision is Precision.FUNCTION else "at"
             parts.append(f"{words} {markup.place(place)}")
         if position.host and position.host[0] != own:

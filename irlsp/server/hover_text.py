@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from irlsp.findings.model import Evidence, Finding, Function, Hint, Related
+from irlsp.findings.model import Evidence, Finding, Function, Related
 from irlsp.findings.wording import first_few
 from irlsp.ir.sites import Compilation, Tier
+from irlsp.results.hints import Hint
 from irlsp.server.commands import SHOW_GRAPH, graph_target
 from irlsp.server.core import Server
 from irlsp.server.digest import NodeNote
@@ -23,7 +24,7 @@ MAX_FRAMES = 4
 class HoverText:
     def __init__(self, markup: Plain, server: Server) -> None:
         self._markup = markup
-        self._nodes = NodeList(markup, server.sources)
+        self._nodes = NodeList(markup, server.results)
         self._in_vs_code = server.client_offers("irlspViewer")
 
     def finding(self, finding: Finding, notes: Sequence[NodeNote], alone: bool) -> str:
@@ -31,13 +32,16 @@ class HoverText:
         evidence = next(iter(finding.evidence), None)
         what = f"{markup.strong(finding.message)} · {markup.code(finding.rule)}"
         why = [*self._why(finding)]
-        if self._in_vs_code:  # It shows the diagnostic, which says both, at the top of the same box.
+        if (
+            self._in_vs_code and not finding.small
+        ):  # It shows the diagnostic, which says both, at the top of the same box.
             what, why = "" if alone else markup.code(finding.rule), []
         rows = MAX_NODES if alone else MAX_NODES // 2
         return _paragraphs(
             what,
             " ".join([*why, *map(markup.text, finding.notes[:MAX_NOTES])]),
             finding.advice and f"{markup.strong('Try:')} {markup.text(finding.advice)}",
+            self._chain("Calls:", finding.hot_callers, ", "),
             self._nodes.text("Nodes", evidence, notes, rows, guards=int(alone)) if evidence else "",
             self._chain("Inlining:", finding.callers),
             self._chain("Interpreter:", finding.interpreter),
@@ -45,18 +49,19 @@ class HoverText:
         )
 
     def function(self, function: Function) -> str:
-        markup, newest = self._markup, function.speaking[0]
+        markup, newest = self._markup, next(iter(function.chosen), None)
         times = f", one of {len(function.history)}" if len(function.history) > 1 else ""
         messages = (
             markup.text(each.message)
             for each in function.findings
-            if each.severity != "hint" and not each.mirror
+            if (each.severity != "hint" or (each.small and each.importance))
+            and not (each.mirror or each.place.stale)
         )
         return _paragraphs(
             f"{markup.code(function.name)} · {markup.strong(function.summary)}",
             "\n".join(f"- {line}" for line in first_few(messages, MAX_NOTES + 1)),
-            markup.text(f"Judged on {_named(newest.compilation)}{times}."),
-            self._graph(Evidence(newest, ())),
+            markup.text(f"Judged on {_named(newest.compilation)}{times}.") if newest else "",
+            self._graph(Evidence(newest, ())) if newest else "",
         )
 
     def expression(self, hints: Sequence[Hint], found: Expression | None) -> str:
@@ -79,14 +84,14 @@ class HoverText:
         elif finding.why:
             yield markup.text(finding.why) + (f" ({markup.place(cause.place)})" if cause else "")
 
-    def _chain(self, title: str, frames: Sequence[Related]) -> str:
+    def _chain(self, title: str, frames: Sequence[Related], between: str = " ← ") -> str:
         """Frames that can be opened crowd out those that can't."""
         markup = self._markup
         linked = [
             f"{markup.text(each.message)} ({markup.place(each.place)})" for each in frames if each.place.span
         ]
         shown = linked or dict.fromkeys(markup.text(each.message) for each in frames)
-        return f"{markup.strong(title)} {' ← '.join(first_few(shown, MAX_FRAMES))}" if frames else ""
+        return f"{markup.strong(title)} {between.join(first_few(shown, MAX_FRAMES))}" if frames else ""
 
     def _graph(self, evidence: Evidence | None) -> str:
         if evidence is None or evidence.compiled.compilation.phase is None:

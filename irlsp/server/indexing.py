@@ -3,9 +3,9 @@
 import asyncio
 
 from irlsp.index.live import Changes, LiveIndex
+from irlsp.server.analyser import Indexed
 from irlsp.server.core import Server
 from irlsp.server.progress import Progress
-from irlsp.server.snapshot import Indexed
 
 
 def register(server: Server) -> None:
@@ -32,9 +32,12 @@ class _Feed:
         self._index.prefer(list(self._server.analyser.buffers))
 
     def _changed(self, changes: Changes) -> None:
-        complete = not self._index.indexing
-        indexed = Indexed(self._index.summaries(), self._index.problems(), self._index.classes, complete)
-        self._loop.call_soon_threadsafe(self._server.analyser.update, indexed, changes.sources)
+        index, analyser = self._index, self._server.analyser
+        if changes.sources:
+            self._loop.call_soon_threadsafe(analyser.reread, changes.sources)
+        if changes.dumps:
+            indexed = Indexed(index.entries(), index.problems(), index.classes, not index.indexing)
+            self._loop.call_soon_threadsafe(analyser.update, indexed)
         if changes.settings:
             self._loop.call_soon_threadsafe(self._server.reload_settings)
 

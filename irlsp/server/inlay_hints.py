@@ -1,5 +1,7 @@
 """Good news after an expression: work that the compiler removed."""
 
+import asyncio
+
 from lsprotocol import types
 
 from irlsp.server.core import Server
@@ -11,11 +13,13 @@ def register(server: Server) -> None:
 
 
 async def inlay_hints(server: Server, params: types.InlayHintParams) -> list[types.InlayHint]:
-    file = await server.settled(params.text_document.uri)
-    hints = server.snapshot.hints.get(file, ()) if file else ()
+    file = server.positions.file(params.text_document.uri)
+    hints = await asyncio.to_thread(server.results.hints_in, file) if file else ()
     return [
         types.InlayHint(range_.end, one_line(hint.label), tooltip=one_line(hint.tooltip), padding_left=True)
         for hint in hints
-        if (range_ := server.positions.range(hint.place))
+        if (span := hint.place.span)
+        and params.range.start.line < span.end_line <= params.range.end.line + 1
+        and (range_ := server.positions.range(hint.place))
         and params.range.start <= range_.end <= params.range.end
     ]

@@ -1,14 +1,15 @@
 """A lens on each compiled function: its counts, its graph, and another run."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
-from irlsp.findings.grouping import grouped
 from irlsp.findings.model import Evidence, Function
-from irlsp.findings.wording import short_name
+from irlsp.grouping import grouped
 from irlsp.server.commands import RUN_AGAIN, graph_target, show_graph
 from irlsp.server.core import Server
+from irlsp.server.markup import one_line
 
 
 def register(server: Server) -> None:
@@ -16,8 +17,9 @@ def register(server: Server) -> None:
 
 
 async def code_lenses(server: Server, params: types.CodeLensParams) -> list[types.CodeLens]:
-    file = await server.settled(params.text_document.uri)
-    functions = server.snapshot.functions.get(file, ()) if file else ()
+    file = server.positions.file(params.text_document.uri)
+    functions = await asyncio.to_thread(server.results.functions_in, file) if file else []
+    functions = [each for each in functions if each.place.span]
     return [
         types.CodeLens(range_, command)
         for on_line in grouped(functions, lambda function: function.place.line)
@@ -29,9 +31,12 @@ async def code_lenses(server: Server, params: types.CodeLensParams) -> list[type
 def _commands(on_line: Sequence[Function], can_run: bool) -> Iterator[types.Command]:
     """Lambdas may share a line, and then each is named."""
     for function in on_line:
-        name = f"{short_name(function.speaking[0].compilation)}: " if on_line[1:] else ""
-        yield show_graph(name + function.summary, graph_target(_worst(function)))
-    if not on_line[1:]:
+        name = f"{function.short_name}: " if on_line[1:] else ""
+        if function.chosen:
+            yield show_graph(name + function.summary, graph_target(_worst(function)))
+        else:
+            yield types.Command(title=one_line(name + function.summary), command="")
+    if not on_line[1:] and on_line[0].chosen:
         yield show_graph("Show graph", graph_target(_worst(on_line[0])))
     if can_run:
         yield types.Command(title="Run again", command=RUN_AGAIN)
@@ -44,6 +49,6 @@ def _worst(function: Function) -> Evidence:
         for finding in function.findings
         if not finding.place.stale
         for evidence in finding.evidence
-        if evidence.compiled in function.speaking
+        if evidence.compiled in function.chosen
     )
-    return next(own, Evidence(function.speaking[0], ()))
+    return next(own, Evidence(function.chosen[0], ()))

@@ -28,6 +28,7 @@ def initialize(server: Server, params: types.InitializeParams) -> None:
     folders = (Path(path) for uri in uris if uri and (path := to_fs_path(uri)))
     server.open_workspace(next(folders, Path.cwd()), params.initialization_options)
     server.spawn(_keep_analysing(server))
+    server.spawn(_keep_showing(server))
     # A server in a container can't see its editor, and has only the end of its input to go by.
     with suppress(psutil.Error):
         if params.process_id and params.process_id > 0:
@@ -46,18 +47,26 @@ def shutdown(server: Server, params: None) -> None:
 
 async def _keep_analysing(server: Server) -> None:
     while True:
-        server.failures.clear()
-        await _survive(server.analyser.analyse_when_due(), server)
-        for listener in server.on_snapshot:
-            await _survive(listener(), server)
+        failure = await _survive(server.analyser.analyse_when_due())
+        if failure != server.failures:
+            server.failures = failure
+            server.analyser.report_again()
 
 
-async def _survive(step: Awaitable[None], server: Server) -> None:
+async def _keep_showing(server: Server) -> None:
+    while True:
+        outdated = await server.analyser.outdated()
+        for listener in server.on_outdated:
+            server.failures = await _survive(listener(outdated)) or server.failures
+
+
+async def _survive(step: Awaitable[None]) -> list[str]:
     try:
         await step
     except Exception as error:
         logger.exception("The analysis failed")
-        server.failures.append(f"Results may be out of date, after an internal error: {error!r}")
+        return [f"Results may be out of date, after an internal error: {error!r}"]
+    return []
 
 
 async def _end_with(editor: psutil.Process, server: Server) -> None:

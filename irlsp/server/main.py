@@ -13,6 +13,7 @@ from irlsp.server import (
     diagnostics,
     documents,
     graph,
+    hot_spots,
     hover,
     indexing,
     inlay_hints,
@@ -40,6 +41,7 @@ FEATURES = (
     inlay_hints,
     code_actions,
     graph,
+    hot_spots,
 )
 
 

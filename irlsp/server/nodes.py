@@ -4,18 +4,21 @@ import asyncio
 from pathlib import Path
 from typing import NamedTuple
 
-from irlsp.findings.model import Compiled, Evidence
+from irlsp.findings.details import MAX_INLINERS
+from irlsp.findings.model import Evidence
 from irlsp.ir.frames import Span
 from irlsp.ir.graph import Role
+from irlsp.results.current import Results
+from irlsp.runs.history import Compiled
+from irlsp.server.analyser import Outdated
 from irlsp.server.core import Server
 from irlsp.server.digest import Digest, NodeNote
 from irlsp.server.digest_cache import CAPACITY
 from irlsp.server.positions import breadth, covers
+from irlsp.server.regions import compiled_at, compiled_in
 from irlsp.sources.place import Place, Precision
-from irlsp.sources.workspace import Sources
 
-MAX_GRAPHS = 3
-"""How many compilations one point is looked for in."""
+LARGE_SUMMARY_BYTES = 4 * 2**20
 
 
 class Expression(NamedTuple):
@@ -26,15 +29,25 @@ class Expression(NamedTuple):
 
 def register(server: Server) -> None:
     reading: asyncio.Task[None] | None = None
+    read_for: set[Path] = set()
 
-    async def read_ahead() -> None:
-        nonlocal reading
-        if reading:
-            reading.cancel()
-        reading = server.spawn(_read_ahead(server))
+    async def read_ahead(outdated: Outdated) -> None:
+        nonlocal reading, read_for
+        if outdated.everything or server.analyser.buffers.keys() - read_for:
+            read_for = set(server.analyser.buffers)
+            if reading:
+                reading.cancel()
+            reading = server.spawn(_read_ahead(server))
 
-    server.on_snapshot.append(read_ahead)
-    server.on_open.append(lambda: server.spawn(server.digests.warm_up()))
+    server.on_outdated.append(read_ahead)
+
+
+def has_large_dump(server: Server, file: Path) -> bool:
+    """Whether a graph of the file may take seconds to reach."""
+    large = {entry.path for entry in server.analyser.indexed.entries if entry.size > LARGE_SUMMARY_BYTES}
+    return bool(large) and any(
+        large.intersection(run.analysis.paths) for run, _ in server.results.names(file)
+    )
 
 
 async def nodes_at(server: Server, file: Path, point: Span) -> Evidence | None:
@@ -45,27 +58,28 @@ async def nodes_at(server: Server, file: Path, point: Span) -> Evidence | None:
 
 
 async def expression_at(server: Server, file: Path, point: Span) -> Expression | None:
-    for compiled in (await _compiled_at(server, file, point))[:MAX_GRAPHS]:
+    for compiled in (await _compiled_at(server, file, point))[:MAX_INLINERS]:
         digest = await server.digests.get(compiled, server.classes, file.name)
         if digest and (
-            found := await asyncio.to_thread(_innermost, point, file, digest, compiled, server.sources)
+            found := await asyncio.to_thread(_innermost, point, file, digest, compiled, server.results)
         ):
             return found
     return None
 
 
 async def _compiled_at(server: Server, file: Path, point: Span) -> list[Compiled]:
-    regions = await server.snapshot.regions(file)
-    return [region.compiled for region in regions if covers(region.span, point)]
+    return await asyncio.to_thread(compiled_at, server.results, file, point)
 
 
 def _innermost(
-    point: Span, file: Path, digest: Digest, compiled: Compiled, sources: Sources
+    point: Span, file: Path, digest: Digest, compiled: Compiled, results: Results
 ) -> Expression | None:
+    run = results.run_of(compiled)
+    names = {name for each, name in results.names(file) if each is run}
     around: dict[Place, set[int]] = {}
     for (frame, wanted), ids in digest.origins.items():
-        if sources.origin(frame, compiled.compilation).file == file:
-            place = sources.place(frame, compiled.compilation, wanted)
+        if run.follower.as_run.origin(frame).name in names:
+            place = results.place(run, frame, wanted)
             if place.precision is not Precision.FUNCTION and covers(place.span, point):
                 around.setdefault(place, set()).update(ids)
     if not around:
@@ -82,17 +96,13 @@ def _innermost(
 
 
 async def _read_ahead(server: Server) -> None:
-    """Reads the open files' graphs before a hover asks, those behind findings first."""
-    snapshot = server.snapshot
-    files = [file for file in reversed(server.analyser.buffers) if snapshot.knows(file)]
-    wanted = [
-        (evidence.compiled, file)
+    """Reads the open files' graphs before a hover asks. Those of a large dump wait until one does."""
+    results = server.results
+    files = [file for file in reversed(server.analyser.buffers) if not has_large_dump(server, file)]
+    wanted = {
+        (compiled.dump, compiled.compilation.unit, file): compiled
         for file in files
-        for finding in snapshot.findings.get(file, ())
-        for evidence in finding.evidence[:1]
-    ]
-    for file in files:
-        wanted += [(region.compiled, file) for region in await snapshot.regions(file)]
-    distinct = {(compiled.dump, compiled.compilation.unit, file): compiled for compiled, file in wanted}
-    for (_, _, file), compiled in list(distinct.items())[: CAPACITY - MAX_GRAPHS]:
+        for compiled in await asyncio.to_thread(compiled_in, results, file)
+    }
+    for (_, _, file), compiled in list(wanted.items())[: CAPACITY - MAX_INLINERS]:
         await server.digests.get(compiled, server.classes, file.name)

@@ -26,7 +26,7 @@ class Positions:
         """`folder` is the workspace as the editor names it, which may be through a symbolic link."""
         self._folder = folder
         self._root = folder.resolve()
-        self._names: dict[Path, Path] = {}
+        self._uris: dict[Path, str] = {}
         self._encoding = encoding
         self._text_of = text_of
 
@@ -37,13 +37,13 @@ class Positions:
     def note_opened(self, uri: str) -> None:
         """A file that was opened through a link is shown under that name from now on."""
         if (file := self.file(uri)) and (path := to_fs_path(uri)):
-            self._names[file] = Path(path)
+            self._uris[file] = Path(path).as_uri()
 
     def uri(self, file: Path) -> str:
-        if file in self._names:
-            return self._names[file].as_uri()
-        inside = file.is_relative_to(self._root)
-        return (self._folder / file.relative_to(self._root) if inside else file).as_uri()
+        if file not in self._uris:
+            inside = file.is_relative_to(self._root)
+            self._uris[file] = (self._folder / file.relative_to(self._root) if inside else file).as_uri()
+        return self._uris[file]
 
     def point(self, file: Path, position: types.Position) -> Span | None:
         text = self._text_of(file)
@@ -64,6 +64,22 @@ class Positions:
             types.Position(span.line - 1, text.to_units(span.line, span.column, self._encoding)),
             types.Position(span.end_line - 1, text.to_units(span.end_line, span.end_column, self._encoding)),
         )
+
+    def plain_range(self, place: Place) -> dict[str, dict[str, int]] | None:
+        """As JSON."""
+        text, span = place.file and self._text_of(place.file), place.span
+        if not (text and span):
+            return None
+        return {
+            "start": {
+                "line": span.line - 1,
+                "character": text.to_units(span.line, span.column, self._encoding),
+            },
+            "end": {
+                "line": span.end_line - 1,
+                "character": text.to_units(span.end_line, span.end_column, self._encoding),
+            },
+        }
 
     def location(self, place: Place) -> types.Location | None:
         range_ = self.range(place)

@@ -1,6 +1,7 @@
 """Where we need pygls's message handling to differ."""
 
 from collections.abc import Generator
+from functools import cache
 from typing import Any
 
 from cattrs import Converter
@@ -10,6 +11,7 @@ from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, LanguageS
 from pygls.protocol.json_rpc import RPCMessage
 
 
+@cache
 def plain_converter() -> Converter:
     """Leaves the parameters of our own requests as JSON: pygls would make named tuples of them."""
     converter = converters.get_converter()
@@ -26,6 +28,10 @@ class Protocol(LanguageServerProtocol):
         if workspace := result.capabilities.workspace:
             workspace.workspace_folders = types.WorkspaceFoldersServerCapabilities(supported=False)
         return result
+
+    def notify_plainly(self, method: str, params: object) -> None:
+        """For parameters that are JSON already."""
+        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         """Answers a malformed request, which pygls would leave waiting."""

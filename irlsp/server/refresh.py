@@ -1,24 +1,23 @@
-"""Tells the editor to ask for lenses and inlay hints again when they have changed."""
-
-from collections.abc import Callable
+"""Tells the editor to ask for lenses and inlay hints again. After an edit it does so by itself."""
 
 from lsprotocol import types
 
+from irlsp.server.analyser import Outdated
 from irlsp.server.core import Server
+
+_REQUESTS = {"code_lens": types.WORKSPACE_CODE_LENS_REFRESH, "inlay_hint": types.WORKSPACE_INLAY_HINT_REFRESH}
 
 
 def register(server: Server) -> None:
-    _follow(server, "code_lens", types.WORKSPACE_CODE_LENS_REFRESH, lambda: server.snapshot.functions)
-    _follow(server, "inlay_hint", types.WORKSPACE_INLAY_HINT_REFRESH, lambda: server.snapshot.hints)
+    had_any = False
 
+    async def refresh(outdated: Outdated) -> None:
+        nonlocal had_any
+        has_any = bool(server.results.newest.rows)
+        if (outdated.everything and (has_any or had_any)) or any(map(server.results.knows, outdated.saved)):
+            for capability, request in _REQUESTS.items():
+                if server.client_supports(f"workspace.{capability}.refresh_support"):
+                    server.protocol.send_request(request)
+        had_any = has_any
 
-def _follow(server: Server, capability: str, request: str, shown: Callable[[], object]) -> None:
-    before: object = {}
-
-    async def refresh() -> None:
-        nonlocal before
-        if shown() != before and server.client_supports(f"workspace.{capability}.refresh_support"):
-            server.protocol.send_request(request)
-        before = shown()
-
-    server.on_snapshot.append(refresh)
+    server.on_outdated.append(refresh)

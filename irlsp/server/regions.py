@@ -1,39 +1,42 @@
-"""Which compilations hold the code of each stretch of a file."""
+"""Which compilations hold the code at a point of a file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from irlsp.findings.model import Compiled, Finding, Function
 from irlsp.ir.frames import Span
-from irlsp.server.positions import breadth
-from irlsp.sources.workspace import Sources
+from irlsp.results.current import Results
+from irlsp.runs.history import Compiled
+from irlsp.server.positions import breadth, covers
+from irlsp.sources.place import Place
 
 
-class Region(NamedTuple):
-    span: Span
-    compiled: Compiled
-
-
-def find_regions(
-    file: Path, functions: Sequence[Function], findings: Sequence[Finding], sources: Sources
-) -> list[Region]:
+def compiled_at(results: Results, file: Path, point: Span) -> list[Compiled]:
     """Innermost first; and for one function, its own compilation before those that inlined it."""
-    speaking = [function.speaking[0] for function in functions]
-    frames = [(compiled.compilation.function, compiled) for compiled in speaking]
-    frames += [(frame, compiled) for compiled in speaking for frame in compiled.compilation.inlined]
-    regions = [
-        Region(span, compiled)
-        for frame, compiled in frames
-        if frame
-        and sources.origin(frame, compiled.compilation).file == file
-        and (span := sources.function_extent(frame, compiled.compilation))
+    regions = [(span, each) for span, each in _regions(results, file) if covers(span, point)]
+    # An interpreter's methods are in no compilation's list of functions, but its findings name one.
+    findings = (each for each in results.findings_in(file) if covers(each.place.span, point))
+    return [
+        *(compiled for _, compiled in sorted(regions, key=lambda region: breadth(region[0]))),
+        *(evidence.compiled for each in findings for evidence in each.evidence[:1]),
     ]
-    return [*sorted(regions, key=lambda region: breadth(region.span)), *_around(findings)]
 
 
-def _around(findings: Sequence[Finding]) -> Iterator[Region]:
-    """An interpreter's methods are in no compilation's list of functions, but its findings name one."""
-    for finding in findings:
-        if finding.evidence and (span := finding.place.span):
-            yield Region(span, finding.evidence[0].compiled)
+def compiled_in(results: Results, file: Path) -> list[Compiled]:
+    """Those behind findings first."""
+    behind = [evidence.compiled for each in results.findings_in(file) for evidence in each.evidence[:1]]
+    return [*behind, *(compiled for _, compiled in _regions(results, file))]
+
+
+def _regions(results: Results, file: Path) -> Iterator[tuple[Span | None, Compiled]]:
+    for run, name in results.names(file):
+        for row in results.newest.rows_by_file.get((run, name), ()):
+            for compiled in row.function.chosen[:1]:
+                yield _extent(run.follower.follow(row.function.place)), compiled
+        shown = results.newest.owners[run]
+        for frame, owners in run.detail(name).inlined:
+            extent = _extent(results.place(run, frame, None))
+            yield from ((extent, shown[owner].function.chosen[0]) for owner in owners if owner in shown)
+
+
+def _extent(place: Place) -> Span | None:
+    return place.function.extent if place.function else None

@@ -1,12 +1,15 @@
 """Says what was read, what could not be, and why there is nothing to see."""
 
+import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
 from lsprotocol import types
 
 from irlsp.index.discovery import name_under
-from irlsp.ir.sites import Problem, Summary
+from irlsp.index.entry import Outcome
+from irlsp.ir.sites import Problem
+from irlsp.server.analyser import Outdated
 from irlsp.server.core import Server
 from irlsp.server.markup import unlinked
 
@@ -14,7 +17,7 @@ STATUS = "irlsp/status"
 
 
 def register(server: Server) -> None:
-    server.on_snapshot.append(_Reporter(server).report)
+    server.on_outdated.append(_Reporter(server).report)
 
 
 class _Reporter:
@@ -23,17 +26,18 @@ class _Reporter:
         self._said: set[str] = set()
         self._problems: set[str] = set()
         self._status: dict[str, object] = {}
-        self._summaries: Sequence[Summary] = ()
 
-    async def report(self) -> None:
-        server, snapshot = self._server, self._server.snapshot
-        indexed = snapshot.indexed
+    async def report(self, outdated: Outdated) -> None:
+        server = self._server
+        results, indexed = server.results, server.analyser.indexed
         problems = [*server.failures, *server.settings_errors]
         notices: Sequence[str] = ()
         # Until all is read, a missing source or dump may yet turn up, and problems are better told at once.
         if indexed.complete:
-            problems += [*map(self._describe, indexed.problems), *snapshot.source_problems]
-            notices = [each for each in snapshot.analysis.notices if each not in snapshot.source_problems]
+            told, of_sources = await asyncio.to_thread(lambda: (results.notices, results.source_problems))
+            current = (each for each in indexed.problems if each.file not in results.newest.quiet_files)
+            problems += [*map(self._describe, current), *of_sources]
+            notices = [each for each in told if each not in of_sources]
         self._say(problems, types.MessageType.Warning, show=True)
         self._say(notices, types.MessageType.Info, show=not server.client_offers("irlspViewer"))
         if indexed.complete:
@@ -42,15 +46,13 @@ class _Reporter:
             self._problems = set(problems)
 
         status = {
-            "dumps": len(indexed.summaries),
-            "findings": sum(
-                each.severity != "hint" for found in snapshot.findings.values() for each in found
-            ),
+            "dumps": sum(entry.outcome is Outcome.READ for entry in indexed.entries),
+            "findings": sum(server.counts.values()),
             "indexing": not indexed.complete,
             "message": " ".join([*_folded(problems), *map(unlinked, notices)]),
         }
-        if status != self._status or indexed.summaries != self._summaries:
-            self._status, self._summaries = status, indexed.summaries
+        if status != self._status or outdated.everything:
+            self._status = status
             server.protocol.notify(STATUS, status)
 
     def _say(self, messages: Sequence[str], level: types.MessageType, show: bool) -> None:

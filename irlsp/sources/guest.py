@@ -1,13 +1,17 @@
 """A Truffle source section in a text that may not be the one that ran."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 
-from irlsp.ir.frames import GuestFrame, SourceText, Span
-from irlsp.ir.sites import Compilation
+from msgspec import Struct
+
+from irlsp.ir.frames import Frame, GuestFrame, SourceText, Span
+from irlsp.ir.sites import Compilation, Compiler
 from irlsp.sources.compiled_text import Found, find, header
 from irlsp.sources.guest_offsets import Miscounted, Reading, readings, starts_as_it_did
-from irlsp.sources.place import Located, Outline, Precision
+from irlsp.sources.place import Located, Outline, Precision, Wanted
 from irlsp.sources.text import Text
 
 _BLOCK = re.compile(r"\{.*;\s*\}", re.DOTALL)
@@ -15,16 +19,47 @@ _MAX_LINES = 5
 """A longer section is a loop or a block, and is shown by its first line."""
 
 
-class GuestLocator:
-    """Locates the frames that one compilation has in one file."""
+class GuestCode(Struct, frozen=True, array_like=True, gc=False):
+    """What a run shows of one guest file."""
 
-    def __init__(self, text: Text, uri: str, language: str, compilation: Compilation) -> None:
+    language: str
+    texts: list[SourceText] = []
+    frames: list[GuestFrame] = []
+    has_function: bool = False
+    """Some function in it was compiled by itself."""
+
+
+def guest_code(compilations: Iterable[Compilation]) -> dict[str, GuestCode]:
+    """By URI."""
+    frames: dict[Frame | None, None] = {}
+    texts: dict[SourceText, None] = {}
+    roots = set()
+    for compilation in compilations:
+        if isinstance(compilation.function, GuestFrame):
+            roots.add(compilation.function.uri)
+        if compilation.compiler is Compiler.TRUFFLE:
+            chains = (site.position.guest for site in compilation.sites)
+            frames |= dict.fromkeys(chain([compilation.function], compilation.inlined, *chains))
+            texts |= dict.fromkeys(compilation.texts)
+    files: dict[str, GuestCode] = {}
+    for frame in frames:
+        if isinstance(frame, GuestFrame):
+            if frame.uri not in files:
+                files[frame.uri] = GuestCode(frame.language, has_function=frame.uri in roots)
+            files[frame.uri].frames.append(frame)
+    for text in texts:
+        if text.section.uri in files:
+            files[text.section.uri].texts.append(text)
+    return files
+
+
+class GuestLocator:
+    """Locates the frames that one run has in one file."""
+
+    def __init__(self, text: Text, code: GuestCode) -> None:
         self._text = text
-        self._uri = uri
-        self._compilation = compilation
-        function = compilation.function
-        self._root = function if isinstance(function, GuestFrame) and function.uri == uri else None
-        texts = [compiled for compiled in compilation.texts if compiled.section.uri == uri]
+        self._code = code
+        texts, language = code.texts, code.language
         self._readings = readings(text, language)
         miscounted: list[Reading] = [
             each for each in self._readings if isinstance(each, Miscounted) and any(map(each.explains, texts))
@@ -33,20 +68,24 @@ class GuestLocator:
         self._texts = [] if miscounted else texts
         self._readings = miscounted or self._readings
 
-    def resembles(self, frame: GuestFrame) -> bool:
-        """Whether this may be some version of the frame's file, and not just a file of its name."""
+    def resembles(self) -> bool:
+        """Whether this may be some version of the run's file, and not just a file of its name."""
         if self._texts:
             return any(header(compiled) in self._text.content for compiled in self._texts)
-        return self._root is not None or self._by_offsets(frame) is not None
+        return self._code.has_function or bool(self._fitting)
+
+    def misfits(self) -> int:
+        """How many of the run's functions are not in this text."""
+        return sum(found is None for found in self._found.values()) + (not self._fitting)
 
     def locate_function(self, frame: GuestFrame) -> Located | None:
         span, found = self._section(frame)
         function = self._outline(found.span if found else span)
         return Located.on(function) if function else None
 
-    def locate(self, frame: GuestFrame) -> Located | None:
+    def locate(self, frame: GuestFrame, wanted: Wanted) -> Located | None:
         if frame.end == 0:
-            return self._without_offsets(frame)
+            return self._on_line(frame.line, 1, None) if self._fitting and self._in_place else None
         span, found = self._section(frame)
         trimmed = self._text.trim(span) if span else None
         if span is None or trimmed is None:
@@ -64,12 +103,6 @@ class GuestLocator:
     def _is_body(self, span: Span, extent: Span) -> bool:
         same_end = (span.end_line, span.end_column) == (extent.end_line, extent.end_column)
         return span == extent or (same_end and self._text.slice(span).startswith("{"))
-
-    def _without_offsets(self, frame: GuestFrame) -> Located | None:
-        """A section with only a line or, at line 1, with nothing."""
-        if frame.line > 1:
-            return self._on_line(frame.line, 1, None) if self._fitting and self._in_place else None
-        return self.locate_function(self._root) if self._root and self._root.end else None
 
     def _in_function(self, frame: GuestFrame, found: Found | None, function: Outline) -> Located | None:
         given, extent = frame.expression, function.extent
@@ -133,11 +166,7 @@ class GuestLocator:
     @cached_property
     def _fitting(self) -> list[Reading]:
         """One section may fit by chance, so all that have no text to compare must."""
-        compilation = self._compilation
-        chains = (site.position.guest for site in compilation.sites)
-        frames = {compilation.function, *compilation.inlined, *(frame for chain in chains for frame in chain)}
-        own = (frame for frame in frames if isinstance(frame, GuestFrame) and frame.uri == self._uri)
-        bare = [frame for frame in own if frame.end and not self._text_around(frame)]
+        bare = [frame for frame in self._code.frames if frame.end and not self._text_around(frame)]
         return [each for each in self._readings if all(self._fits(each, frame) for frame in bare)]
 
     def _fits(self, reading: Reading, frame: GuestFrame) -> bool:

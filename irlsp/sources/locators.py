@@ -1,69 +1,48 @@
-"""Finds a frame in one version of a text, with the locator for its language."""
+"""What a run shows of each file, and the locator that lays it against one version of the text."""
 
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import Any, Protocol
 
-from irlsp.ir.frames import Frame, GuestFrame
+from irlsp.ir.frames import HostFrame
 from irlsp.ir.sites import Compilation
-from irlsp.sources.guest import GuestLocator
+from irlsp.sources.guest import GuestCode, GuestLocator, guest_code
 from irlsp.sources.instructions import Instructions, InstructionTable
 from irlsp.sources.lines import LineLocator
-from irlsp.sources.origins import host_path
 from irlsp.sources.place import Located, Wanted
 from irlsp.sources.text import Text
 
-if TYPE_CHECKING:
-    from irlsp.sources.java.locator import JavaLocator
+Code = Instructions | GuestCode
 
 
-def locate(
-    text: Text, file_name: str, frame: Frame, compilation: Compilation, wanted: Wanted | None
-) -> Located | None:
-    """Without `wanted`, the frame's function. None where the text is not what was compiled."""
-    if isinstance(frame, GuestFrame):
-        guest = _guest_locator(text, frame.uri, frame.language, _Same(compilation))
-        return guest.locate(frame) if wanted else guest.locate_function(frame)
-    try:
-        host = _host_locator(text, file_name, host_path(frame), _Same(compilation))
-        return host.locate(frame, wanted) if wanted else host.locate_function(frame)
-    except RecursionError:  # Generated code can nest without end.
-        return None
+class Locator(Protocol):
+    """Each takes the frames of its own language. None means that the text is not what was compiled."""
+
+    def locate(self, frame: Any, wanted: Wanted) -> Located | None: ...
+
+    def locate_function(self, frame: Any) -> Located | None: ...
+
+    def misfits(self) -> int: ...
 
 
-def resembles(text: Text, frame: GuestFrame, compilation: Compilation) -> bool:
-    return _guest_locator(text, frame.uri, frame.language, _Same(compilation)).resembles(frame)
+def code_by_file(compilations: Sequence[Compilation], table: InstructionTable) -> dict[str, Code]:
+    """By a JVM frame's `host_path` or a guest frame's URI. The table may hold samples already."""
+    for compilation in compilations:
+        table.add_compilation(compilation)
+        if isinstance(compilation.function, HostFrame):
+            table.add(compilation.function, Wanted())
+    return {**table.by_file(), **guest_code(compilations)}
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Same:
-    """A cache key that is quick, where hashing a compilation would visit all of its sites."""
+def locator(text: Text, file_name: str, code: Code, *, trusted: bool) -> Locator:
+    if isinstance(code, GuestCode):
+        return GuestLocator(text, code)
+    # tree-sitter is slow to load.
+    if file_name.endswith(".java"):
+        from irlsp.sources.java.locator import JavaLocator
 
-    compilation: Compilation
-
-    def __hash__(self) -> int:
-        return id(self.compilation)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.compilation is self.compilation
-
-
-@lru_cache(maxsize=32)
-def _guest_locator(text: Text, uri: str, language: str, key: _Same) -> GuestLocator:
-    return GuestLocator(text, uri, language, key.compilation)
-
-
-@lru_cache(maxsize=32)
-def _host_locator(text: Text, file_name: str, path: str, key: _Same) -> "JavaLocator | LineLocator":
-    table = InstructionTable()
-    table.add_compilation(key.compilation)
-    instructions = table.by_file().get(path, Instructions())
+        return JavaLocator(text, file_name, code, trusted=trusted)
     if file_name.endswith((".kt", ".kts")):
         from irlsp.sources.kotlin.locator import KotlinLocator
 
-        return KotlinLocator(text, instructions, trusted=False)
-    if not file_name.endswith(".java"):
-        return LineLocator(text, instructions, trusted=False)
-    from irlsp.sources.java.locator import JavaLocator
-
-    return JavaLocator(text, file_name, instructions, trusted=False)
+        return KotlinLocator(text, code, trusted=trusted)
+    return LineLocator(text, code, trusted=trusted)

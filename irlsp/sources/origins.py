@@ -51,7 +51,7 @@ def is_generated(frame: HostFrame) -> bool:
     return is_hidden(holder) or (name == "values" and descriptor == f"()[L{holder.replace('.', '/')};")
 
 
-def may_be_case_class_method(frame: HostFrame) -> bool:
+def may_be_compiler_written(frame: HostFrame) -> bool:
     """Or one of the like methods that Lombok adds to a Java class."""
     method = frame.method
     if (frame.file or "").endswith(".scala"):
@@ -59,7 +59,7 @@ def may_be_case_class_method(frame: HostFrame) -> bool:
     return method.holder.endswith("Builder") or _LOMBOK_METHOD.fullmatch(method.name) is not None
 
 
-def is_case_class_method(frame: HostFrame, text: Text | None) -> bool:
+def is_compiler_written(frame: HostFrame, text: Text | None) -> bool:
     """The compiler writes these itself, so their work is their caller's."""
     if text is None:
         return False

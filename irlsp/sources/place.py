@@ -16,7 +16,15 @@ class Precision(StrEnum):
     FUNCTION = "function"
 
 
-class Place(Struct, frozen=True, gc=False):
+class Outline(Struct, frozen=True, array_like=True, gc=False):
+    """A function in one version of a text."""
+
+    header: Span
+    """Its name or first line."""
+    extent: Span
+
+
+class Place(Struct, frozen=True, array_like=True, gc=False):
     name: str
     """The path for people: relative to the root, with slashes; the dump's own where there is no file."""
     line: int | None
@@ -24,14 +32,16 @@ class Place(Struct, frozen=True, gc=False):
     file: Path | None = None
     """Absolute, and inside the workspace or a source folder."""
     span: Span | None = None
-    """In the file's current text. None without a file, and when stale."""
+    """None without a file, and when stale."""
     library: bool = False
     """In the JDK, the guest language's own library, or an installed package."""
     stale: bool = False
     """The file is there, but its text at this place is no longer what was compiled."""
+    function: Outline | None = None
+    """The one around it, by which it is followed through edits."""
 
 
-class Origin(Struct, frozen=True, gc=False):
+class Origin(Struct, frozen=True, array_like=True, gc=False):
     """A frame's file. The fields are those of `Place`."""
 
     name: str
@@ -46,14 +56,6 @@ class Wanted(Struct, frozen=True, array_like=True, gc=False):
     subject: str = ""
     callee: Method | None = None
     """For an outer frame of a chain, the method that it calls."""
-
-
-class Outline(Struct, frozen=True, gc=False):
-    """A function in one version of a text."""
-
-    header: Span
-    """Its name or first line."""
-    extent: Span
 
 
 class Located(Struct, frozen=True, gc=False):

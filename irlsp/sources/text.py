@@ -60,6 +60,11 @@ class Text:
             return [0, *(end.end() for end in LINE_END.finditer(self.content))]
         return list(accumulate(map(width.__add__, lengths[:-1]), initial=0))
 
+    @cached_property
+    def mentions_irlsp(self) -> bool:
+        """Few files do, and the others need no search for its comments."""
+        return "irlsp" in self.content.lower()
+
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 1 <= number <= len(self.lines) else ""
 

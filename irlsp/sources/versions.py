@@ -1,9 +1,9 @@
-"""The versions of each file: on disk, in the editor, and as each run first found it."""
+"""The versions of each file: on disk, and in the editor."""
 
+import os
 from pathlib import Path
 from threading import Lock
 
-from irlsp.sources.edits import Edits
 from irlsp.sources.folders import Folders
 from irlsp.sources.text import Text
 
@@ -18,8 +18,10 @@ class Versions:
         self._disk = Lock()
         self._saved: dict[Path, Text | None] = {}
         self._buffers: dict[Path, Text] = {}
-        self._edits: dict[Path, dict[Text, Edits]] = {}
         self.problems: dict[Path, str] = {}
+
+    def knows(self, file: Path) -> bool:
+        return file in self._buffers or file in self._saved
 
     def current(self, file: Path) -> Text | None:
         return self._buffers.get(file) or self.saved(file)
@@ -30,15 +32,8 @@ class Versions:
                 self._saved[file] = self._read(file)
             return self._saved[file]
 
-    def edits(self, file: Path, old: Text, new: Text) -> Edits:
-        since = self._edits.setdefault(file, {})
-        if old not in since or since[old].new is not new:
-            since[old] = Edits(old, new)
-        return since[old]
-
     def edit(self, file: Path, content: str) -> None:
         self._buffers[file] = Text(content)
-        self._edits.pop(file, None)
 
     def close(self, file: Path) -> None:
         self._buffers.pop(file, None)
@@ -47,11 +42,9 @@ class Versions:
     def forget(self, path: Path) -> None:
         """Has a file, or those in a folder, read again."""
         with self._disk:
-            for file in (
-                [path] if path in self._saved else [each for each in self._saved if path in each.parents]
-            ):
+            inside = f"{path}{os.sep}"
+            for file in [each for each in self._saved if each == path or str(each).startswith(inside)]:
                 del self._saved[file]
-                self._edits.pop(file, None)
                 self.problems.pop(file, None)
 
     def _read(self, file: Path) -> Text | None:

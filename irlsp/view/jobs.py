@@ -11,7 +11,7 @@ from irlsp.findings.wording import counted
 from irlsp.ir.dump import Unit
 from irlsp.ir.frames import Position
 from irlsp.ir.graph import Graph, Node, Role
-from irlsp.ir.sites import Kind, Summary
+from irlsp.ir.sites import Kind
 from irlsp.view.blocks import frequency_text
 from irlsp.view.choose import require_nodes
 from irlsp.view.difference import Change, compare
@@ -60,10 +60,6 @@ def warm_up() -> None:
 def contents(edition: Edition) -> tuple[Sequence[Unit], list[str]]:
     dump = dump_of(edition)
     return [unit for unit in dump.units if unit.phases], [problem.message for problem in dump.problems]
-
-
-def summary(edition: Edition) -> Summary:
-    return dump_of(edition).summarize()
 
 
 def locate(chosen: Chosen | None, shown: Shown) -> tuple[int, ...]:

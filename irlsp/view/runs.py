@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from irlsp.findings.grouping import grouped
-from irlsp.findings.model import Compiled, Function
+from irlsp.findings.model import Function
 from irlsp.findings.wording import counted, short_name
+from irlsp.grouping import grouped
 from irlsp.ir.sites import Tier
+from irlsp.runs.history import Compiled
 from irlsp.view.picture import printable
 from irlsp.view.records import Json
 
@@ -43,19 +44,18 @@ def compilations_beside(functions: Sequence[Function], dump: str, unit: int) -> 
     return []
 
 
-def _standing(function: Function) -> tuple[bool, float, str]:
+def _standing(function: Function) -> tuple[bool, float, float, str]:
     cost = sum(finding.cost for finding in function.findings if finding.severity != "hint")
-    return function.place.library, -cost, function.name
+    share = max(function.bytes_share or 0, function.time_share or 0)
+    return function.place.library, -share, -cost, function.name
 
 
 def _function_item(function: Function, compilations: list[Compiled]) -> Json:
-    speaking = next(
-        (each for each in compilations if any(each is other for other in function.speaking)), None
-    )
+    chosen = next((each for each in compilations if each in function.chosen), None)
     children = [_item(_name(each), Path(each.dump).name, _target(each), []) for each in compilations]
-    newest = speaking or compilations[0]
+    newest = chosen or compilations[0]
     item = _item(
-        short_name(newest.compilation), function.summary if speaking else "", _target(newest), children
+        short_name(newest.compilation), function.summary if chosen else "", _target(newest), children
     )
     return item | {"tooltip": printable(function.name)}
 

@@ -1,30 +1,32 @@
 """Answers the viewer's page: joins what `jobs` reads from a dump with the findings and the sources."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 from msgspec import Struct, to_builtins
-from msgspec.structs import replace
 
 from irlsp.compilers import ClassPath, may_be_dump
-from irlsp.findings.analysis import analyse
 from irlsp.findings.model import Finding
-from irlsp.findings.wording import short_name
+from irlsp.index.stamps import stamp_of
 from irlsp.ir.dump import Unit
 from irlsp.ir.frames import Frame, HostFrame
-from irlsp.ir.sites import Compilation, Summary
+from irlsp.results.current import Results
+from irlsp.results.newest import Newest
+from irlsp.results.single import analyse_unit
+from irlsp.results.store import decoded
 from irlsp.settings import Settings
+from irlsp.sources.as_run import RunText
 from irlsp.sources.place import Place, Wanted, wanted_along
 from irlsp.sources.workspace import Sources
 from irlsp.view import jobs
 from irlsp.view.choose import ViewError, default_phase
-from irlsp.view.editions import Edition, current_edition
+from irlsp.view.editions import current_edition
 from irlsp.view.jobs import Chosen, Details, Shown
 from irlsp.view.picture import Options, printable
-from irlsp.view.records import Json, file_and_line, phase_json
+from irlsp.view.records import Json, phase_json
 
 T = TypeVar("T")
 
@@ -35,9 +37,10 @@ class Workspace(Protocol):
     @property
     def sources(self) -> Sources: ...
     @property
-    def summaries(self) -> Sequence[Summary]: ...
+    def root(self) -> Path: ...
     @property
     def classes(self) -> ClassPath: ...
+    def texts_of(self, dump: str) -> Mapping[str, RunText]: ...
 
 
 class Runner(Protocol):
@@ -57,15 +60,8 @@ async def in_this_process(function: Callable[..., T], /, *arguments: object) -> 
     return function(*arguments)
 
 
-def findings_of(workspace: Workspace, summary: Summary, unit: int) -> Sequence[Finding]:
-    """Judged on its own, as the compilation that is shown need not be the newest."""
-    alone = replace(summary, compilations=tuple(each for each in summary.compilations if each.unit == unit))
-    findings = analyse([alone], workspace.sources, workspace.settings).findings
-    return [finding for finding in findings if not finding.mirror]
-
-
 def rules_by_node(findings: Sequence[Finding]) -> dict[int, str]:
-    marked = [finding for finding in findings if finding.severity != "hint" or finding.place.stale]
+    marked = [finding for finding in findings if finding.severity != "hint" and not finding.mirror]
     return {node: finding.rule for finding in reversed(marked) for node in _nodes(finding)}
 
 
@@ -90,18 +86,17 @@ class Viewer:
         self._workspace = workspace
         self.run = run
         self._locate = locate
-        self._unindexed: tuple[Edition, Summary] | None = None
+        self._last: tuple[object, Newest, Sequence[str]] | None = None
 
     async def open(self, target: Target) -> Json:
         edition = current_edition(target.dump, self._workspace.classes)
         units, problems = await self.run(jobs.contents, edition)
         unit = _unit_for(target, units, problems)
         phase = target.phase if any(each.index == target.phase for each in unit.phases) else None
-        summary = await self._summary(edition)
-        findings = await asyncio.to_thread(findings_of, self._workspace, summary, unit.index)
-        compilation = _compilation(summary, unit.index)
+        results, companions = await self.results_of(target.dump, unit.index)
+        findings = [each for each in results.findings if not each.mirror]
         return {
-            "title": printable(short_name(compilation) if compilation else unit.name),
+            "title": printable(results.functions[0].short_name if results.functions else unit.name),
             "shown": to_builtins(
                 Shown(edition, unit.index, default_phase(unit).index if phase is None else phase)
             ),
@@ -113,7 +108,7 @@ class Viewer:
             ],
             "companions": [
                 {"label": f"More graphs, in {printable(Path(file).name)}", "target": {"dump": file}}
-                for file in summary.companions
+                for file in companions
                 if _is_second_part(Path(file), Path(target.dump))
             ],
             "findings": [
@@ -131,20 +126,20 @@ class Viewer:
 
     async def panels(self, shown: Shown, nodes: Sequence[int]) -> list[Json]:
         details = await self.run(jobs.details, shown, nodes)
-        compilation = _compilation(await self._summary(shown.edition), shown.unit)
-        return await asyncio.to_thread(self._with_frames, details, compilation)
+        results, _ = await self.results_of(shown.edition.path, shown.unit)
+        return await asyncio.to_thread(self._with_frames, details, results)
 
-    def _with_frames(self, details: Sequence[Details], compilation: Compilation | None) -> list[Json]:
+    def _with_frames(self, details: Sequence[Details], results: Results) -> list[Json]:
         @cache
         def link(frame: Frame, wanted: Wanted) -> Json:
-            place = compilation and self._workspace.sources.place(frame, compilation, wanted)
-            file, line = (place.name, place.line) if place else file_and_line(frame)
-            excerpt = self._workspace.sources.excerpt(place).strip().partition("\n")[0] if place else ""
+            place = results.place(results.newest.runs[0], frame, wanted)
+            file, line = place.name, place.line
+            excerpt = self._workspace.sources.excerpt(place).strip().partition("\n")[0]
             return {
                 "method": printable(frame.method.short_name) if isinstance(frame, HostFrame) else None,
                 "place": printable(file if line is None else f"{file}:{line}"),
                 "excerpt": printable(excerpt.rstrip(), 80),
-                "location": self._locate(place) if place else None,
+                "location": self._locate(place),
             }
 
         host_first = self._workspace.settings.view == "host"
@@ -155,13 +150,15 @@ class Viewer:
             panels.append({**each.panel, "frames": host + guest if host_first else guest + host})
         return panels
 
-    async def _summary(self, edition: Edition) -> Summary:
-        for summary in self._workspace.summaries:
-            if summary.path == edition.path:
-                return summary
-        if self._unindexed is None or self._unindexed[0] != edition:
-            self._unindexed = edition, await self.run(jobs.summary, edition)
-        return self._unindexed[1]
+    async def results_of(self, dump: str, unit: int) -> tuple[Results, Sequence[str]]:
+        """Of one compilation by itself, and the dump's companions."""
+        workspace = self._workspace
+        key = dump, stamp_of(dump), unit, workspace.settings
+        if self._last is None or self._last[0] != key:
+            inputs = workspace.classes, unit, workspace.root, workspace.settings, workspace.texts_of(dump)
+            data, companions = await self.run(analyse_unit, dump, *inputs)
+            self._last = key, Newest(decoded(data), workspace.sources), companions
+        return Results(self._last[1], workspace.sources, workspace.settings), self._last[2]
 
 
 def _unit_for(target: Target, units: Sequence[Unit], problems: list[str]) -> Unit:
@@ -174,10 +171,6 @@ def _unit_for(target: Target, units: Sequence[Unit], problems: list[str]) -> Uni
         if unit.index == target.unit:
             return unit
     raise ViewError(f"{name} has no graph of this compilation.")
-
-
-def _compilation(summary: Summary, unit: int) -> Compilation | None:
-    return next((each for each in summary.compilations if each.unit == unit), None)
 
 
 def _finding_text(finding: Finding) -> str:

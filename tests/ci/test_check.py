@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from irlsp.cli.workspace import analysis_of, load
+from irlsp.cli.workspace import load
 from irlsp.compilers import open_dump
-from irlsp.findings.expectations import check
+from irlsp.results.expectations import check
 from tests.ci.projects import CASES, edit, expect
 from tests.command import irlsp, irlsp_json
 from tests.files import example
@@ -18,7 +18,7 @@ LOG = DATA / "java" / "log-17"
 
 def verdicts(root, *dumps, file=CASES):
     workspace = load(dumps, root)
-    return check(analysis_of(workspace), workspace.sources, workspace.settings, open_dump, [root / file])
+    return check(workspace.results, open_dump, [root / file])
 
 
 # A log's boxes are only known with the classes of the JDK that wrote it.
@@ -91,7 +91,7 @@ def test_which_function_a_comment_speaks_of(java, above, bound):
     workspace, file = load([GRAAL], java), java / CASES
     sources, head = workspace.sources, "static int staysLocal"
     sources.edit(file, sources.text(file).content.replace(head, above + head))
-    (verdict,) = check(analysis_of(workspace), sources, workspace.settings, open_dump, [file])
+    (verdict,) = check(workspace.results, open_dump, [file])
     assert verdict.function == ("demo.Cases.staysLocal(int)" if bound else None)
     assert verdict.status == ("holds" if bound else "unjudged")
 
@@ -158,9 +158,7 @@ def test_an_editor_that_asks_again_decodes_nothing(java):
         return open_dump(path)
 
     for _ in range(2):
-        (verdict,) = check(
-            analysis_of(workspace), workspace.sources, workspace.settings, graphs, [java / CASES]
-        )
+        (verdict,) = check(workspace.results, graphs, [java / CASES])
     assert (verdict.status, len(opened)) == ("fails", 1)
 
 

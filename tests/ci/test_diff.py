@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from irlsp.findings.diff import Reported, compare
+from irlsp.results.diff import Reported, compare
 from tests.ci.projects import CASES, edit
 from tests.command import irlsp, irlsp_json
 

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irlsp.findings.expectations.syntax import (
+from irlsp.findings.rules import RULES
+from irlsp.results.expectations.syntax import (
     MalformedError,
     MaxBytes,
     NodeCount,
@@ -12,7 +13,6 @@ from irlsp.findings.expectations.syntax import (
     NoFindings,
     parse,
 )
-from irlsp.findings.rules import RULES
 
 CLOSERS = ["", " */", "*/ int f() {", " -->", " *)", " -}", "|#", '"""', ".", " -- why", " # noqa", " // x"]
 

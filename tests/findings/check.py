@@ -5,6 +5,9 @@ import itertools
 from irlsp.findings.analysis import analyse
 from irlsp.ir.frames import GuestFrame, HostFrame, Method, Position
 from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Summary
+from irlsp.results.current import Results
+from irlsp.results.newest import Newest
+from irlsp.runs.contents import runs_in
 from irlsp.settings import Settings
 from irlsp.sources.workspace import Sources
 from tests.files import write
@@ -108,13 +111,20 @@ def compiled(function, *sites, run="run", **fields):
     return Compilation(**defaults | fields)
 
 
-def analysis_of(root, *compilations, files=FILES, events=(), **settings):
+def analysis_of(root, *compilations, files=FILES, events=(), profile=None, **settings):
     write(root, files)
     summaries = [Summary(f"{index}.bgv", (each,)) for index, each in enumerate(compilations)]
+    summaries += [Summary("run.jfr", profile=profile)] if profile else []
     if events:
         summaries.append(Summary("truffle.trace", events=tuple(events)))
     chosen = Settings(**settings)
-    return analyse(summaries, Sources(root.resolve(), chosen), chosen)
+    sources = Sources(root.resolve(), chosen)
+    analyses = [analyse(run, sources, chosen) for run in runs_in(summaries)]
+    return Results(Newest(analyses, sources, has_dumps=bool(summaries)), sources, chosen)
+
+
+def hints_of(results):
+    return [hint for file in results.files for hint in results.hints_in(file)]
 
 
 def check(root, compilations, expected, **options):

@@ -44,7 +44,9 @@ def test_a_later_run_replaces_an_earlier_one_whatever_the_ids(tmp_path):
 def test_the_lens_says_when_sizes_are_not_known(tmp_path):
     unknown = new_item(size=None)
     assert summaries(tmp_path, compiled(ADD, unknown)) == ["1 allocation · size not known"]
-    assert summaries(tmp_path, compiled(ADD, unknown, new_item())) == ["1 allocation · at least 16 B/call"]
+    assert summaries(tmp_path, compiled(ADD, unknown, new_item())) == [
+        "1 allocation · at least 16 B/call (estimate)"
+    ]
 
 
 def test_a_warning_that_was_turned_down_is_not_clean(tmp_path):
@@ -53,7 +55,7 @@ def test_a_warning_that_was_turned_down_is_not_clean(tmp_path):
 
 def test_the_lens_tells_of_a_regression(tmp_path):
     runs = compiled(ADD, run="earlier"), compiled(ADD, new_item(), run="later")
-    assert summaries(tmp_path, *runs) == ["1 allocation · ~16 B/call · 1 allocation more"]
+    assert summaries(tmp_path, *runs) == ["1 allocation · ~16 B/call (estimate) · 1 allocation more"]
 
 
 def test_a_run_that_is_still_being_dumped_does_not_silence_the_one_before(tmp_path):
@@ -99,14 +101,14 @@ def test_splits_are_judged_together_and_are_no_recompilations(tmp_path):
 
 
 def test_forks_are_judged_apart_and_per_operation(tmp_path):
-    small = compiled(ADD, new_item(), run=Run("run", "Cart.add (size = 1)"))
-    large = compiled(ADD, new_item(frequency=10), run=Run("run", "Cart.add (size = 10)"))
+    small = compiled(ADD, new_item(), run=Run("run", "Cart.add (size = 1)"), benchmark=True)
+    large = compiled(ADD, new_item(frequency=10), run=Run("run", "Cart.add (size = 10)"), benchmark=True)
     analysis = analysis_of(tmp_path, small, large)
     assert [(each.function, each.message.partition(" Item ")[2]) for each in analysis.findings] == [
         ("app.Cart.add(int) [Cart.add (size = 10)]", "10 times per operation (160 bytes per operation)"),
         ("app.Cart.add(int) [Cart.add (size = 1)]", "on every operation (16 bytes per operation)"),
     ]
-    assert analysis.functions[0].summary == "1 allocation · ~160 B/op"
+    assert analysis.functions[0].summary == "1 allocation · ~160 B/op (estimate)"
 
 
 def test_a_compilation_in_two_files_counts_once(tmp_path):
@@ -162,7 +164,7 @@ def test_the_first_tier_gives_way_to_a_last_tier_caller_that_inlines_it(tmp_path
 
 def failure(function, run="run", **fields):
     traced = GuestFrame("main.js", "", function.line, 0, 0)
-    return Event(EventKind.FAILED, Run(run), "step", "Too deep", function=traced, **fields)
+    return Event(EventKind.FAILED, Run(run, process=run), "step", "Too deep", function=traced, **fields)
 
 
 FAILED = "main.js:1 warning compilation-failed: `step` failed to compile"
@@ -198,7 +200,7 @@ def test_a_failure_in_another_file_leaves_its_namesake_alone(tmp_path, run):
         failure(STEP, run, lasting=True, time=6), function=GuestFrame("other.js", "", 1, 0, 0)
     )
     (function,) = analysis_of(tmp_path, compiled(STEP, new_vec(), time=5), events=[elsewhere]).functions
-    assert function.summary == "1 allocation · ~56 B/call"
+    assert function.summary == "1 allocation · ~56 B/call (estimate)"
 
 
 def test_a_late_failure_is_never_clean(tmp_path):

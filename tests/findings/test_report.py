@@ -10,7 +10,6 @@ import pytest
 
 from irlsp.cli import main
 from irlsp.cli.report_text import print_text
-from irlsp.cli.workspace import load
 from tests.findings.check import analysis_of, compiled, java, new_item
 from tests.paths import CORPUS, DATA, EXAMPLES, needs_corpus
 
@@ -231,5 +230,5 @@ def test_a_recursive_guest_call_boxes_on_its_call_site(report, tmp_path, release
 def test_the_text_report_says_why_a_finding_is_uncertain(tmp_path, capsys):
     doubtful = new_item(doubtful=True, notes=("Its counts are shared.",))
     analysis = analysis_of(tmp_path, compiled(java("add"), doubtful))
-    print_text(analysis, load([], tmp_path))
+    print_text(analysis, analysis.findings)
     assert "note: Its counts are shared." in capsys.readouterr().out

@@ -248,7 +248,7 @@ def test_work_inside_the_jdk_gets_advice_that_its_caller_can_follow(tmp_path, ho
 
 def test_a_new_rule_can_share_a_kind_and_pass_over_some_work(tmp_path, monkeypatch):
     def explain(scene):
-        return Explanation("is huge") if scene.work.site.size > 1000 else None
+        return Explanation("is huge") if scene.work.sites[0].size > 1000 else None
 
     huge = WorkRule(
         name="huge",

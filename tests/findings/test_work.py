@@ -3,15 +3,13 @@
 import pytest
 from msgspec.structs import replace
 
-from irlsp.findings.analysis import analyse
-from irlsp.findings.merge import by_range, for_editor
 from irlsp.ir.frames import GuestFrame, HostFrame, Method
-from irlsp.ir.sites import Cause, Kind, Summary, Why
+from irlsp.ir.sites import Cause, Kind, Why
+from irlsp.results.current import Results
+from irlsp.results.merge import by_range, for_editor
 from irlsp.settings import InlayHints, Settings
-from irlsp.sources.workspace import Sources
-from tests.files import write
+from irlsp.sources.place import Precision
 from tests.findings.check import (
-    FILES,
     JAVA,
     LOOP,
     NEW_NODE,
@@ -23,6 +21,7 @@ from tests.findings.check import (
     compiled,
     foreign,
     guest,
+    hints_of,
     java,
     new_item,
     new_vec,
@@ -97,7 +96,7 @@ def test_work_with_no_position_goes_on_the_function_and_says_so(tmp_path):
     [finding] = analysis.findings
     assert (finding.place.line, finding.place.precision) == (6, "function")
     assert finding.message.startswith("Something in this function allocates an Item")
-    assert analysis.notices == (advice,)
+    assert analysis.notices == [advice]
 
 
 def test_the_users_code_ranks_first_then_severity_then_cost(tmp_path):
@@ -199,7 +198,7 @@ def test_a_workspace_with_the_interpreter_gets_both_but_counts_once(tmp_path):
     on_guest, on_node = check(tmp_path, [step], [VEC, NODE], files=WITH_INTERPRETER)
     assert (on_guest.mirror, on_node.mirror) == (False, True)
     assert on_node.callers[0].place == on_guest.place
-    assert analysis_of(tmp_path, step).functions[0].summary == "1 allocation · ~56 B/call"
+    assert analysis_of(tmp_path, step).functions[0].summary == "1 allocation · ~56 B/call (estimate)"
 
 
 def test_a_language_with_no_sections_is_judged_on_its_interpreter(tmp_path):
@@ -235,16 +234,15 @@ def test_ignore_comments(tmp_path, above, after, ignored):
 
 
 def test_findings_follow_edits_and_go_stale_with_their_text(tmp_path):
-    write(tmp_path, FILES)
-    sources, summaries = Sources(tmp_path, Settings()), [Summary("a.bgv", (compiled(ADD, new_item()),))]
+    ran = analysis_of(tmp_path, compiled(ADD, new_item()))
 
     def after(text):
-        sources.edit(tmp_path / "src/app/Cart.java", text)
-        return analyse(summaries, sources, Settings())
+        ran.sources.edit(tmp_path / "src/app/Cart.java", text)
+        return Results(ran.newest, ran.sources, ran.settings)
 
     assert after("\n\n" + JAVA).findings[0].place.line == 9
     analysis = after(JAVA.replace("new Item(price)", "pool.take()"))
-    assert [(each.place.stale, each.severity) for each in analysis.findings] == [(True, "hint")]
+    assert [each.place.stale for each in analysis.findings] == [True]
     assert for_editor(analysis.findings, Settings()) == []
     assert analysis.functions[0].summary == "edited since it was compiled"
 
@@ -263,7 +261,8 @@ def test_good_news(tmp_path):
 
     def labels(*compilations, **settings):
         return [
-            (each.place.line, each.label) for each in analysis_of(tmp_path, *compilations, **settings).hints
+            (each.place.line, each.label)
+            for each in hints_of(analysis_of(tmp_path, *compilations, **settings))
         ]
 
     buy = compiled(java("buy"), *wins, inlined=(ADD,))
@@ -276,7 +275,7 @@ def test_silence_is_explained(tmp_path):
     assert analysis_of(tmp_path).notices[0].startswith("No dumps yet")
     library = compiled(foreign("java.util.HashMap", "put"))
     assert analysis_of(tmp_path, library).notices[0].startswith("Only library code was compiled")
-    assert analysis_of(tmp_path, compiled(ADD)).notices == ()
+    assert analysis_of(tmp_path, compiled(ADD)).notices == []
 
 
 def test_a_box_with_no_expression_of_its_own_goes_on_the_one_that_needs_it(tmp_path):
@@ -332,21 +331,23 @@ def test_a_loop_that_is_seldom_entered_does_not_outrank_a_function_that_is_often
 
 def test_a_hint_carries_what_the_compiler_noted(tmp_path):
     removed = site(Kind.REMOVED_ALLOCATION, "app.Item", java("add", 7), notes=("It is NoEscape.",))
-    [hint] = analysis_of(tmp_path, compiled(ADD, removed)).hints
+    [hint] = hints_of(analysis_of(tmp_path, compiled(ADD, removed)))
     assert hint.tooltip.endswith("in Cart.add. It is NoEscape.")
 
 
-def test_a_finding_known_only_to_its_line_joins_the_one_on_its_expression(tmp_path):
+def test_what_one_compilation_shows_of_a_line_places_the_others_work_too(tmp_path):
     files = {"Cart.java": JAVA.replace("new Item(price);", "new Item(price), other = new Item(0);")}
     first, second = (site(Kind.ALLOCATION, "app.Item", java("add", 7, bci)) for bci in (0, 9))
     knows_both = compiled(ADD, first, replace(second, kind=Kind.REMOVED_ALLOCATION))
     knows_one = compiled(java("buy"), new_item(java("buy", 19), frequency=5))
-    findings = analysis_of(tmp_path, knows_both, knows_one, files=files).findings
-    [same] = by_range(findings)
-    assert [each.place.precision for each in same] == ["expression", "line"]
-    copy = compiled(ADD, new_item(), target="a lambda's")
-    [function] = analysis_of(tmp_path, knows_both, copy, files=files).functions
-    assert [each.place.precision for each in function.findings] == ["expression"]
+    [same] = by_range(analysis_of(tmp_path, knows_both, knows_one, files=files).findings)
+    assert [each.place.span.column for each in same] == [21, 21]
+
+
+def test_a_finding_known_only_to_its_line_joins_the_one_on_its_expression(tmp_path):
+    [exact] = analysis_of(tmp_path, compiled(ADD, new_item())).findings
+    line = replace(exact.place, precision=Precision.LINE, span=replace(exact.place.span, column=9))
+    assert by_range([replace(exact, place=line), exact]) == [[exact, replace(exact, place=line)]]
 
 
 def test_an_exceptions_size_leaves_out_its_stack_trace(tmp_path):
@@ -358,7 +359,7 @@ def test_an_exceptions_size_leaves_out_its_stack_trace(tmp_path):
 
 def test_work_in_a_method_that_was_built_again_is_stale(tmp_path):
     analysis = analysis_of(tmp_path, compiled(ADD, new_item(outdated=True)))
-    assert [(each.severity, each.place.stale) for each in analysis.findings] == [("hint", True)]
+    assert [each.place.stale for each in analysis.findings] == [True]
     assert analysis.functions[0].summary == "edited since it was compiled"
 
 

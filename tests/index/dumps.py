@@ -9,8 +9,10 @@ from unittest.mock import patch
 from irlsp.compilers import open_dump
 from irlsp.index import reading
 from irlsp.index.batch import read_all
+from irlsp.index.cache import Cache
 from irlsp.index.class_paths import ClassPaths
 from irlsp.index.discovery import list_dumps
+from irlsp.index.entry import Outcome
 from irlsp.settings import Settings
 from tests.files import java_dump
 
@@ -21,14 +23,19 @@ def put(path, method="escapes"):
     return path
 
 
-def methods(summaries):
-    return sorted(each.function.method.name for summary in summaries for each in summary.compilations)
+def summary(entry):
+    return reading.summary_of(entry.path, entry.classes, Cache())[1]
+
+
+def methods(entries):
+    read = [summary(entry) for entry in entries if entry.outcome is Outcome.READ]
+    return sorted(each.function.method.name for own in read for each in own.compilations)
 
 
 def read_folder(folder):
     """The entries by file name."""
     entries = read_all(list_dumps([folder]), ClassPaths(folder, Settings()), lambda done, total: None)
-    return {Path(entry.summary.path).name: entry for entry in entries}
+    return {Path(entry.path).name: entry for entry in entries}
 
 
 def reads(folder):
@@ -44,6 +51,8 @@ def faulty_read(path, *arguments):
 
 
 class _FaultyDump:
+    checks_companions = False
+
     def __init__(self, path, classes):
         self._path, self._dump = path, open_dump(path, classes)
 

@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 from irlsp.compilers import ClassPath
 from irlsp.index import cache
-from irlsp.index.entry import decode, encode
 from irlsp.index.stamps import UNSETTLED
 from tests.files import java_dump
-from tests.index.dumps import methods, put, read_folder, reads
+from tests.index.dumps import methods, put, read_folder, reads, summary
 from tests.paths import EXAMPLES
 from tests.waiting import wait_until
 
@@ -44,7 +43,7 @@ def test_a_rewrite_that_keeps_size_and_time_is_noticed(tmp_path):
     read_folder(tmp_path)
     dump.write_bytes(java_dump("escapes").replace(b"escapes", b"ESCAPES"))
     os.utime(dump, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert methods([read_folder(tmp_path)["a.bgv"].summary]) == ["ESCAPES"]
+    assert methods([read_folder(tmp_path)["a.bgv"]]) == ["ESCAPES"]
 
 
 def test_the_earlier_summary_is_offered_only_for_a_file_that_grew(tmp_path):
@@ -58,9 +57,9 @@ def test_the_earlier_summary_is_offered_only_for_a_file_that_grew(tmp_path):
 def test_a_companion_that_turns_up_voids_the_entry(tmp_path):
     main, asts = sorted((EXAMPLES / "python" / "graal_dumps").glob("*-5983*"))
     (tmp_path / "a.bgv").write_bytes(gzip.decompress(main.read_bytes()))
-    assert not read_folder(tmp_path)["a.bgv"].summary.compilations[0].texts
+    assert not summary(read_folder(tmp_path)["a.bgv"]).compilations[0].texts
     shutil.copy(asts, tmp_path / "a_1.bgv.gz")
-    assert read_folder(tmp_path)["a.bgv"].summary.compilations[0].texts
+    assert summary(read_folder(tmp_path)["a.bgv"]).compilations[0].texts
     assert "a.bgv extended" not in reads(tmp_path)
 
 
@@ -99,17 +98,21 @@ def test_a_damaged_entry_is_made_again(tmp_path, cache_folder, damage):
     first = read_folder(tmp_path)
     (stored,) = cache_folder.iterdir()
     stored.write_bytes(damage(stored.read_bytes()))
-    assert read_folder(tmp_path) == first == read_folder(tmp_path)
-    assert reads(tmp_path) == ["a.bgv", "a.bgv"]
+    assert read_folder(tmp_path) == first
+    assert methods(first.values()) == ["escapes"]
+    assert cache.Cache().summary(str(tmp_path / "a.bgv"))
 
 
-def test_no_change_of_one_byte_gives_another_entry(tmp_path):
-    put(tmp_path / "a.bgv")
-    encoded = encode(read_folder(tmp_path)["a.bgv"])
+def test_no_change_of_one_byte_gives_another_summary(tmp_path, cache_folder):
+    dump = put(tmp_path / "a.bgv")
+    read_folder(tmp_path)
+    (stored,) = cache_folder.iterdir()
+    encoded, whole = stored.read_bytes(), cache.Cache().summary(str(dump))
 
     @given(st.integers(0, len(encoded) - 1), st.integers(1, 255))
     def is_refused(at, flip):
-        assert decode(encoded[:at] + bytes([encoded[at] ^ flip]) + encoded[at + 1 :]) is None
+        stored.write_bytes(encoded[:at] + bytes([encoded[at] ^ flip]) + encoded[at + 1 :])
+        assert cache.Cache().summary(str(dump)) in (None, whole)
 
     is_refused()
 

@@ -38,13 +38,13 @@ def suffer(folder, fault):
     put(folder / "good.bgv", "locks")
     put(folder / f"{fault}.bgv")
     entries = read_folder(folder)
-    assert methods([entries["good.bgv"].summary]) == ["locks"]
+    assert methods([entries["good.bgv"]]) == ["locks"]
     return entries[f"{fault}.bgv"]
 
 
 def test_a_worker_killed_mid_file_is_replaced_and_the_file_read_again(tmp_path, faults):
-    summary = suffer(tmp_path, "killed").summary
-    assert (methods([summary]), summary.problems) == (["escapes"], ())
+    entry = suffer(tmp_path, "killed")
+    assert (methods([entry]), entry.all_problems) == (["escapes"], ())
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_worker_killed_mid_file_is_replaced_and_the_file_read_again(tmp_path, 
     ],
 )
 def test_a_reader_that_fails_gives_one_problem_which_is_not_cached(tmp_path, faults, fault, message):
-    (problem,) = suffer(tmp_path, fault).summary.problems
+    (problem,) = suffer(tmp_path, fault).all_problems
     assert message in problem.message
     assert problem.file == str(tmp_path / f"{fault}.bgv")
     before = len(reads(tmp_path))
@@ -65,11 +65,11 @@ def test_a_reader_that_fails_gives_one_problem_which_is_not_cached(tmp_path, fau
 
 
 def test_a_dump_replaced_while_it_is_read_gives_the_new_one(tmp_path, faults):
-    assert methods([suffer(tmp_path, "replaced").summary]) == ["boxes"]
+    assert methods([suffer(tmp_path, "replaced")]) == ["boxes"]
 
 
 def test_a_dump_truncated_while_it_is_read_is_read_as_cut(tmp_path, faults):
-    (problem,) = suffer(tmp_path, "truncated").summary.problems
+    (problem,) = suffer(tmp_path, "truncated").all_problems
     assert problem.cut
 
 
@@ -85,7 +85,7 @@ def test_with_no_process_to_be_had_each_file_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(Worker, "start", refuse)
     for number in range(3):
         put(tmp_path / f"{number}.bgv")
-    messages = [entry.summary.problems[0].message for entry in read_folder(tmp_path).values()]
+    messages = [entry.all_problems[0].message for entry in read_folder(tmp_path).values()]
     assert len(messages) == 3
     assert all("no worker process could be started" in message for message in messages)
 
@@ -95,10 +95,10 @@ def test_large_dumps_are_not_held_at_the_same_time(tmp_path, monkeypatch):
     large, small = put(tmp_path / "large.bgv", "allocatesInLoop"), put(tmp_path / "small.bgv")
     monkeypatch.setattr(pool, "MAX_HELD_BYTES", large.stat().st_size + small.stat().st_size)
     with closing(pool.Pool(Cache())) as workers:
-        workers.submit(str(large), ClassPath(), None)
+        workers.submit(str(large), ClassPath())
         assert [workers.has_room_for(str(file)) for file in (large, small)] == [False, True]
     monkeypatch.setattr(pool, "MAX_HELD_BYTES", 1)
-    assert methods(entry.summary for entry in read_folder(tmp_path).values()) == [
+    assert methods(read_folder(tmp_path).values()) == [
         "allocatesInLoop",
         "escapes",
     ]
@@ -136,7 +136,7 @@ def test_a_read_only_cache_is_still_read(tmp_path, cache_folder):
     cache_folder.chmod(0o500)
     put(tmp_path / "b.bgv", "locks")
     assert report(tmp_path) == (["allocation", "lock"], {})
-    assert len(list(cache_folder.iterdir())) == 1
+    assert len(list(cache_folder.iterdir())) == 2  # a summary and an analysis
 
 
 def test_a_file_in_the_way_of_the_cache_is_left_alone(tmp_path, cache_folder):
@@ -153,7 +153,7 @@ def test_three_processes_fill_one_cache_at_once(tmp_path, cache_folder):
     (output,) = {process.communicate()[0] for process in processes}
     assert len(json.loads(output)["findings"]) == 2
     assert subprocess.check_output(command(tmp_path, tmp_path)) == output
-    assert len(list(cache_folder.iterdir())) == 40
+    assert len(list(cache_folder.iterdir())) == 41
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="lacks Linux, which tells whether a file has a writer")

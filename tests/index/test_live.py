@@ -13,7 +13,7 @@ from irlsp.index import catalog, pool, tracker
 from irlsp.index.live import LiveIndex
 from irlsp.settings import Settings
 from tests.files import java_dump
-from tests.index.dumps import methods, put, reads
+from tests.index.dumps import methods, put, reads, summary
 from tests.paths import DATA
 from tests.waiting import wait_until
 
@@ -25,7 +25,7 @@ class Index(LiveIndex):
 
     def _note(self, changes):
         if changes.dumps:
-            self.shown = self.summaries()
+            self.shown = self.entries()
             self.told += self.problems()
         self.changes.append(changes)
 
@@ -121,7 +121,7 @@ def test_a_growing_file_is_no_problem_until_it_is_left_cut(tmp_path, start, monk
         with dump.open("ab") as writer:
             writer.write(whole[dump.stat().st_size : end])
         wait_until(lambda seen=seen, end=end: any(each.dumps for each in index.changes[seen if end else 0 :]))
-    wait_until(lambda: index.shown and index.shown[0].compilations[0].sites)
+    wait_until(lambda: index.shown and methods(index.shown) and summary(index.shown[0]).compilations[0].sites)
     assert index.told == []
 
     os.truncate(dump, len(whole) // 2)
@@ -132,8 +132,8 @@ def test_a_growing_file_is_no_problem_until_it_is_left_cut(tmp_path, start, monk
 def test_the_last_bytes_come_while_the_rest_is_read(tmp_path, start, either_way, faults):
     os.truncate(put(tmp_path / "graal_dumps" / "grows.bgv"), 20_000)
     index = start()
-    wait_until(lambda: index.shown and not index.shown[0].problems)
-    assert index.shown[0].compilations[0].sites
+    wait_until(lambda: index.shown and not index.shown[0].all_problems)
+    assert summary(index.shown[0]).compilations[0].sites
 
 
 def test_a_new_dump_is_the_only_one_read_and_a_second_index_reads_none(tmp_path, start, faults):
@@ -242,7 +242,7 @@ def test_5000_files_at_once(tmp_path, start):
     wait_until(lambda: len(index.shown) == 5000 and not index.indexing, 600)
     wait_until(lambda: index.progress[-1][0] == index.progress[-1][1])
     assert any(done < total for done, total in index.progress)
-    assert methods(index.summaries()) == ["boxRemoved"] * 5000
+    assert methods(index.entries()) == ["boxRemoved"] * 5000
     assert index.told == []
     shutil.rmtree(tmp_path / "graal_dumps")
     index.shows()

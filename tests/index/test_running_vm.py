@@ -7,6 +7,7 @@ import pytest
 from irlsp.index.live import LiveIndex
 from irlsp.settings import Settings
 from tests import tools
+from tests.index.dumps import summary
 from tests.programs import javac
 from tests.waiting import wait_until
 
@@ -32,7 +33,7 @@ FLAGS = ["-Xbatch", "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-c
 @pytest.mark.live
 def test_compilations_arrive_while_the_vm_runs_and_stay_when_it_exits(tmp_path):
     def allocating():
-        compilations = (each for summary in index.summaries() for each in summary.compilations)
+        compilations = (each for entry in index.entries() for each in summary(entry).compilations)
         return {each.name for each in compilations for site in each.sites if site.kind == "allocation"}
 
     java, told = tools.jdk(17), []
@@ -46,7 +47,7 @@ def test_compilations_arrive_while_the_vm_runs_and_stay_when_it_exits(tmp_path):
             assert "Slow.second(int)" not in allocating()
             vm.stdin.write(b"\n")
             wait_until(lambda: "Slow.second(int)" in allocating())
-        wait_until(lambda: not index.summaries()[0].resume)
+        wait_until(lambda: not any("hs_c" in file.path for file in index.entries()[0].files))
     finally:
         index.stop()
     assert {"Slow.first(int)", "Slow.second(int)"} <= allocating()

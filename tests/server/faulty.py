@@ -55,14 +55,15 @@ def failing_analysis():
     """The analysis fails while the workspace holds a file named `fail`."""
     from irlsp.server import analyser
 
-    take_snapshot = analyser.take_snapshot
+    take_in = analyser.Analyser._take_in
 
-    def take_or_fail(indexed, sources, *rest):
-        if sources.text(Path("fail")):
+    def take_or_fail(self, changed):
+        misplaced = take_in(self, changed)
+        if self.sources.text(Path("fail")):
             raise RuntimeError("planted")
-        return take_snapshot(indexed, sources, *rest)
+        return misplaced
 
-    analyser.take_snapshot = take_or_fail
+    analyser.Analyser._take_in = take_or_fail
 
 
 def slow_reader():

@@ -109,8 +109,9 @@ def test_full_disk(start, dumps, tmp_path):
 def test_corrupt_cache(start, dumps, tmp_path):
     env = {"IRLSP_CACHE_DIR": str(tmp_path / "cache")}
     start(dumps.parent, env=env).indexed(1).quit()
-    (entry,) = (file for file in (tmp_path / "cache").rglob("*") if file.is_file())
-    entry.write_bytes(entry.read_bytes().replace(b"Point", b"Wrong"))
+    summary, analysis = (file for file in (tmp_path / "cache").rglob("*") if file.is_file())
+    for file in (summary, analysis):
+        file.write_bytes(file.read_bytes().replace(b"Point", b"Wrong"))
     editor = start(dumps.parent, env=env)
     still_works(editor, dumps)
     assert "Point" in editor.shown(CASES)[0]["message"] + editor.shown(CASES)[1]["message"]
@@ -214,11 +215,12 @@ def test_bad_requests_and_prints_harm_nothing(dumps):
 
 def test_a_failed_analysis_is_told_and_the_next_one_runs(dumps):
     with Editor(dumps.parent, command=faulty.command("failing_analysis")) as editor:
-        editor.indexed(1).open("fail", "now")
+        editor.indexed(1)
+        (dumps.parent / "fail").write_text("now")
         editor.until(lambda: "planted" in editor.status["message"])
         assert editor.ask("codeLens", "fail") == []
         assert editor.ask("codeLens", CASES)
-        editor.close("fail")
+        (dumps.parent / "fail").unlink()
         editor.until(lambda: editor.status["message"] == "")
         still_works(editor, dumps)
 

@@ -92,7 +92,11 @@ def test_lens_hover_link_and_code_action_open_the_same_nodes(editor, text):
     lenses = [
         each["command"] for each in editor.ask("codeLens", CASES) if each["range"]["start"]["line"] == 10
     ]
-    assert [each["title"] for each in lenses] == ["1 allocation · ~24 B/call", "Show graph", "Run again"]
+    assert [each["title"] for each in lenses] == [
+        "1 allocation · ~24 B/call (estimate)",
+        "Show graph",
+        "Run again",
+    ]
     assert [each["command"] for each in lenses] == ["irlsp.showGraph", "irlsp.showGraph", "irlsp.runAgain"]
     (target,) = lenses[0]["arguments"]
     assert "escapes(" in target["dump"]

@@ -97,5 +97,5 @@ def test_neovim(tmp_path):
     assert seen["underlined"] == "new Point(i, i + 1)"
     assert "allocates a Point" in seen["hover"]
     assert "stamp" in seen["hover"]
-    assert "1 allocation · ~24 B/call" in seen["lenses"]
+    assert "1 allocation · ~24 B/call (estimate)" in seen["lenses"]
     assert re.search(r"<title>.*Cases\.escapes", seen["page"])

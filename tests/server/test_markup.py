@@ -49,7 +49,7 @@ def test_addresses_and_icons_are_not_live():
 
 
 def test_ordinary_names_get_no_backslashes():
-    ordinary = "`a[i]` in stays_local allocates int[], ~24 B/call, in Shape$Arc on line 3."
+    ordinary = "`a[i]` in stays_local allocates int[], ~24 B/call (estimate), in Shape$Arc on line 3."
     assert MARKDOWN.text(ordinary) == ordinary
 
 

@@ -1,17 +1,56 @@
 """Small workspaces, and frames as the compilers write them."""
 
+from msgspec.structs import replace
+
 from irlsp.ir.frames import GuestFrame, HostFrame, Method, Position, SourceText
 from irlsp.ir.sites import Compilation, Compiler, Run, Site
 from irlsp.settings import Settings
+from irlsp.sources.as_run import RunSources
+from irlsp.sources.following import Follower
+from irlsp.sources.instructions import InstructionTable
+from irlsp.sources.locators import code_by_file
 from irlsp.sources.place import Wanted
 from irlsp.sources.text import LINE_END, count_units
 from irlsp.sources.workspace import Sources
 from tests.files import write
 
 
+class Placing(Sources):
+    """Places frames as the analysis does, and follows them to today's text as the results do."""
+
+    def __init__(self, root, settings):
+        super().__init__(root, settings)
+        self._runs = {}
+
+    def place(self, frame, compiled, wanted=Wanted()):  # noqa: B008
+        follower = self._follower(compiled, frame)
+        return follower.follow(follower.as_run.place(frame, wanted))
+
+    def place_function(self, frame, compiled):
+        follower = self._follower(compiled, frame)
+        return follower.follow(follower.as_run.place_function(frame))
+
+    def origin(self, frame, compiled=None):
+        return self._follower(compiled or compilation(), frame).as_run.origin(frame)
+
+    def problems(self):
+        lookups = (each for _, run in self._runs.values() for each in run.as_run.files.lookups.values())
+        return [*super().problems(), *dict.fromkeys(each.problem for each in lookups if each.problem)]
+
+    def _follower(self, compiled, frame):
+        if isinstance(frame, GuestFrame):
+            compiled = replace(compiled, compiler=Compiler.TRUFFLE, inlined=(*compiled.inlined, frame))
+        inputs, earlier = self._runs.get(compiled.run.id, (None, None))
+        if inputs != (compiled, self.changes):
+            as_run = RunSources(self, earlier=earlier and earlier.as_run.files.texts)
+            as_run.take_in(code_by_file([compiled], InstructionTable()))
+            self._runs[compiled.run.id] = (compiled, self.changes), Follower(as_run, self)
+        return self._runs[compiled.run.id][1]
+
+
 def workspace(root, files, **settings):
     write(root, files)
-    return Sources(root, Settings(**settings))
+    return Placing(root, Settings(**settings))
 
 
 def compilation(*sites, function=None, texts=(), run="run", name="f"):

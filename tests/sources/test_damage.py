@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from irlsp.ir.frames import GuestFrame, SourceText, Span
 from irlsp.ir.sites import Kind
+from irlsp.sources.guest import GuestCode, GuestLocator
 from irlsp.sources.instructions import Instructions
 from irlsp.sources.java.locator import JavaLocator
 from irlsp.sources.kotlin.locator import KotlinLocator
-from irlsp.sources.locators import locate
 from irlsp.sources.place import Wanted
 from irlsp.sources.text import Text
-from tests.sources.check import compilation, java_frame
+from tests.sources.check import java_frame
 
 JAVA = Path(__file__).with_name("Marked.java").read_text(encoding="utf-8")
 METHODS = ["<init>", "<clinit>", "severalOnALine", "boxes", "hiddenWork", "functions", "lambda$functions$0"]
@@ -76,7 +76,9 @@ frames = st.builds(
 @given(strings, strings, frames, frames)
 def test_any_guest_frame_and_compiled_text(before, printed, frame, function):
     text = Text(before + printed)
-    compiled = compilation(function=function, texts=[SourceText(function, printed)])
+    locator = GuestLocator(
+        text, GuestCode(frame.language, [SourceText(function, printed)], [frame, function])
+    )
     for each in (frame, function):
-        assert_inside(text, locate(text, "a", each, compiled, Wanted()))
-        assert_inside(text, locate(text, "a", each, compiled, None))
+        assert_inside(text, locator.locate(each, Wanted()))
+        assert_inside(text, locator.locate_function(each))

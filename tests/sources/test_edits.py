@@ -72,7 +72,8 @@ def test_a_new_run_starts_from_the_saved_file_not_the_buffer(sources, tmp_path):
 def test_going_back_to_the_version_that_ran_ends_staleness(tmp_path):
     sources = workspace(tmp_path, {"A.java": "\n" * 9 + SOURCE})
     assert place_site(sources, SITE).stale
-    sources.edit(tmp_path / "A.java", SOURCE)
+    write(tmp_path, {"A.java": SOURCE})
+    sources.changed(tmp_path / "A.java")
     assert shown(sources, place_site(sources, SITE)) == "new B(i, 1)"
 
 
@@ -87,7 +88,7 @@ def test_a_file_that_goes_and_comes_back(sources, tmp_path):
 
 def test_a_function_keeps_its_extent_while_its_body_changes(sources, tmp_path):
     sources.edit(tmp_path / "A.java", "\n" + SOURCE.replace("done();", "more();\nwork();", 1))
-    assert sources.function_extent(java_frame("A.f", 3), compilation()) == Span(3, 3, 7, 4)
+    assert sources.place_function(java_frame("A.f", 3), compilation()).function.extent == Span(3, 3, 7, 4)
 
 
 lines = st.lists(st.sampled_from(["", "a = b;", "  call(x, y)", "}", "é = '🙂'", "\tmake(1)"]), max_size=12)

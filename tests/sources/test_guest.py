@@ -104,7 +104,7 @@ def test_precision_is_no_more_than_the_section_has(tmp_path):
     compiled = compilation(function=function.section, texts=[function])
     for frame, expected, precision in [
         (function.section, "function grow(i) {", Precision.FUNCTION),
-        (GuestFrame(function.section.uri, "js", 1, 0, 0), "function grow(i) {", Precision.FUNCTION),
+        (GuestFrame(function.section.uri, "js", 1, 0, 0), "", Precision.FUNCTION),
         (section(content, FUNCTION[FUNCTION.index("{") :]), "function grow(i) {", Precision.FUNCTION),
         (section(content, "{ e(); }"), "if (d) { e(); }", Precision.LINE),
         (section(content, loop), "while (a) {", Precision.LINE),
@@ -112,7 +112,7 @@ def test_precision_is_no_more_than_the_section_has(tmp_path):
     ]:
         place = sources.place(frame, compiled)
         assert (shown(sources, place), place.precision) == (expected, precision)
-    assert sources.function_extent(section(content, "[i, 1]"), compiled) == Span(2, 1, 4, 2)
+    assert sources.place_function(section(content, "[i, 1]"), compiled).function.extent == Span(2, 1, 4, 2)
 
 
 @pytest.mark.parametrize(

@@ -172,7 +172,7 @@ def test_function(tmp_path, name, descriptor, line, expected):
 
 def test_extent(tmp_path):
     sources = workspace(tmp_path, {"p/A.java": FUNCTIONS})
-    assert sources.function_extent(java_frame("p.A.f", 6), compilation()) == Span(4, 5, 7, 6)
+    assert sources.place_function(java_frame("p.A.f", 6), compilation()).function.extent == Span(4, 5, 7, 6)
 
 
 def test_compact_source_file(tmp_path):

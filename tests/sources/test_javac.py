@@ -9,9 +9,8 @@ import pytest
 from irlsp.ir.sites import Kind
 from irlsp.settings import Settings
 from irlsp.sources.place import Precision
-from irlsp.sources.workspace import Sources
 from tests import tools
-from tests.sources.check import compilation, place_site, workspace
+from tests.sources.check import Placing, compilation, place_site, workspace
 from tests.sources.javac import compile_sites
 
 pytestmark = pytest.mark.live
@@ -56,13 +55,13 @@ def test_work_lands_on_its_expression(methods, tmp_path, saved):
 
 
 def test_fewer_sites_never_give_another_expression(methods):
-    right = dict(places(Sources(SOURCE.parent, Settings()), methods))
+    right = dict(places(Placing(SOURCE.parent, Settings()), methods))
     chance = Random(1)
     for _ in range(20):
         some = {
             method: [site for site in sites if chance.random() < 0.4] for method, sites in methods.items()
         }
-        for site, place in places(Sources(SOURCE.parent, Settings()), some):
+        for site, place in places(Placing(SOURCE.parent, Settings()), some):
             assert place == right[site] or Precision.LINE in (place.precision, right[site].precision)
 
 

@@ -5,9 +5,8 @@ import pytest
 from irlsp.ir.frames import GuestFrame
 from irlsp.settings import Settings
 from irlsp.sources.place import Origin, Precision
-from irlsp.sources.workspace import Sources
 from tests.files import write
-from tests.sources.check import compilation, compiled_text, java_frame, section, shown, workspace
+from tests.sources.check import Placing, compilation, compiled_text, java_frame, section, shown, workspace
 
 GUESTS = dict.fromkeys(
     ["src/util.py", "tests/util.py", "größe 1%.py", "random.py", "kernel.rb", "index.js"], "x"
@@ -159,7 +158,8 @@ def test_modules_with_one_class_are_told_apart_by_the_method(tmp_path):
     sources = workspace(
         tmp_path, {f"{name}/A.java": f"class A {{ void {name}() {{}} void both() {{}} }}" for name in "fg"}
     )
-    assert sources.place(java_frame("A.g", 1), compilation()).name == "g/A.java"
+    in_g = java_frame("A.g", 1)
+    assert sources.place(in_g, compilation(function=in_g, run="g")).name == "g/A.java"
     assert sources.place(java_frame("A.both", 1), compilation()).file is None
     assert "could be f/A.java or g/A.java" in sources.problems()[0]
     assert (
@@ -206,7 +206,7 @@ def test_links_inside_the_workspace_give_one_file_under_the_root_as_given(tmp_pa
     (tmp_path / "real" / "a.py").symlink_to("src/a.py")
     (tmp_path / "real" / "src" / "loop").symlink_to("..", target_is_directory=True)
     (tmp_path / "root").symlink_to("real", target_is_directory=True)
-    sources = Sources(tmp_path / "root", Settings())
+    sources = Placing(tmp_path / "root", Settings())
     for uri in ("file:///app/a.py", (tmp_path / "real" / "a.py").as_uri()):
         assert sources.origin(guest(uri)) == Origin("src/a.py", tmp_path / "root" / "src" / "a.py")
 

@@ -17,7 +17,7 @@ from tests.waiting import wait_until
 
 pytestmark = pytest.mark.live
 
-LENS_OF_LINE_22 = "1 allocation · ~3 B/call"
+LENS_OF_LINE_22 = "1 allocation · ~3 B/call (estimate)"
 ALLOCATION_SELECTED = f"Ln 23, Col 38 ({len('new Point(i, i + 1)')} selected)"
 RUNS_FOREIGN_SCRIPT = """body => {
     body.append(Object.assign(document.createElement("script"), {text: "window.foreign = true"}));

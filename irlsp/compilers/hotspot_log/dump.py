@@ -58,6 +58,8 @@ def open_dump(path: Path, classes: ClassPath) -> Dump:
 
 
 class LogDump(Dump):
+    checks_companions = True
+
     def __init__(self, path: Path, class_path: ClassPath) -> None:
         self._path = path
         self._class_path = class_path

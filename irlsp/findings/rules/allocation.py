@@ -1,7 +1,8 @@
 from irlsp.findings import wording
 from irlsp.findings.escapes import how_it_escapes
-from irlsp.findings.jdk import TEXT, library_advice
+from irlsp.findings.jdk import TEXT, library_advice, where_it_is_made
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
+from irlsp.ir.hidden_classes import is_lambda
 from irlsp.ir.sites import Kind, Why
 
 _CONVENTION = "Truffle passes arguments in an array, which only inlining the call removes."
@@ -47,10 +48,12 @@ _ALIKE: dict[Why | None, Why] = {Why.STORED_IN_ARRAY: Why.STORED_IN_FIELD, Why.G
 
 
 def _explain(scene: Scene) -> Explanation:
+    inside = scene.work.measure and scene.work.measure.inside
     objects = list(dict.fromkeys(_named(each, scene.reader) for each in scene.work.subjects)) or ["an object"]
+    made = f"inside {scene.inside}" if inside and len(inside.types) > 2 else wording.listed(objects)
     return Explanation(
-        what=f"allocates {wording.listed(objects)}{scene.amount()}",
-        why=_why(scene),
+        what=f"allocates {made}{scene.amount()}",
+        why=" ".join(filter(None, [where_it_is_made(scene), _why(scene)])),
         advice=library_advice(scene) or _advice(scene),
         link="escapes here",
     )
@@ -64,7 +67,7 @@ def _named(java_type: str, reader: Reader) -> str:
 
 def _advice(scene: Scene) -> str:
     subjects = scene.work.subjects
-    if scene.reader is Reader.JAVA and any("$$Lambda" in subject for subject in subjects):
+    if scene.reader is Reader.JAVA and any(map(is_lambda, subjects)):
         return "A lambda that captures nothing is created only once: pass it its values as arguments."
     if scene.reader is Reader.JAVA and "java.lang.String" in subjects:
         return TEXT
@@ -76,16 +79,16 @@ def _advice(scene: Scene) -> str:
 
 
 def _why(scene: Scene) -> str:
-    cause, site = scene.cause, scene.work.site
+    cause, subject = scene.cause, scene.work.subject
     if cause and cause.why is Why.NOT_REPLACEABLE:
         reason = f": {cause.detail}" if cause.detail else ""
         return f"It does not escape, but the compiler can't split it into its fields{reason}."
     escape = how_it_escapes(scene)
     if not escape:
         return ""
-    several = len(scene.work.subjects) > 1 and "$$Lambda" not in site.subject
-    it = f"The {wording.an_instance(site.subject).partition(' ')[2]}" if several else "It"
-    forced = cause and cause.why is Why.GUEST_ARGUMENT and site.subject == "java.lang.Object[]"
+    several = len(scene.work.subjects) > 1 and not is_lambda(subject)
+    it = f"The {wording.an_instance(subject).partition(' ')[2]}" if several else "It"
+    forced = cause and cause.why is Why.GUEST_ARGUMENT and subject == "java.lang.Object[]"
     return f"{it} {escape}.{f' {_CONVENTION}' if forced else ''}"
 
 

@@ -2,6 +2,7 @@ import re
 
 from irlsp.findings import wording
 from irlsp.findings.escapes import how_it_escapes
+from irlsp.findings.jdk import where_it_is_made
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
 from irlsp.ir.sites import Kind, Why
 from irlsp.sources.place import Precision
@@ -39,21 +40,19 @@ def _explain(scene: Scene) -> Explanation:
     why = scene.cause.why if scene.cause else None
     forced = f"Truffle's calling convention {_FORCED[why]} as objects." if why in _FORCED else ""
     advice = _advice(scene, why)
-    if scene.work.site.kind is Kind.UNBOX:
+    if scene.work.kind is Kind.UNBOX:
         return Explanation(
             what=f"unboxes {values}{scene.amount()}",
             why=forced or "The value arrives boxed, so it has to be loaded from the heap.",
             advice=advice if forced else "This costs little by itself: look at where the value is boxed.",
             # Nothing can be done about a function's own arguments, or about what has no place.
-            at_most="hint"
-            if why is Why.GUEST_ARGUMENT or scene.work.place.precision is Precision.FUNCTION
-            else "error",
+            harmless=why is Why.GUEST_ARGUMENT or scene.work.place.precision is Precision.FUNCTION,
             minor=True,
         )
     escape = how_it_escapes(scene)
     return Explanation(
         what=f"boxes {values}{scene.amount()}",
-        why=f"The value {escape}. {forced}".strip() if escape else "",
+        why=f"The value {escape}. {forced}".strip() if escape else where_it_is_made(scene),
         advice=advice,
         link="needs the box",
     )
@@ -61,11 +60,7 @@ def _explain(scene: Scene) -> Explanation:
 
 def _advice(scene: Scene, why: Why | None) -> str:
     reader = scene.reader
-    if (
-        why is Why.GUEST_ARGUMENT
-        and scene.cause
-        and scene.cause.detail == scene.work.compiled.compilation.name
-    ):
+    if why is Why.GUEST_ARGUMENT and scene.cause and scene.cause.detail == scene.function.name:
         return "Only inlining removes the box, and recursion can't be inlined to the end: use a loop."
     if reader is Reader.GUEST and why is Why.MERGED:
         return _GUEST_MERGED

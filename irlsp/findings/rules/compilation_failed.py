@@ -1,10 +1,10 @@
 import re
 
 from irlsp.findings import wording
-from irlsp.findings.history import History, is_final, succeeded
 from irlsp.findings.rule import Explanation, FunctionRule, Reader
 from irlsp.ir.frames import NOWHERE
 from irlsp.ir.sites import Compilation, Compiler, EventKind, Tier
+from irlsp.runs.history import History, is_final, succeeded
 
 _EXCEPTION_CLASS = re.compile(r"^[\w$]+\.[\w.$]+: (?=\S)")
 _TOO_BIG = ("too big", "too large", "too many", "too deep", "out of nodes", "limit")
@@ -23,7 +23,7 @@ _IMPLEMENTER_ADVICE = {
 
 
 def _explain(history: History, reader: Reader) -> Explanation | None:
-    compilations = [each.compilation for each in history.current]
+    compilations = [each.compilation for each in history.compilations]
     failed = next((each for at, each in enumerate(compilations) if _stands(each, compilations[:at])), None)
     traced = [event for event in history.events if event.kind is EventKind.FAILED]
     # A trace does not say which compilation failed, so one that may be retried counts only if none succeeded.
@@ -44,7 +44,7 @@ def _explain(history: History, reader: Reader) -> Explanation | None:
         else "The dump does not record the reason. `irlsp run` does, where the compiler gives one.",
         advice=_advice(reason.lower(), reader),
         link="failed here",
-        at_most="information" if failed and failed.compiler is Compiler.C1 else "error",
+        first_tier=failed is not None and failed.compiler is Compiler.C1,
         position=event.position if event else NOWHERE,
     )
 

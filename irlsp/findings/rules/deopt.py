@@ -30,7 +30,7 @@ _KEPT = _ADVICE | {
 
 
 def _explain(scene: Scene) -> Explanation:
-    reason = scene.work.site.subject
+    reason = scene.work.subject
     meaning = next((text for words, text in _MEANINGS if any(word in reason.lower() for word in words)), "")
     why = f"{meaning} ({reason})" if meaning else f"The compiler's reason: {reason}" if reason else ""
     hits = sum(site.count for site in scene.work.sites if is_observed(site))
@@ -41,7 +41,7 @@ def _explain(scene: Scene) -> Explanation:
         why=wording.sentence(why),
         advice=_KEPT[scene.reader] if hits and reason == "TransferToInterpreter" else _ADVICE[scene.reader],
         # One trap is how the JIT learns of a path.
-        at_most="hint" if hits == 1 else "error",
+        harmless=hits == 1,
     )
 
 

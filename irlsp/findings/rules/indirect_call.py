@@ -20,7 +20,8 @@ _METHOD_CALL_ADVICE = {
 
 def _explain(scene: Scene) -> Explanation:
     methods = [wording.member(subject) for subject in scene.work.subjects]
-    if not scene.work.site.subject:
+    receivers = scene.work.sites[0].receivers
+    if not scene.work.subject:
         return Explanation(
             what=f"makes an indirect call{scene.amount()}",
             why="The function that is called here varies, so it can't be inlined, "
@@ -30,8 +31,9 @@ def _explain(scene: Scene) -> Explanation:
     runtime = " in the language runtime" if scene.reader is Reader.GUEST else ""
     return Explanation(
         what=f"calls {wording.listed(methods)}{runtime} indirectly{scene.amount()}",
-        why=_why(scene.work.site.receivers),
+        why=_why(receivers),
         advice=library_advice(scene) or _METHOD_CALL_ADVICE[scene.reader],
+        unprofiled=scene.reader is Reader.JAVA and not receivers,
     )
 
 

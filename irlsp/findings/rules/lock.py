@@ -12,7 +12,7 @@ _ADVICE = {
 
 def _explain(scene: Scene) -> Explanation:
     return Explanation(
-        what=f"locks {wording.an_instance(scene.work.site.subject)}{scene.amount()}",
+        what=f"locks {wording.an_instance(scene.work.subject)}{scene.amount()}",
         why="The compiler can't prove that no other thread sees the object.",
         advice=_ADVICE[scene.reader],
     )

@@ -1,7 +1,8 @@
 from irlsp.findings import wording
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
 from irlsp.ir.frames import HostFrame
-from irlsp.ir.sites import Compiler, Kind, Tier, Why
+from irlsp.ir.hidden_classes import is_lambda
+from irlsp.ir.sites import Compiler, Kind, Why
 
 _BOUNDARY_ADVICE = {
     Reader.GUEST: "The runtime does this operation in general-purpose code. "
@@ -31,7 +32,7 @@ _GENERAL_ADVICE = "This matters if the callee does little, or if it makes its ar
 
 def _explain(scene: Scene) -> Explanation | None:
     cause, anchor = scene.cause, scene.work.anchor
-    if anchor and isinstance(anchor.frame, HostFrame) and "$$Lambda" in anchor.frame.method.holder:
+    if anchor and isinstance(anchor.frame, HostFrame) and is_lambda(anchor.frame.method.holder):
         return None  # the call from a lambda's generated class to its body is not the reader's
     callees = wording.listed([wording.member(subject) for subject in scene.work.subjects]) or "a function"
     what = f"calls {callees} without inlining{scene.amount()}"
@@ -41,11 +42,11 @@ def _explain(scene: Scene) -> Explanation | None:
     reason = cause.detail if cause else ""
     fitting = (advice for words, advice in _ADVICE_BY_REASON if any(word in reason.lower() for word in words))
     why = wording.sentence(f"The compiler's reason: {reason}") if reason else ""
-    if not reason and scene.work.compiled.compilation.compiler is Compiler.GRAAL:
+    if not reason and scene.work.compiler is Compiler.GRAAL:
         why = "Graal's graphs don't give the reason. Its inlining log does, which `irlsp run` records."
     # The first tier does not try to inline.
-    idle = scene.work.compiled.compilation.tier is Tier.FIRST or scene.work.doubtful
-    return Explanation(what, why, next(fitting, _GENERAL_ADVICE), at_most="hint" if idle else "error")
+    idle = scene.work.first_tier or scene.work.doubtful
+    return Explanation(what, why, next(fitting, _GENERAL_ADVICE), harmless=idle)
 
 
 RULE = WorkRule(

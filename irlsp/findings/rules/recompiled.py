@@ -1,12 +1,12 @@
 from collections import Counter
 
 from irlsp.findings import wording
-from irlsp.findings.grouping import grouped
-from irlsp.findings.history import History
 from irlsp.findings.rule import Explanation, FunctionRule, Reader
 from irlsp.findings.work import is_observed
+from irlsp.grouping import grouped
 from irlsp.ir.frames import NOWHERE, Position
 from irlsp.ir.sites import Compiler, EventKind
+from irlsp.runs.history import History
 
 _TOO_MANY = 5
 """Compilations in one tier. A few are normal while profiles settle."""
@@ -24,7 +24,7 @@ _ADVICE = {
 def _explain(history: History, reader: Reader) -> Explanation | None:
     done = [
         each.compilation
-        for each in history.current
+        for each in history.compilations
         if each.compilation.failure is None and each.compilation.compiler is not Compiler.C1
     ]
     series = grouped(done, lambda each: (each.run, each.target, each.tier, each.osr))

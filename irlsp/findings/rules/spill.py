@@ -4,8 +4,8 @@ from irlsp.ir.sites import Kind
 
 
 def _explain(scene: Scene) -> Explanation:
-    # Copies of one loop (pre, main and post loop) don't add up: the one that runs most speaks.
-    site = scene.work.site
+    # Copies of one loop (pre, main and post loop) don't add up: the one that runs most counts.
+    site = scene.work.sites[0]
     often = (
         f", and runs {wording.how_often(site.frequency, scene.unit)} (estimated)" if site.frequency else ""
     )

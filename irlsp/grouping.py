@@ -1,3 +1,5 @@
+"""Sorts items into groups."""
+
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar

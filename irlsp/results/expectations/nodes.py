@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from irlsp.findings.expectations.syntax import NodeQuery
-from irlsp.findings.model import Compiled
 from irlsp.ir.dump import Dump, DumpError, Phase, last_named
 from irlsp.ir.frames import Position
 from irlsp.ir.graph import Graph, Node
 from irlsp.ir.sites import Run
+from irlsp.results.expectations.syntax import NodeQuery
+from irlsp.runs.history import Compiled
 
 Graphs = Callable[[Path], Dump]
 

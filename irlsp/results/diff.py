@@ -7,17 +7,15 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from irlsp.findings.model import Finding
-from irlsp.findings.rules import RULES
-from irlsp.ir.sites import Tier
-from irlsp.settings import Settings, Severity
+from irlsp.findings.model import WARNINGS
+from irlsp.ir.hidden_classes import lasting_name
+from irlsp.settings import Severity
 
 GROWTH = 1.2
 """Profiles differ a little from run to run, so less than this factor is no change."""
 
-# Lambdas and hidden classes are numbered in order of appearance, or named after their address.
-_UNSTEADY = re.compile(r"(?<=\$\$Lambda)[\w$/.+]*?0x[0-9a-f]+|(?<=\$\$Lambda)\$\d+|(lambda\$[^$]*\$)\d+")
-_FAILING = ("error", "warning")
+_NUMBERED_LAMBDA = re.compile(r"(lambda\$[^$]*\$)\d+")
+"""A lambda's method is numbered in order of appearance."""
 
 
 class Reported(Struct, frozen=True, kw_only=True):
@@ -60,19 +58,9 @@ class Change(Struct, frozen=True):
 
     @property
     def is_new_warning(self) -> bool:
-        if self.direction is Direction.WENT or self.finding.severity not in _FAILING:
+        if self.direction is Direction.WENT or self.finding.severity not in WARNINGS:
             return False
         return self.before is None or _became_warning(self.before, self.finding)
-
-
-def as_compiled(finding: Finding, settings: Settings) -> Severity:
-    """The severity that a finding had before its source changed: both runs seldom fit one checkout."""
-    if not finding.place.stale:
-        return finding.severity
-    rule = RULES[finding.rule]
-    chosen = settings.severity.get(rule.name, rule.severity)
-    first_tier = any(each.compiled.compilation.tier is Tier.FIRST for each in finding.evidence)
-    return "information" if first_tier or finding.minor or finding.doubtful or chosen == "off" else chosen
 
 
 def compare(old: Sequence[Reported], new: Sequence[Reported], *, old_text_known: bool) -> list[Change]:
@@ -110,7 +98,7 @@ def unjudged(changes: Sequence[Change], judged: Iterable[str]) -> list[str]:
 
 
 def _steady(name: str) -> str:
-    return _UNSTEADY.sub(r"\1", name)
+    return _NUMBERED_LAMBDA.sub(r"\1", lasting_name(name))
 
 
 def _any(_: Reported) -> bool:
@@ -145,7 +133,7 @@ def _subject(finding: Reported) -> tuple[str, str]:
 
 
 def _became_warning(before: Reported, after: Reported) -> bool:
-    return after.severity in _FAILING and before.severity == "information"
+    return after.severity in WARNINGS and before.severity == "information"
 
 
 def _grew(before: Reported, after: Reported) -> bool:

@@ -1,20 +1,19 @@
 """Holds compiled functions against the expectations in their comments."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from irlsp.findings.expectations.binding import functions_meant, lines_meant
-from irlsp.findings.expectations.judging import Judge, Status, worst
-from irlsp.findings.expectations.nodes import Graphs
-from irlsp.findings.expectations.syntax import MARKER, MalformedError, NoFindings, parse
-from irlsp.findings.model import Analysis, Finding, Function, Related
+from irlsp.findings.model import Finding, Function, Related
 from irlsp.findings.rules import RULES
 from irlsp.ir.frames import Span
-from irlsp.settings import Settings
+from irlsp.results.current import Results
+from irlsp.results.expectations.binding import functions_meant, lines_meant
+from irlsp.results.expectations.judging import Judge, Status, worst
+from irlsp.results.expectations.nodes import Graphs
+from irlsp.results.expectations.syntax import MARKER, MalformedError, NoFindings, parse
 from irlsp.sources.place import Place, Precision
 from irlsp.sources.text import Text
 from irlsp.sources.workspace import Sources
@@ -34,21 +33,17 @@ class Verdict(Struct, frozen=True):
     """The work or the nodes that speak against it, each on its source."""
 
 
-def check(
-    analysis: Analysis, sources: Sources, settings: Settings, graphs: Graphs, files: Iterable[Path]
-) -> list[Verdict]:
+def check(results: Results, graphs: Graphs, files: Iterable[Path]) -> list[Verdict]:
     """`graphs` opens a dump. While it is the same object, no graph is decoded twice."""
-    judge = Judge(sources, settings, graphs)
-    compiled: dict[Path | None, list[Function]] = defaultdict(list)
-    for function in analysis.functions:
-        compiled[function.place.file].append(function)
-    failures = [each for each in analysis.findings if each.rule == "compilation-failed"]
-    return [
-        _verdict(file, text, comment, compiled[file], failures, sources, judge)
-        for file in sorted(set(files))
-        if (text := sources.text(file))
-        for comment in _comments(text)
-    ]
+    judge, sources = Judge(results, graphs), results.sources
+    verdicts: list[Verdict] = []
+    for file in sorted(set(files)):
+        text = sources.text(file)
+        if text and text.mentions_irlsp and (comments := list(_comments(text))):
+            functions = [each for each in results.functions_in(file) if each.chosen]
+            failures = [each for each in results.findings_in(file) if each.rule == "compilation-failed"]
+            verdicts += (_verdict(file, text, each, functions, failures, sources, judge) for each in comments)
+    return verdicts
 
 
 def _comments(text: Text) -> Iterator[Span]:
@@ -87,13 +82,11 @@ def _verdict(
         return Verdict(Status.MALFORMED, place, keyword + rest, f"Malformed expectation: {error}.")
     written = keyword + rest[:length]
     place = replace(place, span=replace(comment, end_column=comment.column + len(marker + written)))
-    meant = functions_meant(text, comment, functions, sources)
+    meant = functions_meant(text, comment, functions)
     if not meant:
         # A function that fails early has no compilation.
         lines = lines_meant(text, comment)
-        failure = next(
-            (each for each in failures if each.place.file == file and each.place.line in lines), None
-        )
+        failure = next((each for each in failures if each.place.line in lines), None)
         if failure:
             is_named = isinstance(expectation, NoFindings) and failure.rule in expectation.rules
             status = Status.FAILS if is_named else Status.UNJUDGED

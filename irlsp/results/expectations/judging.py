@@ -1,21 +1,20 @@
 """Holds one expectation against one function."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 
 from msgspec import Struct
 
 from irlsp.findings import wording
-from irlsp.findings.expectations.nodes import FoundNode, Graphs, find_nodes
-from irlsp.findings.expectations.syntax import Expectation, MaxBytes, NodeCount, NoFindings
-from irlsp.findings.model import Compiled, Finding, Function, Related
-from irlsp.findings.placing import Placer, Reading
+from irlsp.findings.model import Finding, Function, Heap, Related
 from irlsp.findings.rule import FunctionRule
 from irlsp.findings.rules import RULES
-from irlsp.findings.work import HEAP_KINDS
-from irlsp.ir.sites import Compiler, Site, Tier
-from irlsp.settings import Settings
-from irlsp.sources.workspace import Sources
+from irlsp.findings.steps.anchor import Placer
+from irlsp.ir.sites import Compiler, Tier
+from irlsp.results.current import Results
+from irlsp.results.expectations.nodes import FoundNode, Graphs, find_nodes
+from irlsp.results.expectations.syntax import Expectation, MaxBytes, NodeCount, NoFindings
+from irlsp.runs.history import Compiled
 
 _EDITED = "has changed since it was compiled: run the program again"
 
@@ -41,21 +40,21 @@ def worst(outcomes: Sequence[Outcome]) -> Outcome:
 
 
 class Judge:
-    def __init__(self, sources: Sources, settings: Settings, graphs: Graphs) -> None:
-        self._sources = sources
-        self._settings = settings
+    def __init__(self, results: Results, graphs: Graphs) -> None:
+        self._results = results
+        self._settings = results.settings
         self._graphs = graphs
 
     def judge(self, expectation: Expectation, function: Function) -> Outcome:
-        if any(finding.place.stale for finding in function.findings):
+        if function.edited:
             return Outcome(Status.UNJUDGED, _EDITED)
         if isinstance(expectation, NoFindings):
             return self._no_findings(expectation, function)
         if obstacle := _obstacle(function):
             return obstacle
         if isinstance(expectation, MaxBytes):
-            return worst([self._max_bytes(expectation, each, function) for each in function.speaking])
-        return worst([self._node_count(expectation, each) for each in function.speaking])
+            return worst([self._max_bytes(expectation, each, function) for each in function.heap])
+        return worst([self._node_count(expectation, each) for each in function.chosen])
 
     def _no_findings(self, expectation: NoFindings, function: Function) -> Outcome:
         obstacle = _obstacle(function)
@@ -73,18 +72,12 @@ class Judge:
             if self._settings.severity.get(rule) == "off":
                 return Outcome(Status.UNJUDGED, f"was not judged by `{rule}`, which the settings turn off")
         reason = f"has no finding of {' or '.join(expectation.rules)}"
-        if "allocation" in expectation.rules and (cold := max(map(self._cold_bytes, function.speaking))):
+        if "allocation" in expectation.rules and (cold := max(each.cold_bytes for each in function.heap)):
             reason += f", though its cold paths allocate {wording.counted(cold, 'byte')} per call"
         return obstacle or Outcome(Status.HOLDS, reason)
 
-    def _cold_bytes(self, compiled: Compiled) -> int:
-        sites = (site for site in compiled.compilation.sites if site.kind in HEAP_KINDS)
-        return _bytes(site for site in sites if (site.frequency or 0) < self._settings.hot_threshold)
-
-    def _max_bytes(self, expectation: MaxBytes, compiled: Compiled, function: Function) -> Outcome:
-        sites = [site for site in compiled.compilation.sites if site.kind in HEAP_KINDS]
-        total = _bytes(sites)
-        unknown = any(map(self._is_unknown, sites))
+    def _max_bytes(self, expectation: MaxBytes, heap: Heap, function: Function) -> Outcome:
+        total, unknown = heap.bytes, heap.unknown
         reason = f"allocates {'at least ' if unknown else ''}{total:,} bytes per call"
         culprits = (
             finding
@@ -97,11 +90,6 @@ class Judge:
             reason = "allocates something whose size or frequency the dump does not give"
             return Outcome(Status.UNJUDGED, reason, tuple(map(self._finding, culprits)))
         return Outcome(Status.HOLDS, reason)
-
-    def _is_unknown(self, site: Site) -> bool:
-        return site.frequency is None or (
-            site.size is None and site.frequency >= self._settings.hot_threshold
-        )
 
     def _node_count(self, expectation: NodeCount, compiled: Compiled) -> Outcome:
         found = find_nodes(self._graphs, compiled, expectation.query)
@@ -127,12 +115,11 @@ class Judge:
         return Related(finding.place, finding.message + behind)
 
     def _node(self, node: FoundNode, compiled: Compiled) -> Related:
-        placer = Placer(self._sources, compiled.compilation, Reading.USERS)
-        return Related(placer.place(placer.program_anchor(node.position)), _name(node))
-
-
-def _bytes(sites: Iterable[Site]) -> int:
-    return round(sum((site.frequency or 0) * (site.size or 0) for site in sites))
+        follower = self._results.run_of(compiled).follower
+        placer = Placer(follower.as_run)
+        anchor = placer.program_anchor(node.position, compiled.compilation.compiler)
+        place = placer.place(anchor) if anchor else placer.place_compiled(compiled.compilation)
+        return Related(follower.follow(place), _name(node))
 
 
 def _name(node: FoundNode) -> str:
@@ -140,13 +127,16 @@ def _name(node: FoundNode) -> str:
 
 
 def _in_full(findings: Sequence[Finding]) -> list[Finding]:
-    """Without repeats on the interpreter, and without a rule's lesser kinds: an unbox is not boxing."""
-    return [each for each in findings if not (each.mirror or each.minor)]
+    """Without repeats on the interpreter, and without a rule's lesser kinds: an unbox is not boxing.
+
+    What only samples show comes and goes with them, so no expectation depends on it.
+    """
+    return [each for each in findings if not (each.mirror or each.minor or each.sampled_only)]
 
 
 def _obstacle(function: Function) -> Outcome | None:
     """Where the absence of work proves nothing."""
-    for compiled in function.speaking:
+    for compiled in function.chosen:
         compilation = compiled.compilation
         if function.failed_late or compilation.failure is not None:
             return Outcome(Status.UNJUDGED, "failed to compile")

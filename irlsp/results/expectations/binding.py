@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from irlsp.findings.model import Function
 from irlsp.ir.frames import Span
 from irlsp.sources.text import Text
-from irlsp.sources.workspace import Sources
 
 _OPENING_MARK = re.compile(r"\s*([^\w\s]*)\W*")
 _CODE_AFTER = re.compile(r"\*/\s*[\w@]")
@@ -14,11 +13,9 @@ _OTHER_COMMENT = re.compile(r"\s*(?://|/\*|\*/|\*\s|\*$)")
 _ANNOTATIONS = re.compile(r"(?:\s*@[\w.]+(?:\(.*\))?)+\s*(?:(?://|/\*|#).*)?")
 
 
-def functions_meant(
-    text: Text, comment: Span, functions: Sequence[Function], sources: Sources
-) -> list[Function]:
+def functions_meant(text: Text, comment: Span, functions: Sequence[Function]) -> list[Function]:
     """Usually one. A method and its bridge, say, have the same text and are judged together."""
-    extents = [(_extent(function, sources), function) for function in functions]
+    extents = [(_extent(function), function) for function in functions]
     for line in lines_meant(text, comment):
         heads = [
             (extent, function)
@@ -32,11 +29,9 @@ def functions_meant(
     return []
 
 
-def _extent(function: Function, sources: Sources) -> Span | None:
-    compilation = function.speaking[0].compilation
-    if function.place.span is None or compilation.function is None:
-        return None
-    return sources.function_extent(compilation.function, compilation) or function.place.span
+def _extent(function: Function) -> Span | None:
+    place = function.place
+    return place.function.extent if place.function else place.span
 
 
 def lines_meant(text: Text, comment: Span) -> range:

@@ -1,0 +1,25 @@
+"""The analysis as bytes. Only the declared records are built from them, so loading runs no code."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from msgspec import Raw, msgpack
+
+T = TypeVar("T")
+
+_path = lru_cache(maxsize=2**14)(Path)
+
+
+def encode(value: object) -> bytes:
+    return msgpack.encode(value, enc_hook=str)
+
+
+def decode(data: bytes | Raw | memoryview, type_: type[T]) -> T:
+    value: T = _decoder(type_).decode(data)  # type: ignore[arg-type]
+    return value
+
+
+@cache
+def _decoder(type_: type) -> msgpack.Decoder[Any]:
+    return msgpack.Decoder(type_, dec_hook=lambda _, text: _path(text))

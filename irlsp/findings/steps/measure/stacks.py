@@ -1,0 +1,54 @@
+"""What an expression's stacks show: beneath it the library's work, and above it the callers."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from irlsp.findings.steps.anchor import Placer
+from irlsp.findings.steps.measure.tally import Hit, weight_of
+from irlsp.findings.work import Inside
+from irlsp.ir.frames import HostFrame, Method
+from irlsp.ir.hidden_classes import is_hidden
+
+_MOST = 0.5
+_MAX_CALLERS = 3
+_LEAST_CALLER = 0.1
+# These only carry out what their caller decides.
+_HELPERS = ("java.util.Arrays", "jdk.internal.", "java.lang.reflect.Array", "java.lang.invoke.")
+
+
+def inside_of(hits: Sequence[Hit]) -> Inside | None:
+    """None where the expression makes most of its bytes itself."""
+    inner = [hit for hit in hits if hit.stack.at]
+    total = weight_of(inner)
+    if total <= _MOST * weight_of(hits):
+        return None
+    types: Counter[str] = Counter()
+    paths: Counter[tuple[Method, ...]] = Counter()
+    for sample, stack in inner:
+        types[sample.subject] += sample.weight
+        paths[tuple(frame.method for frame in stack.frames(0, stack.at))] += sample.weight
+    through: Counter[Method] = Counter()
+    for path, weight in paths.items():
+        through.update(dict.fromkeys(path, weight))
+    # The path to go by is the one that most of the bytes share for longest.
+    common = {method for method, weight in through.items() if weight >= _MOST * total}
+    path = max(paths, key=lambda path: (len(common.intersection(path)), paths[path]))
+    named = [method for method in path if not is_hidden(method.holder)] or list(path)
+    makers = (method for method in named if method in common and not method.holder.startswith(_HELPERS))
+    shares = [(name, weight / total) for name, weight in types.most_common()]
+    return Inside(named[-1], next(makers, named[-1]), shares, list(path))
+
+
+def callers_of(hits: Sequence[Hit], placer: Placer) -> list[tuple[HostFrame, Method, float]]:
+    """The user's next frames that account for most, each with the method that it calls and its share."""
+    stacks: Counter[tuple[int, int]] = Counter()
+    for sample, stack in hits:
+        stacks[id(stack.profile), sample.stack] += sample.weight
+    weights: Counter[tuple[HostFrame, Method]] = Counter()
+    for key, stack in {(id(stack.profile), sample.stack): stack for sample, stack in hits}.items():
+        above = (at for at in range(stack.at + 1, len(stack.indexes)) if placer.is_users(stack.frame(at)))
+        if at := next(above, None):
+            weights[stack.frame(at), stack.frame(at - 1).method] += stacks[key]
+    total = stacks.total()
+    most = weights.most_common(_MAX_CALLERS)
+    return [(*call, weight / total) for call, weight in most if weight >= _LEAST_CALLER * total]

@@ -1,0 +1,151 @@
+"""Puts each sample of the window on the innermost frame of its stack that is the user's."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from irlsp.findings.steps.anchor import Distance, Placer
+from irlsp.ir.frames import HostFrame, Method
+from irlsp.ir.layout import BOXED
+from irlsp.ir.samples import FrameType, Profile, Sample
+from irlsp.ir.sites import Kind
+from irlsp.runs.jmh import is_harness
+from irlsp.runs.window import Window
+from irlsp.sources.place import Wanted
+
+
+class Stack(NamedTuple):
+    """A recorded stack, with the two frames that matter."""
+
+    profile: Profile
+    indexes: Sequence[int]
+    types: bytes
+    at: int
+    """The user's frame."""
+    root: int
+    """The frame whose code was running there: the same, or the one that inlines it."""
+
+    def frame(self, at: int) -> HostFrame:
+        return self.profile.frames[self.indexes[at]]
+
+    def frames(self, start: int, end: int) -> list[HostFrame]:
+        return [self.profile.frames[index] for index in self.indexes[start:end]]
+
+
+class Hit(NamedTuple):
+    sample: Sample
+    stack: Stack
+
+    @property
+    def time(self) -> float:
+        return self.stack.profile.started + self.sample.time
+
+    @property
+    def root(self) -> Method:
+        return self.stack.frame(self.stack.root).method
+
+    @property
+    def interpreted(self) -> bool:
+        return self.stack.types[self.stack.root] == FrameType.INTERPRETED
+
+
+@dataclass
+class Sampled:
+    """The samples of one kind at one instruction. Execution samples have no kind."""
+
+    label: str
+    frame: HostFrame
+    kind: Kind | None
+    hits: list[Hit] = field(default_factory=list)
+
+    @cached_property
+    def heaviest(self) -> Hit:
+        weights: Counter[tuple[int, str]] = Counter()
+        for sample, _ in self.hits:
+            weights[sample.stack, sample.subject] += sample.weight
+        return max(self.hits, key=lambda hit: weights[hit.sample.stack, hit.sample.subject])
+
+    @property
+    def wanted(self) -> Wanted:
+        sample, stack = self.heaviest
+        called = stack.frame(stack.at - 1).method if stack.at else None
+        callee = stack.profile.callees.get(stack.indexes[stack.at], called)
+        return Wanted(self.kind, subject_of(sample), callee)
+
+
+@dataclass
+class Tally:
+    allocations: list[Sampled] = field(default_factory=list)
+    executions: list[Sampled] = field(default_factory=list)
+    bytes: int = 0
+    allocation_samples: int = 0
+    execution_samples: int = 0
+
+    def add(self, profile: Profile, window: Window, placer: Placer) -> None:
+        stacks = _Stacks(profile, placer)
+        allocations, executions = (
+            [each for each in samples if window.start <= each.time <= window.end]
+            for samples in (profile.allocations, profile.executions)
+        )
+        self.bytes += sum(each.weight for each in allocations)
+        self.allocation_samples += sum(each.count for each in allocations)
+        self.execution_samples += sum(each.count for each in executions)
+        self.allocations += stacks.by_instruction(allocations)
+        self.executions += stacks.by_instruction(executions)
+
+
+def weight_of(hits: Sequence[Hit]) -> int:
+    return sum(hit.sample.weight for hit in hits)
+
+
+def count_of(hits: Sequence[Hit]) -> int:
+    return sum(hit.sample.count for hit in hits)
+
+
+def subject_of(sample: Sample) -> str:
+    """As a site has it."""
+    return BOXED.get(sample.subject, sample.subject)
+
+
+class _Stacks:
+    def __init__(self, profile: Profile, placer: Placer) -> None:
+        self._profile = profile
+        self._placer = placer
+        self._distances: dict[int, Distance] = {}
+        self._stacks: dict[int, Stack | None] = {}
+
+    def by_instruction(self, samples: Sequence[Sample]) -> Iterator[Sampled]:
+        hits: dict[tuple[int, Kind | None], list[Hit]] = defaultdict(list)
+        for sample in samples:
+            if sample.stack not in self._stacks:
+                self._stacks[sample.stack] = self._anchored(sample.stack)
+            if stack := self._stacks[sample.stack]:
+                kind = Kind.BOX if sample.subject in BOXED else Kind.ALLOCATION if sample.subject else None
+                hits[stack.indexes[stack.at], kind].append(Hit(sample, stack))
+        for (index, kind), own in hits.items():
+            yield Sampled(self._profile.run.label, self._profile.frames[index], kind, own)
+
+    def _anchored(self, index: int) -> Stack | None:
+        """With no frame of the user's, a dependency's will do. The JDK's own work is nobody's."""
+        stack = self._profile.stacks[index]
+        indexes, types, found = stack.frames, stack.types, None
+        for at, frame in enumerate(indexes):
+            distance = self._distances.get(frame)
+            if distance is None:
+                distance = self._distances[frame] = self._distance(self._profile.frames[frame])
+            if distance is Distance.OWN or (distance is Distance.NO_SOURCE and found is None):
+                found = at
+            if distance is Distance.OWN:
+                break
+        if found is None:
+            return None
+        root = found
+        while types[root] == FrameType.INLINED and root + 1 < len(types):
+            root += 1
+        return Stack(self._profile, indexes, types, found, root)
+
+    def _distance(self, frame: HostFrame) -> Distance:
+        holder = frame.method.holder
+        return self._placer.distance(frame) if holder and not is_harness(holder) else Distance.LIBRARY

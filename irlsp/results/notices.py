@@ -1,0 +1,77 @@
+"""Explains silence: why there is less to see than there might be."""
+
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+
+from irlsp.findings import wording
+from irlsp.findings.rules import RULES
+from irlsp.ir.sites import Compiler
+from irlsp.results.newest import Newest
+from irlsp.runs.history import is_final, succeeded
+from irlsp.settings import Settings
+
+NO_DUMPS = (
+    "No dumps yet. Run your program with `irlsp run -- COMMAND`, "
+    "or name the folder that has its dumps in the dumpPaths setting."
+)
+_COMPILED_SUFFIXES = (".java", ".kt", ".scala", ".groovy")
+
+
+def notices(newest: Newest, withdrawn: Collection[str], settings: Settings) -> Iterator[str]:
+    """`withdrawn` names the files from which edits have withdrawn findings."""
+    if not newest.has_dumps:
+        yield NO_DUMPS
+        return
+    for name in sorted(settings.severity.keys() - RULES.keys()):
+        yield f"The severity setting names no rule `{name}`. The rules are: {', '.join(RULES)}."
+    yield from _silence(newest)
+    texts = [each for run in newest.shown for each in run.analysis.files.texts.items()]
+    uncompiled = {name for name, text in texts if text.uncompiled or (text.kept and text.misfit)}
+    uncompiled = {name for name in uncompiled if name.endswith(_COMPILED_SUFFIXES)}
+    if uncompiled:
+        yield (
+            f"The classes that ran are older than your edits to {wording.listed(sorted(uncompiled))}: "
+            "recompile, and then run again."
+        )
+    if edited := sorted(set(withdrawn) - uncompiled):
+        remedy = "Rebuild and run it again." if edited[0].endswith(_COMPILED_SUFFIXES) else "Run it again."
+        yield f"Findings in {wording.listed(edited)} are withdrawn, as their code has changed. {remedy}"
+
+
+@lru_cache(maxsize=1)  # an editor asks after each edit
+def _silence(newest: Newest) -> list[str]:
+    return list(_reasons(newest))
+
+
+def _reasons(newest: Newest) -> Iterator[str]:
+    functions = [row.function for row in newest.rows if row.function.chosen or not row.function.failed]
+    own = [function for function in functions if not function.place.library]
+    chosen = [each.compilation for function in own or functions for each in function.chosen]
+    yield from dict.fromkeys(advice for compilation in chosen for advice in compilation.advice)
+
+    totals = newest.runs[0].analysis.totals if newest.runs else None
+    if totals and totals.biased:
+        yield (
+            "The recording has only the VM's throttled allocation samples, so shares can be far off. "
+            "`irlsp run` records better ones."
+        )
+    if totals and not any(function.chosen for function in functions):
+        if not own:
+            yield "No allocation was sampled in your code. Check --root, or record for longer."
+    elif not functions:
+        yield "The dumps hold no compilation yet. Run the program for longer, or widen its dump filter."
+    elif not own:
+        yield "Only library code was compiled. Run your own code for longer, so that it becomes hot."
+    elif chosen and not any(map(succeeded, chosen)):
+        if all(each.failure is None for each in chosen):
+            yield "The dumps end before there is anything to judge. Let the program run on, or run it again."
+    elif chosen and not any(map(is_final, chosen)):
+        tier = "C1" if all(each.compiler is Compiler.C1 for each in chosen) else "the first tier"
+        yield f"Only {tier} compiled your code, so nothing is a warning yet. Run it for longer."
+
+    missing = sorted({each.place.name for each in own if each.place.name and not each.place.file})
+    if missing and not any(each.place.file for each in own):
+        yield (
+            f"The source of {wording.listed(missing)} was not found. Open the folder that holds it "
+            "(--root on the command line), or set sourcePaths or pathMappings."
+        )

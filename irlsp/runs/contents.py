@@ -1,0 +1,76 @@
+"""All that the files of one run hold."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from irlsp.formats.kept import Kept, read_kept
+from irlsp.ir.samples import Profile
+from irlsp.ir.sites import Event, Summary
+from irlsp.runs.history import Compiled, History, histories
+from irlsp.runs.record import RunRecord, read_record
+from irlsp.runs.vms import regroup
+
+
+@dataclass
+class RunContents:
+    id: str = ""
+    paths: list[str] = field(default_factory=list)
+    """Of its dumps and recordings."""
+    compilations: list[Compiled] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    profiles: list[Profile] = field(default_factory=list)
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.paths[0]).parent
+
+    @cached_property
+    def record(self) -> RunRecord | None:
+        return read_record(self.folder) if self.id == str(self.folder) else None
+
+    @property
+    def kept(self) -> Kept | None:
+        return read_kept(self.folder) if self.record else None
+
+    @cached_property
+    def histories(self) -> list[History]:
+        return histories(self.compilations, self.events)
+
+    @cached_property
+    def chosen(self) -> list[Compiled]:
+        return [compiled for history in self.histories for compiled in history.chosen]
+
+    @property
+    def time(self) -> float:
+        """Of the last thing that it holds, in seconds since the epoch."""
+        times = [each.compilation.time for each in self.compilations]
+        times += [each.time for each in self.events] + [each.ended for each in self.profiles]
+        return max(times, default=0)
+
+    @property
+    def command(self) -> str:
+        """Of its first VM: the main class and its arguments."""
+        vms = [each.compilation.run for each in self.compilations[:1]] + [each.run for each in self.profiles]
+        return vms[0].command if vms else ""
+
+
+def runs_in(summaries: Sequence[Summary]) -> list[RunContents]:
+    runs: dict[str, RunContents] = defaultdict(RunContents)
+    for summary in regroup(sorted(summaries, key=lambda each: each.path)):
+        ids = set()
+        for compilation in summary.compilations:
+            runs[compilation.run.id].compilations.append(Compiled(summary.path, compilation))
+            ids.add(compilation.run.id)
+        for event in summary.events:
+            runs[event.run.id].events.append(event)
+            ids.add(event.run.id)
+        if summary.profile:
+            runs[summary.profile.run.id].profiles.append(summary.profile)
+            ids.add(summary.profile.run.id)
+        for id_ in ids:
+            runs[id_].id = id_
+            runs[id_].paths.append(summary.path)
+    return list(runs.values())

@@ -1,0 +1,130 @@
+"""Sorts one run's compilations by function, and chooses those that its findings come from."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from posixpath import basename
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from irlsp.grouping import grouped
+from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Method
+from irlsp.ir.hidden_classes import is_hidden, lasting_name
+from irlsp.ir.sites import Compilation, Event, EventKind, Tier
+
+
+class Compiled(Struct, frozen=True, array_like=True, gc=False):
+    """A compilation, and the dump that it is in."""
+
+    dump: str
+    compilation: Compilation
+
+
+class History(Struct, frozen=True):
+    """What one run holds of one function. A function that only a trace names has no compilation."""
+
+    name: str
+    compilations: tuple[Compiled, ...]
+    """Newest first."""
+    chosen: tuple[Compiled, ...]
+    """One, or one for each split and fork. They are failed or cut where none is better."""
+    events: tuple[Event, ...] = ()
+
+    @property
+    def function(self) -> Frame | None:
+        return self.chosen[0].compilation.function if self.chosen else None
+
+    @property
+    def failed_late(self) -> bool:
+        """After the graph that findings come from, so that only a trace tells."""
+        return any(event.lasting for event in self.events)
+
+
+def succeeded(compilation: Compilation) -> bool:
+    return compilation.judged and compilation.failure is None
+
+
+def is_final(compilation: Compilation) -> bool:
+    """Whether its sites are the compiler's last word."""
+    return succeeded(compilation) and compilation.tier is not Tier.FIRST
+
+
+def standing(compilation: Compilation) -> tuple[bool, bool, bool]:
+    """Of a function's compilations, those of the greatest are chosen."""
+    return succeeded(compilation), compilation.tier is not Tier.FIRST, not compilation.osr
+
+
+def histories(compilations: Iterable[Compiled], events: Sequence[Event]) -> list[History]:
+    """The function that was compiled last comes first."""
+    named: dict[str, list[Event]] = defaultdict(list)
+    for event in events:
+        named[event.name].append(event)
+    found = []
+    for function in grouped(_newest_first(compilations), lambda each: _identity(each.compilation)):
+        newest = function[0].compilation
+        own = tuple(event for event in named.get(newest.name, ()) if _is_of(event, newest))
+        found.append(History(newest.name, tuple(function), _chosen(function), own))
+    # A compilation that fails early leaves no dump.
+    told = {id(event) for history in found for event in history.events}
+    failures = (each for each in events if each.kind is EventKind.FAILED and id(each) not in told)
+    undumped = {(each.name, each.function): each for each in failures}
+    return found + [History(each.name, (), (), (each,)) for each in undumped.values()]
+
+
+def lasting_key(compilation: Compilation) -> str:
+    """A JVM method's name from run to run. Hidden classes are named alike, so their callees tell."""
+    function = compilation.function
+    if not isinstance(function, HostFrame):
+        return compilation.name
+    if not is_hidden(function.method.holder):
+        return method_key(function.method)
+    frames = (function, *compilation.inlined[:1])
+    return lasting_name(" ".join(method_key(each.method) for each in frames if isinstance(each, HostFrame)))
+
+
+def method_key(method: Method) -> str:
+    return f"{method.holder}.{method.name}{method.descriptor}"
+
+
+def file_name(function: GuestFrame) -> str:
+    """Empty where a trace names a source by something else than its file, as in `<module>`."""
+    return "" if function.uri.startswith("<") else basename(unquote(function.uri).replace("\\", "/"))
+
+
+def _identity(compilation: Compilation) -> Hashable:
+    """Lambdas and constructors share their names, so a guest function goes by its section."""
+    function = compilation.function
+    if isinstance(function, GuestFrame):
+        return compilation.name, function.uri, function.start, function.end
+    return lasting_key(compilation)
+
+
+def _is_of(event: Event, compilation: Compilation) -> bool:
+    traced, function = event.function, compilation.function
+    if traced is None or function is None:
+        return True
+    in_file = not isinstance(function, GuestFrame) or file_name(traced) in ("", file_name(function))
+    return in_file and traced.line == function.line
+
+
+def _newest_first(compilations: Iterable[Compiled]) -> list[Compiled]:
+    # A compilation can be in two files: a log and its thread's file, or a dump and its gzipped copy.
+    unique: dict[Hashable, Compiled] = {}
+    for compiled in compilations:
+        each = compiled.compilation
+        key = (each.run, each.compiler, each.id, each.name, each.time)
+        if key not in unique or not unique[key].compilation.judged:
+            unique[key] = compiled
+    return sorted(unique.values(), key=lambda each: (each.compilation.time, each.compilation.id))[::-1]
+
+
+def _chosen(function: list[Compiled]) -> tuple[Compiled, ...]:
+    """The newest of each split, among those of the best standing in each fork."""
+    if len(function) == 1:
+        return (function[0],)
+    chosen: list[Compiled] = []
+    for fork in grouped(function, lambda each: each.compilation.run.label):
+        best = max(standing(each.compilation) for each in fork)
+        peers = (each for each in fork if standing(each.compilation) == best)
+        chosen += (split[0] for split in grouped(peers, lambda each: each.compilation.target))
+    return tuple(chosen)

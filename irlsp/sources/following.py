@@ -1,0 +1,102 @@
+"""Follows one run's places from the texts that it ran to the texts of today."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from irlsp.sources.as_run import RunSources, RunText, checksum_of
+from irlsp.sources.edits import Edits
+from irlsp.sources.place import Located, Place, Precision
+from irlsp.sources.text import Text
+from irlsp.sources.workspace import Sources
+
+_STRING = r"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
+_HASH_COMMENT = re.compile(rf"{_STRING}|#.*")
+_SLASH_COMMENT = re.compile(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)|(?:#|--)[ \t]*irlsp:.*")
+
+
+@dataclass(slots=True)
+class _Version:
+    file: Path
+    text: Text
+    edits: Edits | None
+    """None where the text is still the run's."""
+    places: dict[Place, Place] = field(default_factory=dict)
+
+
+class Follower:
+    """It only remembers, so threads may share it."""
+
+    def __init__(self, as_run: RunSources, sources: Sources) -> None:
+        self.as_run = as_run
+        self._sources = sources
+        self._versions: dict[str, _Version] = {}
+        self._moved: dict[str, tuple[int, Path | None]] = {}
+
+    def follow(self, place: Place) -> Place:
+        """Stale where its own text has changed, and without a file where that is gone."""
+        if place.file is None or place.name not in self.as_run.files.texts:
+            return place
+        version = self._version(place.name)
+        if version is None:
+            precision = Precision.LINE if place.precision is Precision.EXPRESSION else place.precision
+            return Place(place.name, place.line, precision, library=place.library)
+        if version.edits is None:
+            return place
+        if place not in version.places:
+            version.places[place] = self._followed(place, version.file, version.edits)
+        return version.places[place]
+
+    def has_changed(self, function: Place) -> bool:
+        """Whether more than the comments and the spacing of a function has."""
+        now = self.follow(function)
+        was, text = self.as_run.text(function.name), now.file and self._sources.versions.current(now.file)
+        if now is function or not (function.function and now.function and was and text):
+            return now.stale
+        old, new = was.slice(function.function.extent), text.slice(now.function.extent)
+        comment = _HASH_COMMENT if function.name.endswith((".py", ".rb")) else _SLASH_COMMENT
+        return old != new and "".join(comment.sub(r"\1", old).split()) != "".join(
+            comment.sub(r"\1", new).split()
+        )
+
+    def is_unchanged(self, name: str) -> bool:
+        version = self._version(name)
+        return version is not None and version.edits is None
+
+    def file_now(self, name: str) -> Path | None:
+        """A file may have been moved since the run, or the run may come from another checkout."""
+        ran = self.as_run.files.texts[name]
+        if self._sources.versions.current(ran.file):
+            return ran.file
+        changes = self._sources.changes
+        if self._moved.get(name, (-1, None))[0] != changes:
+            lookups = self.as_run.files.lookups.items()
+            keys = [(key, each.guest) for key, each in lookups if each.origin.name == name]
+            files = {file for key, guest in keys for file in self._sources.candidates(key, guest=guest).files}
+            self._moved[name] = changes, files.pop() if len(files) == 1 else None
+        return self._moved[name][1]
+
+    def _version(self, name: str) -> _Version | None:
+        file = self.file_now(name)
+        text = self._sources.versions.current(file) if file else None
+        if file is None or text is None:
+            return None
+        version = self._versions.get(name)
+        if version is None or version.text is not text:
+            version = self._versions[name] = _Version(file, text, self._edits(name, file, text))
+        return version
+
+    def _edits(self, name: str, file: Path, text: Text) -> Edits | None:
+        ran: RunText = self.as_run.files.texts[name]
+        if file == ran.file and checksum_of(text) == ran.checksum:
+            return None
+        return Edits(self.as_run.text(name) or text, text)
+
+    def _followed(self, place: Place, file: Path, edits: Edits) -> Place:
+        name = self._sources.name(file)
+        found = place.span and edits.follow(Located(place.span, place.precision, place.function))
+        if found:
+            span = found.span
+            return Place(name, span.line, found.precision, file, span, place.library, False, found.function)
+        precision = Precision.LINE if place.precision is Precision.EXPRESSION else place.precision
+        return Place(name, place.line, precision, file, None, place.library, place.stale or bool(place.span))
