@@ -58,13 +58,20 @@ def plan(request: Request) -> Plan:
     named = [*theirs, *_FLAG.findall(clues)]
     planned.waits = planned.waits or flags.waits([*ours, *named], guest=guest)
     added = flags.merge(ours, theirs, planned)
+    late: list[str] = []
     if not guest and (scratch := recording.destination(request, named, planned)):
         recorder = _recorder(request, clues, builds=builds)
-        added += flags.merge(recording.sampling_flags(recorder or versions.Recorder()), theirs, planned)
-        added += recording.start_flags(scratch, named) if recorder else unseen.FLAGS
-        planned.unseen = recorder is None
+        sampling = flags.merge(recording.sampling_flags(recorder or versions.Recorder()), theirs, planned)
+        planned.unseen = recorder is None or not recording.starts_quietly(named)
+        if planned.unseen:
+            late = [*sampling, *unseen.FLAGS]
+        else:
+            added += [*sampling, *recording.start_flags(scratch, named)]
         planned.records_build_tools = builds
     flags.prepend(planned, request.environment, flags.TOOL_OPTIONS, flags.join_options(added))
+    if late:
+        # JDK 8 does not read this variable. It would ignore the other if that passed 1,024 characters.
+        flags.prepend(planned, request.environment, "JDK_JAVA_OPTIONS", flags.join_options(late))
     flags.prepend(planned, request.environment, "MAVEN_OPTS", _SPARED)
     # A daemon would keep the flags after the run, and write to its folder for ever.
     flags.prepend(planned, request.environment, "GRADLE_OPTS", f"{_SPARED} -Dorg.gradle.daemon=false")

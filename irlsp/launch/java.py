@@ -40,9 +40,10 @@ def _recording_flags(request: Request, line: JavaLine, planned: Plan) -> list[st
         planned.notes.append("this JVM is older than JDK 17 or has no JFR, so nothing is measured")
         return []
     ours = flags.merge(recording.sampling_flags(recorder), line.options, planned)
-    planned.unseen = planned.benchmarks is not None and any(
-        re.fullmatch("-jvm(=.*)?", word) for word in request.command
+    forks_another = planned.benchmarks is not None and "-jvm" in (
+        word.partition("=")[0] for word in request.command
     )
+    planned.unseen = forks_another or not recording.starts_quietly(line.options)
     return [*ours, *(unseen.FLAGS if planned.unseen else recording.start_flags(scratch, line.options))]
 
 

@@ -34,6 +34,7 @@ _PATIENCE_SECONDS = 5
 # JFR starts by generating classes. To compile and log that code would take longer than to interpret it.
 _START_UP = ("jdk.jfr.internal.*", "jdk.internal.org.objectweb.*", "jdk.internal.classfile.*")
 _IN_THE_WAY = re.compile(r"-XX:-FlightRecorder|-XX:-UseTLAB|-Xmx(?:[12]?\d[mM]|\d{1,4}[kK])")
+_LOGS_ALL = re.compile(r"-Xlog:(disable|([^:]*,)?(all|\*)([=,:]|$))")
 _MISREAD = re.compile(r'%[pt%]|"')
 _DUMPED = re.compile(r"hotspot-pid-(\d+)-id-.*\.jfr")
 _REPOSITORY = re.compile(r"(?:\d+_){6}(\d+)")
@@ -91,6 +92,11 @@ def sampling_flags(recorder: Recorder) -> list[str]:
         f"-XX:TLABSize={_TLAB_ROOM + recorder.tlab_reserve}",
         *hotspot.compile_commands(later),
     ]
+
+
+def starts_quietly(theirs: Sequence[str]) -> bool:
+    """An -Xlog for all tags undoes ours, and JFR's flag then writes to the program's output."""
+    return not any(map(_LOGS_ALL.match, theirs))
 
 
 def start_flags(folder: Path, theirs: Sequence[str]) -> list[str]:

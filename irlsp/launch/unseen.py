@@ -4,6 +4,7 @@ The flag that starts JFR would keep a JVM that lacks it from running. To ask one
 """
 
 import os
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +18,8 @@ from irlsp.runs.vms import is_build_tool
 
 FLAGS = ("-XX:+StartAttachListener",)
 
-_POLL_SECONDS = 0.05
+_LOG = re.compile(r"(?:hotspot-pid|graal-)(\d+)")
+_POLL_SECONDS = 0.1
 _JDK_TOOLS = ("javac", "jar", "javadoc", "jlink", "jdeps", "jcmd", "jps", "jfr")
 
 
@@ -33,15 +35,15 @@ def recorded(request: Request) -> Iterator[None]:
 
 def _watch(request: Request, scratch: Path, ended: threading.Event) -> None:
     """A JVM that has our flags makes itself known by its log."""
-    asked = set()
+    asked: set[int] = set()
     while not ended.wait(_POLL_SECONDS):
-        for log in request.folder.glob("hotspot-pid*.log"):
-            number = log.stem.removeprefix("hotspot-pid")
-            if number not in asked and number.isdecimal() and jcmd.is_listening(int(number)):
-                asked.add(number)
+        logged = {int(match[1]) for file in request.folder.glob("*") if (match := _LOG.match(file.name))}
+        for pid in logged - asked:
+            if jcmd.is_listening(pid):
+                asked.add(pid)
                 with suppress(jcmd.AttachError, psutil.Error):
-                    if _runs_the_users_code(psutil.Process(int(number))):
-                        jvm = jcmd.Jvm(int(number), request.environment)
+                    if _runs_the_users_code(psutil.Process(pid)):
+                        jvm = jcmd.Jvm(pid, request.environment)
                         jvm.tell("JFR.start", *recording.options("irlsp", scratch))
 
 

@@ -262,6 +262,18 @@ def test_the_users_tlab_and_repository_are_kept(plan):
     assert [word for word in command if "TLABSize" in word or "RecorderOptions" in word] == command[-3:-1]
 
 
+@pytest.mark.parametrize(
+    ("option", "later"), [("disable", True), ("all=warning:stderr", True), ("gc*:file=all", False)]
+)
+def test_jfr_is_started_later_where_its_flag_would_print(plan, option, later):
+    planned = plan(TEMURIN, f"java -Xlog:{option} Main")
+    assert (planned.unseen, starts_jfr(planned.command)) == (later, not later)
+
+
+def test_a_jvm_that_may_be_old_gets_no_more_tool_options(plan):
+    assert tool_options(plan(TEMURIN, "make")) == tool_options(plan(TEMURIN, "make", scratch=None))
+
+
 def test_a_guest_language_is_not_recorded(plan):
     jar("app.jar", POLYGLOT, RUNTIME)
     assert not starts_jfr(plan(GRAALVM_25, "java -jar app.jar").command)
