@@ -18,6 +18,7 @@ from irlsp.compilers.hotspot_log.compilations import judge, method_name, outline
 from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.compilers.hotspot_log.tree import inlining_tree
 from irlsp.formats.content import Content
+from irlsp.formats.hotspot_log.code import Code, parse_code
 from irlsp.formats.hotspot_log.files import read_log, thread_files
 from irlsp.formats.hotspot_log.scan import Log, Task, Trap
 from irlsp.formats.hotspot_log.task import parse_task
@@ -65,6 +66,7 @@ class LogDump(Dump):
         self._class_path = class_path
         self._progress = _Progress(Log())
         self._contents: dict[str, Content] = {}
+        self._code_content = Content(path)
 
     @property
     def problems(self) -> Sequence[Problem]:
@@ -89,6 +91,11 @@ class LogDump(Dump):
             raise DumpError(f"the log has no graph {phase}")
         root = self._root(self._tasks[phase])
         return inlining_tree(root, self._classes) if root else Graph({}, [])
+
+    def code(self, unit: int) -> Code | None:
+        """None where the VM printed none. Raises `DumpError` where it is damaged."""
+        record = self._printed(self._tasks[unit]) if 0 <= unit < len(self._tasks) else None
+        return parse_code(record, self._log.architecture) if record else None
 
     def summarize(self, earlier: Summary | None = None) -> Summary:
         """`earlier` is of use whenever the log has at most grown, whatever has become of the class files."""
@@ -186,6 +193,10 @@ class LogDump(Dump):
             self._contents[task.file] = Content(Path(task.file) if task.file else self._path)
         scope = parse_task(self._contents[task.file].read(task.start, task.end))
         return Activation(scope, self._classes, bci=task.osr_bci or 0) if scope else None
+
+    def _printed(self, task: Task) -> bytes | None:
+        span = self._log.code.get(task.id)
+        return self._code_content.read(*span) if span else None
 
     def _with_traps(self, compilations: list[Compilation]) -> Iterator[Compilation]:
         hit: dict[int, dict[Trap, int]] = {}

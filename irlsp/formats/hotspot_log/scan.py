@@ -20,7 +20,11 @@ _CLOSINGS = {
     b"<fragment>": b"</fragment>",  # the task that was under way at exit
     b"<thread_logfile ": b">",
     _THREAD: b">",
+    # Apart, since the records of other threads can come between them.
+    b"<print_nmethod ": b">",
+    b"</print_nmethod": b">",
     b"<hotspot_log ": b">",
+    b"<vm_version>": b"</vm_version>",
     b"<vm_arguments>": b"</vm_arguments>",
     b"</hotspot_log": b">",
 }
@@ -74,6 +78,12 @@ class Log(Struct, array_like=True):
     traps: dict[Trap, int] = {}
     damaged: int = 0
     """Records that made no sense."""
+    architecture: str = ""
+    code: dict[int, tuple[int, int]] = {}
+    """Where in the log itself each compilation's machine code is."""
+    printing: dict[int, int] = {}
+    """Where code starts that may still go on."""
+    printers: int = 0
 
 
 def scan(log: Log, path: Path, file: str = "") -> None:
@@ -121,7 +131,7 @@ def read_head(path: Path) -> Log:
     for opening, start, record in Records(path, 0, _CLOSINGS):
         with suppress(KeyError, ValueError):
             _add(log, opening, record, "", start)
-        if opening != b"<hotspot_log ":
+        if opening not in (b"<hotspot_log ", b"<vm_version>"):
             break
     return log
 
@@ -145,6 +155,18 @@ def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None
             log.cursors[file].compiler = re.split("[ -]", head["name"])[0]
         case b"<hotspot_log ":
             log.process, log.started = head["process"], whole(head["time_ms"]) / 1000
+        case b"<print_nmethod ":
+            log.printers += 1
+            if head.get("compiler", "").lower() == "c2":
+                log.printing[whole(head["compile_id"])] = start
+        case b"</print_nmethod":
+            log.printers = max(log.printers - 1, 0)
+            log.code.update((id_, (first, start + len(record))) for id_, first in log.printing.items())
+            if not log.printers:  # the tag doesn't say whose code it ends
+                log.printing.clear()
+        case b"<vm_version>":
+            built_for = re.search(rb" for \w+-(\w+)", record)
+            log.architecture = built_for[1].decode() if built_for else ""
         case b"<vm_arguments>":
             lines = java_text(record).partition("<properties>")[2].splitlines()
             log.properties = dict(html.unescape(line).split("=", 1) for line in lines if "=" in line)
