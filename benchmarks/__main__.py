@@ -32,6 +32,7 @@ def main() -> None:
         ["viewer"],
         ["hotspot"],
         ["jfr"],
+        ["large"],
         ["soak"],
     ):
         print(f"\n== {name}", flush=True)

@@ -77,11 +77,12 @@ class Tracker:
             self._watch()  # before looking into them, or what comes in between is missed
         dumps = {file for file in heard.files if may_be_dump(file)}
         others = {Path(file) for file in heard.files - dumps}
-        self._catalog.changed |= any(file.name == RUN_FILE for file in others)
+        has_record = any(file.name == RUN_FILE for file in others)
+        self._catalog.changed |= has_record
         self._classes_moved |= bool(heard.folders) or any(
             file.suffix in (".class", ".jar") for file in others
         )
-        self._dumps_moved |= bool(dumps or heard.folders) or self._catalog.behind
+        self._dumps_moved |= bool(dumps or heard.folders) or has_record or self._catalog.behind
         self._locations.notice(dumps, heard.folders)
         return frozenset(others.union(map(Path, heard.folders)))
 

@@ -62,8 +62,8 @@ def _regroup_folder(folder: str, summaries: list[Summary], dumped: dict[str, Run
     def attributed(event: Event) -> Event:
         """A trace names neither its VM nor its time."""
         run = newest_guest.run if newest_guest and not event.run.process else event.run
-        time = newest_guest.time if newest_guest else record.started if record else event.time
-        return replace(event, run=joined(run), time=time)
+        time = newest_guest.time if newest_guest else record.started if record else 0
+        return replace(event, run=joined(run), time=event.time or time)
 
     def recorded(profile: Profile) -> Profile | None:
         process = profile.run.process

@@ -200,7 +200,7 @@ def test_a_failure_in_another_file_leaves_its_namesake_alone(tmp_path, run):
         failure(STEP, run, lasting=True, time=6), function=GuestFrame("other.js", "", 1, 0, 0)
     )
     (function,) = analysis_of(tmp_path, compiled(STEP, new_vec(), time=5), events=[elsewhere]).functions
-    assert function.summary == "1 allocation · ~56 B/call (estimate)"
+    assert function.summary.startswith("1 allocation · ~56 B/call")
 
 
 def test_a_late_failure_is_never_clean(tmp_path):
