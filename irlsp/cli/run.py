@@ -21,7 +21,18 @@ from irlsp.cli.report import print_report
 from irlsp.cli.terminal import complain, discard_output, inert
 from irlsp.compilers.truffle_trace import other_messages
 from irlsp.ir.sites import Compilation
-from irlsp.launch import jmh, patterns, process, pruning, recording, runtimes, silence, truffle, unseen
+from irlsp.launch import (
+    jmh,
+    machine_code,
+    patterns,
+    process,
+    pruning,
+    recording,
+    runtimes,
+    silence,
+    truffle,
+    unseen,
+)
 from irlsp.launch.folders import RunFolder
 from irlsp.launch.keeper import Keeper
 from irlsp.launch.model import Phases, Plan, Request
@@ -148,6 +159,8 @@ def _tidy(request: Request, plan: Plan, folder: RunFolder) -> None:
     with suppress(OSError):
         for message in other_messages(folder.path / truffle.TRACE_FILE):
             print(inert(message), file=sys.stderr)
+    for message in machine_code.hidden_messages(folder.path) if plan.hides_vm_output else ():
+        print(inert(message), file=sys.stderr)
     folder.drop_build_tools_logs()
     if request.scratch:
         recording.collect(request.scratch, folder.path, logged_only=plan.records_build_tools)

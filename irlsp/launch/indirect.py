@@ -7,7 +7,18 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from irlsp.launch import flags, graal, hotspot, launchers, recording, scripts, truffle, unseen, versions
+from irlsp.launch import (
+    flags,
+    graal,
+    hotspot,
+    launchers,
+    machine_code,
+    recording,
+    scripts,
+    truffle,
+    unseen,
+    versions,
+)
 from irlsp.launch.model import Plan, Request
 
 _BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "build.sbt")
@@ -59,8 +70,10 @@ def plan(request: Request) -> Plan:
     planned.waits = planned.waits or flags.waits([*ours, *named], guest=guest)
     added = flags.merge(ours, theirs, planned)
     late: list[str] = []
+    recorder = None if guest else _recorder(request, clues, builds=builds)
+    if recorder and not _GRAAL.search(clues):
+        added += machine_code.flags(request, named, planned)
     if not guest and (scratch := recording.destination(request, named, planned)):
-        recorder = _recorder(request, clues, builds=builds)
         sampling = flags.merge(recording.sampling_flags(recorder or versions.Recorder()), theirs, planned)
         planned.unseen = recorder is None or not recording.starts_quietly(named)
         if planned.unseen:
@@ -72,9 +85,10 @@ def plan(request: Request) -> Plan:
     if late:
         # JDK 8 does not read this variable. It would ignore the other if that passed 1,024 characters.
         flags.prepend(planned, request.environment, "JDK_JAVA_OPTIONS", flags.join_options(late))
-    flags.prepend(planned, request.environment, "MAVEN_OPTS", _SPARED)
+    spared = f"{_SPARED} {machine_code.UNDONE}" if planned.hides_vm_output else _SPARED
+    flags.prepend(planned, request.environment, "MAVEN_OPTS", spared)
     # A daemon would keep the flags after the run, and write to its folder for ever.
-    flags.prepend(planned, request.environment, "GRADLE_OPTS", f"{_SPARED} -Dorg.gradle.daemon=false")
+    flags.prepend(planned, request.environment, "GRADLE_OPTS", f"{spared} -Dorg.gradle.daemon=false")
     return planned
 
 
@@ -93,7 +107,7 @@ def _text(file: Path) -> str:
 
 
 def _recorder(request: Request, clues: str, *, builds: bool) -> versions.Recorder | None:
-    """None unless every JVM that the command starts is known to have JFR."""
+    """None unless every JVM that the command starts is known to be recent, and to have JFR."""
     if builds:
         modules = [path for name in _BUILD_FILES for path in Path().glob(f"*/{name}")]
         text = _clues(request, [*modules, Path("gradle.properties")]) + clues

@@ -2,7 +2,18 @@
 
 import re
 
-from irlsp.launch import benchmarks, flags, graal, hotspot, jmh, recording, truffle, unseen, versions
+from irlsp.launch import (
+    benchmarks,
+    flags,
+    graal,
+    hotspot,
+    jmh,
+    machine_code,
+    recording,
+    truffle,
+    unseen,
+    versions,
+)
 from irlsp.launch.java_line import JavaLine, entries
 from irlsp.launch.model import Plan, Request
 from irlsp.launch.versions import Jdk
@@ -21,6 +32,9 @@ def plan(request: Request, jdk: Jdk) -> Plan:
     ours, guest = _flags(request, jdk, line, planned)
     planned.waits = flags.waits([*ours, *line.options], guest=guest)
     added = flags.merge(ours, line.options, planned)
+    logs = "vm.LogCompilation" in flags.settings(ours)
+    if logs and jdk.feature >= machine_code.FIRST_JDK and not _forks_another(request, planned):
+        added += machine_code.flags(request, line.options, planned)
     if not guest:
         added += _recording_flags(request, line, planned)
     if planned.benchmarks is None:
@@ -40,11 +54,12 @@ def _recording_flags(request: Request, line: JavaLine, planned: Plan) -> list[st
         planned.notes.append("this JVM is older than JDK 17 or has no JFR, so nothing is measured")
         return []
     ours = flags.merge(recording.sampling_flags(recorder), line.options, planned)
-    forks_another = planned.benchmarks is not None and "-jvm" in (
-        word.partition("=")[0] for word in request.command
-    )
-    planned.unseen = forks_another or not recording.starts_quietly(line.options)
+    planned.unseen = _forks_another(request, planned) or not recording.starts_quietly(line.options)
     return [*ours, *(unseen.FLAGS if planned.unseen else recording.start_flags(scratch, line.options))]
+
+
+def _forks_another(request: Request, planned: Plan) -> bool:
+    return planned.benchmarks is not None and "-jvm" in (word.partition("=")[0] for word in request.command)
 
 
 def _flags(request: Request, jdk: Jdk, line: JavaLine, planned: Plan) -> tuple[list[str], bool]:

@@ -41,5 +41,7 @@ class Plan:
     """The program waits for its compilations, by our flags or by the user's."""
     unseen: bool = False
     """Its JVMs are to be asked for a recording once they run, as they may lack JFR."""
+    hides_vm_output: bool = False
+    """What its JVMs would print goes only to their logs, to be told afterwards."""
     records_build_tools: bool = False
     """Of the JVMs that leave a recording, only those that leave a log run the user's code."""

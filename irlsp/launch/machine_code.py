@@ -1,0 +1,63 @@
+"""Has C2 print its code into the log. Only a file of directives can ask C2 alone.
+
+It names all methods, since any of the JDK's may inline the user's, and those add only a tenth. It is part of
+the package, since a JVM that starts after its run's folder has gone would refuse to run without it.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from irlsp.formats.hotspot_log.messages import vm_messages
+from irlsp.ir.dump import DumpError
+from irlsp.launch import recording
+from irlsp.launch.model import Plan, Request
+
+FIRST_JDK = 17
+UNDONE = "-XX:+DisplayVMOutput -XX:CompilerDirectivesFile="
+
+_DIRECTIVES = Path(__file__).with_name("print_code.json")
+_PRINTS = re.compile(r"(?im)^\s*(option\b.*?\W)?(print|trace|help)")
+# The code and all else that the VM prints go to the same places: the log, and the output unless it is hidden.
+_IN_THE_WAY = re.compile(
+    r"-XX:(\+(Print(?!GC|Warnings)|Trace|CITime|CIPrint|CompilerDirectivesPrint|DisplayVMOutput)\w*"
+    r"|-LogCompilation|-PrintAssembly|(LogFile|CompilerDirectivesFile)=.*)|-Xcheck:jni"
+)
+
+
+def flags(request: Request, theirs: Sequence[str], plan: Plan) -> list[str]:
+    """For JVMs that are known to be `FIRST_JDK` or later: older ones refuse to start with these."""
+    # On Windows the VM opens files by a code page that may lack the path's letters.
+    if not _DIRECTIVES.is_file() or (os.name == "nt" and not str(_DIRECTIVES).isascii()):
+        return []
+    if plan.benchmarks is not None and re.search(r"-prof[ =]\w*asm", " ".join(request.command)):
+        return []  # that profiler has the code printed for itself
+    if obstacle := next(filter(_is_in_the_way, theirs), None):
+        plan.notes.append(f"your {obstacle} is kept, so what survived is inferred without the machine code")
+        return []
+    plan.hides_vm_output = True
+    return [
+        "-XX:+DebugNonSafepoints",  # or the VM turns it on with a warning
+        "-XX:-DisplayVMOutput",
+        "-Xlog:os=error",  # it would warn that it has no disassembler
+        f"-XX:CompilerDirectivesFile={_DIRECTIVES}",
+    ]
+
+
+def hidden_messages(folder: Path) -> Iterator[str]:
+    """What the VMs would have printed: why one could not start, or a thread dump."""
+    for log in sorted(folder.glob("hotspot-*.log")):
+        with suppress(OSError, DumpError):
+            yield from vm_messages(log)
+
+
+def _is_in_the_way(flag: str) -> bool:
+    name, _, value = flag.partition("=")
+    if name == "-XX:CompileCommandFile":
+        with suppress(OSError):
+            value = Path(value).read_text(errors="replace") if Path(value).is_file() else ""
+    if name in ("-XX:CompileCommand", "-XX:CompileCommandFile"):
+        return _PRINTS.search(value) is not None
+    return _IN_THE_WAY.fullmatch(flag) is not None or not recording.starts_quietly([flag])
