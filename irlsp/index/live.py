@@ -50,6 +50,7 @@ class LiveIndex:
         self._root = root.resolve()
         self._settings = settings
         self._preferred: tuple[Path, ...] = ()
+        self._opened: tuple[Path, ...] = ()
         self._on_change = on_change
         self._on_progress = on_progress
         self._entries: Sequence[Entry] = ()
@@ -74,6 +75,10 @@ class LiveIndex:
         """Dumps that seem to be about these source files are read first."""
         self._preferred = tuple(files)
 
+    def include(self, dumps: Iterable[Path]) -> None:
+        """These are read besides the workspace's, until the next call."""
+        self._opened = tuple(dumps)
+
     def entries(self) -> Sequence[Entry]:
         return self._entries
 
@@ -96,7 +101,7 @@ class LiveIndex:
 
     def _step(self, catalog: Catalog, tracker: Tracker) -> None:
         catalog.work(self._preferred)
-        settings_changed, sources = tracker.look(self._settings)
+        settings_changed, sources = tracker.look(self._settings, self._opened)
         finished = self.indexing and not catalog.busy
         dumps = finished or (catalog.changed and self._publishing.due(PUBLISH_SECONDS, share=0.2))
         if dumps:

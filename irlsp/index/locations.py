@@ -1,7 +1,7 @@
 """Where a workspace's dumps are, kept up to date as folders come and go."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from irlsp.index.discovery import (
@@ -18,6 +18,8 @@ class Locations:
     def __init__(self, root: Path, settings: Settings) -> None:
         self._root = root
         self.configured = configured_locations(root, settings)
+        self.opened: Sequence[Path] = ()
+        """Files that are read as well, wherever they are."""
         self._found: set[Path] = set()
 
     def search(self) -> None:
@@ -32,7 +34,14 @@ class Locations:
         new.update(location for folder in folders for location in default_locations(Path(folder)))
         self._found.update(location for location in new if location.is_relative_to(self._root))
 
+    @property
+    def named(self) -> list[Path]:
+        return [*self.configured, *self.opened]
+
     def current(self) -> list[Path]:
+        return [*self._of_workspace(), *self.opened]
+
+    def _of_workspace(self) -> list[Path]:
         if self.configured:
             return self.configured
         self._found = {location for location in self._found if os.path.lexists(location)}

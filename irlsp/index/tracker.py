@@ -4,6 +4,7 @@ Events only bring a look forward. Polling finds the rest: network folders, a liv
 the workspace, and everything once the system has no more watches to give.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from irlsp.compilers import may_be_dump
@@ -38,10 +39,12 @@ class Tracker:
     def problems(self) -> list[Problem]:
         return [*self._watcher.problems(), *self._listing_problems]
 
-    def look(self, settings: Settings) -> tuple[bool, frozenset[Path]]:
+    def look(self, settings: Settings, opened: Sequence[Path] = ()) -> tuple[bool, frozenset[Path]]:
         """Returns whether the settings file changed, and the other files and folders that did."""
         if settings != self._settings:
             self._configure(settings)
+        self._dumps_moved |= opened != self._locations.opened
+        self._locations.opened = opened
         sources = self._hear(self._watcher.take())
         deaf = bool(self._watcher.problems())
         if self._searching.due(*((POLL_SECONDS, 0.1) if deaf else (SEARCH_SECONDS, 0.005))):
@@ -92,4 +95,4 @@ class Tracker:
         with self._scanning.timed():
             listing = list_dumps(self._locations.current())
             self._listing_problems = listing.problems
-            self._catalog.update(listing, named=self._locations.configured)
+            self._catalog.update(listing, named=self._locations.named)

@@ -77,9 +77,19 @@ class Row:
 class Newest:
     """No edit changes this."""
 
-    def __init__(self, analyses: Iterable[RunAnalysis], sources: Sources, *, has_dumps: bool = True) -> None:
+    def __init__(
+        self,
+        analyses: Iterable[RunAnalysis],
+        sources: Sources,
+        *,
+        has_dumps: bool = True,
+        first: frozenset[str] = frozenset(),
+    ) -> None:
         self.has_dumps = has_dumps
-        self.runs = sorted((ShownRun(each, sources) for each in analyses), key=_age, reverse=True)
+        self.first = first
+        """Files whose runs count as the newest."""
+        by_age = sorted((ShownRun(each, sources) for each in analyses), key=_age, reverse=True)
+        self.runs = sorted(by_age, key=lambda run: first.isdisjoint(run.analysis.paths))
         replaced = {
             old for at, old in enumerate(self.runs) if any(new.replaces(old) for new in self.runs[:at])
         }

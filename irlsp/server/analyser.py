@@ -57,6 +57,7 @@ class Analyser:
         self.buffers: dict[Path, str] = {}
         """The open files' texts, the last touched last."""
         self._root = root
+        self._first: frozenset[str] = frozenset()
         self._latest = Indexed()
         self._analyses: dict[str, tuple[bytes, list[RunAnalysis]]] = {}
         """By group, with its key."""
@@ -70,16 +71,23 @@ class Analyser:
     def is_busy(self) -> bool:
         return not self._latest.complete or self._latest is not self.indexed
 
+    @property
+    def recordings(self) -> list[Path]:
+        """Those that are open in the editor. They are read from the disk, and shown before any other run."""
+        return [file for file in self.buffers if file.name.lower().endswith((".jfr", ".jfr.gz"))]
+
     def edit(self, file: Path, text: str) -> None:
         self.buffers.pop(file, None)
         self.buffers[file] = text
         self.sources.edit(file, text)
         self._renew().edited.add(file)
+        self._follow_recordings()
 
     def close(self, file: Path) -> None:
         self.buffers.pop(file, None)
         self.sources.close(file)
         self._renew().saved.add(file)
+        self._follow_recordings()
 
     def reread(self, files: Iterable[Path]) -> None:
         self._files_changed.update(files)
@@ -112,7 +120,9 @@ class Analyser:
         indexed, settings = self._latest, self.settings
         changed, self._files_changed = self._files_changed, set()
         before = self.results
-        is_new = indexed is not self.indexed or settings != before.settings
+        is_new = (
+            indexed is not self.indexed or settings != before.settings or self._first != before.newest.first
+        )
         if (settings.source_paths, settings.path_mappings) != (
             before.settings.source_paths,
             before.settings.path_mappings,
@@ -154,7 +164,9 @@ class Analyser:
             )
         self._analyses = analyses
         runs = [run for _, own in analyses.values() for run in own]
-        newest = await asyncio.to_thread(Newest, runs, self.sources, has_dumps=bool(groups))
+        newest = await asyncio.to_thread(
+            Newest, runs, self.sources, has_dumps=bool(groups), first=self._first
+        )
         self.indexed, self.results = indexed, Results(newest, self.sources, settings)
         self._renew().everything = True
 
@@ -177,6 +189,11 @@ class Analyser:
             finally:
                 worker.close()
         return await asyncio.to_thread(store.decoded, data)
+
+    def _follow_recordings(self) -> None:
+        earlier, self._first = self._first, frozenset(map(str, self.recordings))
+        if earlier != self._first:
+            self._due.set()
 
     def _renew(self) -> Outdated:
         self.results = Results(self.results.newest, self.results.sources, self.results.settings)

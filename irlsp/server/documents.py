@@ -36,3 +36,5 @@ def saved(server: Server, params: types.DidSaveTextDocumentParams) -> None:
 def closed(server: Server, params: types.DidCloseTextDocumentParams) -> None:
     if file := server.positions.file(params.text_document.uri):
         server.analyser.close(file)
+    for listener in server.on_open:
+        listener()

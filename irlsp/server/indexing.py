@@ -22,14 +22,16 @@ class _Feed:
     async def start(self) -> None:
         server = self._server
         server.on_settings.append(self._index.configure)
-        server.on_open.append(self._prefer_open_files)
+        server.on_open.append(self._follow_open_files)
         server.on_stop.append(self._index.stop)
         server.spawn(self._progress.show())
-        self._prefer_open_files()
+        self._follow_open_files()
         self._index.start()
 
-    def _prefer_open_files(self) -> None:
-        self._index.prefer(list(self._server.analyser.buffers))
+    def _follow_open_files(self) -> None:
+        analyser = self._server.analyser
+        self._index.prefer(list(analyser.buffers))
+        self._index.include(analyser.recordings)
 
     def _changed(self, changes: Changes) -> None:
         index, analyser = self._index, self._server.analyser

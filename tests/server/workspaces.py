@@ -1,9 +1,23 @@
 """Places and warnings in the examples' sources."""
 
+import shutil
+
+from tests.files import put
+from tests.jfr.recordings import PROGRAMS, RECORDED
+from tests.jfr.support import content
+
 CASES = "src/demo/Cases.java"
+TILL = "src/shop/Till.java"
 SHAPES = "src/shapes.py"
 ERROR, WARNING, INFORMATION = 1, 2, 3
 WHOLE = {"start": {"line": 0, "character": 0}, "end": {"line": 9999, "character": 0}}
+
+
+def with_till(root):
+    """Adds the program of the recorded samples, and gives a recording of it outside the workspace."""
+    put(root / TILL, (PROGRAMS / "shop/Till.java").read_bytes())
+    shutil.copytree(RECORDED / "classes", root / "classes", dirs_exist_ok=True)
+    return put(root.parent / "elsewhere" / "till.jfr", content("jdk-17"))
 
 
 def position(text, snippet, after=""):

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests import programs, tools
 from tests.files import example, put
 from tests.paths import DATA
-from tests.server.workspaces import CASES
+from tests.server.workspaces import CASES, TILL, with_till
 from tests.vscode.editor import INSTALLED, vscode
 from tests.waiting import wait_until
 
@@ -77,7 +77,7 @@ def test_the_tree_opens_a_graph_whose_source_is_missing(editor, java):
     (java / CASES).unlink()
     editor.open(java)
     editor.status.click()
-    editor.row("megamorphic").click()
+    editor.page.get_by_role("tree", name="Runs").get_by_text("megamorphic").first.click()
     expect(editor.viewer.locator("#picture")).to_contain_text("area")
 
 
@@ -91,6 +91,26 @@ def test_a_dump_opens_in_the_viewer_in_an_empty_window(editor, java):
     dump.unlink()
     editor.viewer.locator("select#phase").select_option(index=0)
     expect(editor.viewer.locator("#banner")).to_contain_text("deleted")
+
+
+def test_a_recording_gives_hot_spots_that_open_their_expression(editor, java):
+    recording = with_till(java)
+    editor.open(java, f"{java / TILL}:1:1")
+    expect(editor.status).to_contain_text("13 dumps")
+    editor.go_to_file(recording)
+    expect(editor.row(re.compile(r"% new double\[200\]"))).to_be_visible()
+
+    editor.page.get_by_role("tab", name="Till.java").click()
+    editor.move_cursor(1, 1)
+    editor.page.keyboard.type("\n\n")
+    expect(editor.row("new double[200]")).to_contain_text("Till.java:61")
+    editor.row("new double[200]").click()
+    expect(editor.selection("Till.java")).to_have_text(f"Ln 61, Col 35 ({len('new double[200]')} selected)")
+    editor.command("File: Revert File")
+
+    editor.page.get_by_role("tab", name="till.jfr").click(button="middle")
+    expect(editor.row("new double[200]")).to_have_count(0)
+    expect(editor.row("new Point")).to_be_visible()
 
 
 def test_only_settings_that_are_set_override_the_file(editor, java):

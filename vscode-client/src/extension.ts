@@ -4,6 +4,8 @@ import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient";
 import { registerAttach } from "./attach";
 import { SHOW_GRAPH } from "./client";
+import { registerHotSpots } from "./hotSpots";
+import { registerRecordings } from "./recordings";
 import { registerRuns } from "./runs";
 import { Servers } from "./servers";
 import { offerHelp, setUp } from "./setup";
@@ -29,6 +31,8 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     log,
     registerStatus(servers),
+    registerHotSpots(servers),
+    registerRecordings(servers),
     registerRuns(servers),
     registerViewer(servers),
     registerTasks(context, servers),

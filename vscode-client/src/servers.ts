@@ -26,7 +26,10 @@ export class Servers {
   private queue: Promise<unknown> = Promise.resolve();
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly opened = new vscode.EventEmitter<Shown>();
+  private readonly moved = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
+  /** An edit has moved or withdrawn findings. */
+  readonly onDidMove = this.moved.event;
   readonly onDidOpenGraph = this.opened.event;
 
   constructor(
@@ -110,6 +113,7 @@ export class Servers {
     client.onNotification("irlsp/openViewer", ({ target }: { target: unknown }) =>
       this.opened.fire({ target, home: server.folder.uri }),
     );
+    client.onNotification("irlsp/hotSpotsMoved", () => this.moved.fire());
     client.onDidChangeState(({ newState }) => {
       if (newState !== State.Starting) {
         this.update(server, newState === State.Running ? { client, failure: undefined } : stopped);
