@@ -20,6 +20,7 @@ from irlsp.cli import workspace as workspaces
 from irlsp.cli.report import print_report
 from irlsp.cli.terminal import complain, discard_output, inert
 from irlsp.compilers.truffle_trace import other_messages
+from irlsp.formats import layouts
 from irlsp.ir.sites import Compilation
 from irlsp.launch import (
     jmh,
@@ -103,6 +104,8 @@ def _run(arguments: argparse.Namespace, scratch: Path | None) -> int:
         complain(f"to run this yourself, first make the folder {folder.path}")
         return 0
     create(folder, waited=plan.waits)
+    if plan.layout:
+        layouts.keep(plan.layout, folder.path)
     keeper = Keeper(root, load_settings(root)[0], folder.path, command)
     try:
         with keeper.watching():

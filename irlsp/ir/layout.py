@@ -1,11 +1,9 @@
-"""Object sizes on a 64-bit HotSpot with compressed pointers, its default below a 32 GB heap."""
+"""Object sizes on a 64-bit VM."""
 
 from collections.abc import Iterable
+from typing import Annotated
 
-OBJECT_HEADER = 12
-ARRAY_HEADER = 16
-REFERENCE = 4
-ALIGNMENT = 8
+from msgspec import Meta, Struct
 
 _WIDTHS = {"boolean": 1, "byte": 1, "char": 2, "short": 2, "int": 4, "float": 4, "long": 8, "double": 8}
 
@@ -21,25 +19,43 @@ BOXED = {
 }
 """Each box class, and its primitive."""
 
-
-def object_size(field_types: Iterable[str]) -> int:
-    """Types are spelled as in Java: `int`, `java.lang.String`, `long[]`."""
-    return _aligned(OBJECT_HEADER + sum(_WIDTHS.get(type_, REFERENCE) for type_ in field_types))
+_Bytes = Annotated[int, Meta(ge=4, le=256)]
 
 
-def array_size(element_type: str, length: int) -> int:
-    return _aligned(ARRAY_HEADER + _WIDTHS.get(element_type, REFERENCE) * length)
+class Layout(Struct, frozen=True, gc=False):
+    """The defaults are HotSpot's with a heap below 32 GB."""
+
+    header: _Bytes = 12
+    array_header: _Bytes = 16
+    reference: _Bytes = 4
+    alignment: _Bytes = 8
+    assumed: bool = False
+    """The dump doesn't tell all of it."""
+
+    def object_size(self, field_types: Iterable[str]) -> int:
+        """Types are spelled as in Java: `int`, `java.lang.String`, `long[]`."""
+        return self._aligned(self.header + sum(map(self._width, field_types)))
+
+    def array_size(self, element_type: str, length: int) -> int:
+        return self._aligned(self.array_header + self._width(element_type) * length)
+
+    def nested_array_size(self, type_: str, lengths: Iterable[int]) -> int | None:
+        """Of `new int[2][3]` with all its rows. None where no heap could hold it."""
+        size, arrays = 0, 1
+        for length in lengths:
+            type_ = type_.removesuffix("[]")
+            size += arrays * self.array_size(type_, length)
+            arrays *= length
+        return size if size.bit_length() < 63 else None
+
+    def __str__(self) -> str:
+        return f"{self.header}-byte headers and {self.reference}-byte references"
+
+    def _width(self, type_: str) -> int:
+        return _WIDTHS.get(type_, self.reference)
+
+    def _aligned(self, size: int) -> int:
+        return -(-size // self.alignment) * self.alignment
 
 
-def nested_array_size(type_: str, lengths: Iterable[int]) -> int | None:
-    """Of `new int[2][3]` with all its rows. None where no heap could hold it."""
-    size, arrays = 0, 1
-    for length in lengths:
-        type_ = type_.removesuffix("[]")
-        size += arrays * array_size(type_, length)
-        arrays *= length
-    return size if size.bit_length() < 63 else None
-
-
-def _aligned(size: int) -> int:
-    return -(-size // ALIGNMENT) * ALIGNMENT
+ASSUMED = Layout(assumed=True)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from irlsp.ir import samples
 from irlsp.ir.frames import NOWHERE, Frame, GuestFrame, Position, SourceText
+from irlsp.ir.layout import Layout
 
 
 class Kind(StrEnum):
@@ -143,6 +144,8 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
     """It is of the JMH method that its fork measures, so its frequencies are per operation."""
     unknown_zone: str = ""
     """Set while `time` is a local time, to a zone's name that doesn't tell the offset. `runs` finds that."""
+    assumed_layout: Layout | None = None
+    """What its sizes rest on, where the dump doesn't tell."""
 
 
 class EventKind(StrEnum):

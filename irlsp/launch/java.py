@@ -2,6 +2,8 @@
 
 import re
 
+from irlsp.formats import layouts
+from irlsp.ir.layout import Layout
 from irlsp.launch import (
     benchmarks,
     flags,
@@ -39,10 +41,23 @@ def plan(request: Request, jdk: Jdk) -> Plan:
         added += _recording_flags(request, line, planned)
     if planned.benchmarks is None:
         planned.command[1:1] = added
+        planned.layout = _layout(request, jdk, line, logged="-XX:+LogCompilation" in ours)
     else:
         # A fork inherits the command line only if its benchmark has no `jvmArgs`.
         flags.prepend(planned, request.environment, flags.TOOL_OPTIONS, flags.join_options(added))
     return planned
+
+
+def _layout(request: Request, jdk: Jdk, line: JavaLine, *, logged: bool) -> Layout | None:
+    """A log has its VM's arguments, but not what the VM chose by the machine's memory. Graphs lack both."""
+    layout = layouts.from_arguments(line.options, jdk.feature)
+    if not layout.assumed:
+        return None if logged else layout
+    compressed = versions.compresses(request.program, layouts.deciding(line.options), request.environment)
+    if compressed is None:
+        return None
+    chosen = f"-XX:{'+' if compressed else '-'}UseCompressedOops"
+    return layouts.from_arguments([*line.options, chosen], jdk.feature)
 
 
 def _recording_flags(request: Request, line: JavaLine, planned: Plan) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from irlsp.ir.layout import Layout
 from irlsp.launch.benchmarks import Benchmark
 
 Phases = Literal["escape", "regalloc", "all"]
@@ -43,5 +44,7 @@ class Plan:
     """Its JVMs are to be asked for a recording once they run, as they may lack JFR."""
     hides_vm_output: bool = False
     """What its JVMs would print goes only to their logs, to be told afterwards."""
+    layout: Layout | None = None
+    """Of its VM's objects, where its dumps won't tell."""
     records_build_tools: bool = False
     """Of the JVMs that leave a recording, only those that leave a log run the user's code."""

@@ -72,6 +72,13 @@ def recorder_of(java: Path, environment: Mapping[str, str]) -> Recorder | None:
     return Recorder(prefetch.get("PrefetchDistance", 0) + prefetch.get("PrefetchStepSize", 0) * lines)
 
 
+def compresses(java: Path, options: Sequence[str], environment: Mapping[str, str]) -> bool | None:
+    """Whether references are compressed under these options."""
+    text = ask(java, [*options, "-XX:+PrintFlagsFinal", "-version"], environment)
+    found = re.search(r" UseCompressedOops += (\w+)", text)
+    return found[1] == "true" if found else None
+
+
 def of_launcher(launcher: Path, environment: Mapping[str, str]) -> Release | None:
     """None for CPython, MRI, Node and their like."""
     text = ask(launcher, ["--version"], environment)

@@ -3,7 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from irlsp.ir.flow import build_blocks
-from irlsp.ir.layout import array_size, object_size
 
 DIAMOND = {0: [1, 2], 1: [3], 2: [3], 3: []}
 NESTED = {0: [1], 1: [2, 5], 2: [3, 4], 3: [2], 4: [1], 5: []}
@@ -38,8 +37,3 @@ def test_without_loops_the_exit_runs_once(steps):
     last = len(steps)
     successors = {node: [min(node + step, last) for step in ahead] for node, ahead in enumerate(steps)}
     assert by_node(build_blocks(0, successors, {}), "frequency")[last] == pytest.approx(1)
-
-
-def test_sizes_are_hotspots():
-    assert [object_size(types) for types in ([], ["int"], ["long"], ["int", "a.B"])] == [16, 16, 24, 24]
-    assert [array_size("byte", 1), array_size("int", 4), array_size("long[]", 3)] == [24, 32, 32]

@@ -15,12 +15,14 @@ from irlsp.compilers.c2.positions import Inlined, PositionParser, erased_method
 from irlsp.compilers.c2.registers import spill_sites
 from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.compilers.wrappers import as_its_body
+from irlsp.formats import layouts
 from irlsp.formats.content import Content
 from irlsp.formats.igv.graph import Properties, RawGraph, find_node, parse_graph
 from irlsp.formats.igv.index import Group
 from irlsp.formats.igv.methods import ListedMethod, parse_methods
 from irlsp.ir.frames import HostFrame
-from irlsp.ir.sites import Compilation, Compiler, Run, Site
+from irlsp.ir.layout import Layout
+from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site
 
 # Phase names change case between releases, and repeat with a number.
 _EXPANDED = re.compile(r"(after )?macro expan", re.IGNORECASE)
@@ -30,6 +32,7 @@ _ANALYSED = re.compile(r"after escape analysis", re.IGNORECASE)
 _FINAL = re.compile(r"final code", re.IGNORECASE)
 _FAILED = re.compile(r"failure:? *", re.IGNORECASE)
 _TIME = re.compile(r"Time: \w+ (\w+) +(\d+) (\d+):(\d+):(\d+) (\d{4})")
+_RELEASE = re.compile(r"build (\d{1,3})")
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
 _TOO_FEW_GRAPHS = "The dump has no graph from just before macro expansion: use -XX:PrintIdealGraphLevel=2."
 
@@ -54,7 +57,7 @@ class GroupReader:
         return str(self._positions.root) if self._positions.root else self._group.properties.get("name", "")
 
     def ideal(self, index: int) -> Ideal:
-        return Ideal(self._raw(index), self._positions)
+        return Ideal(self._raw(index), self._positions, self._layout)
 
     def outline(self, unit: int, first_phase: int, folder: str) -> Compilation:
         properties, root = self._group.properties, self._positions.root
@@ -89,10 +92,12 @@ class GroupReader:
         found = sites.surviving(graph, self._escape_note)
         for early in parsed:
             found += [*sites.removed(early, graph, found, self._escape_note), *sites.inlined_calls(early)]
+        has_boxes = any(site.kind is Kind.BOX for site in found)
         judged = replace(
             outline,
             judged=True,
             function=_entry(graph) or outline.function,
+            assumed_layout=self._layout if self._layout.assumed and has_boxes else None,
             sites=(*found, *self._spills(graph)),
             inlined=tuple(dict.fromkeys(method.frame(0, None) for method in root.descendants())),
         )
@@ -112,6 +117,15 @@ class GroupReader:
         if self._group.differences:
             return self._raw(index).nodes.get(node, {})
         return find_node(self._steps[index], node)
+
+    @cached_property
+    def _layout(self) -> Layout:
+        """Only for boxes that are still calls: an allocation has its size in the graph."""
+        properties = self._group.properties
+        release = _RELEASE.search(properties.get("vm", ""))
+        if release is None or not self._classes.layout.assumed:
+            return self._classes.layout
+        return layouts.from_arguments(properties.get("arguments", "").split(), int(release[1]))
 
     @cached_property
     def _positions(self) -> PositionParser:

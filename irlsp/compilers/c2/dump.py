@@ -12,6 +12,7 @@ from irlsp.compilers import ClassPath, NotADumpError
 from irlsp.compilers.c2.compilation import GroupReader
 from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.compilers.hotspot_log.search import ClassSearch
+from irlsp.formats import layouts
 from irlsp.formats.content import Content
 from irlsp.formats.igv.index import Group, scan
 from irlsp.formats.records import opens_with
@@ -39,7 +40,7 @@ class IdealGraphDump(Dump):
     def __init__(self, path: Path, class_path: ClassPath) -> None:
         self._path = path
         self._content = Content(path)
-        self._classes = Classes(ClassSearch(class_path.entries, {}, path))
+        self._classes = Classes(ClassSearch(class_path.entries, {}, path), layout=layouts.of_dump(path))
 
     @property
     def problems(self) -> Sequence[Problem]:

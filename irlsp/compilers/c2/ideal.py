@@ -7,6 +7,7 @@ from irlsp.compilers.c2.positions import PositionParser
 from irlsp.formats.igv.graph import Properties, RawGraph
 from irlsp.ir.flow import build_blocks
 from irlsp.ir.graph import Block
+from irlsp.ir.layout import Layout
 
 _PROBABILITY = re.compile(r"P=(-?\d+[.,]\d+), C=(-?)")
 _PROJECTION = re.compile(r"#(\d{1,9})")
@@ -16,7 +17,8 @@ _OUTER_LOOP = "OuterStripMinedLoop"
 
 
 class Ideal:
-    def __init__(self, raw: RawGraph, positions: PositionParser) -> None:
+    def __init__(self, raw: RawGraph, positions: PositionParser, layout: Layout) -> None:
+        self.layout = layout
         self.raw = raw
         self.nodes = raw.nodes
         self.positions = positions

@@ -8,7 +8,7 @@ from irlsp.compilers.hotspot_log.body import java_type
 from irlsp.ir.frames import simple_name
 from irlsp.ir.graph import Role
 from irlsp.ir.hidden_classes import lasting_name
-from irlsp.ir.layout import BOXED, object_size
+from irlsp.ir.layout import BOXED
 from irlsp.ir.sites import Kind
 
 ALLOCATES = ("Allocate", "AllocateArray")
@@ -54,7 +54,9 @@ def work_of(graph: Ideal, node: int) -> Effect | None:
         holder, member = lasting_name(callee[1]), callee[2]
         if member == "valueOf" and holder in BOXED and f"( {_slots(BOXED[holder])} )" in spec:
             cached = BOXED[holder] in ("boolean", "byte")
-            return None if cached else Effect(Kind.BOX, BOXED[holder], object_size([BOXED[holder]]))
+            return (
+                None if cached else Effect(Kind.BOX, BOXED[holder], graph.layout.object_size([BOXED[holder]]))
+            )
         return Effect(Kind.INDIRECT_CALL if "Dynamic" in name else Kind.DIRECT_CALL, f"{holder}.{member}")
     if runtime := _RUNTIME_ALLOCATION.search(spec):
         return Effect(Kind.ALLOCATION, "java.lang.Object" + "[]" * ("array" in runtime[1]))

@@ -20,6 +20,7 @@ from irlsp.compilers.graal.units import Graphs
 from irlsp.compilers.wrappers import as_its_body
 from irlsp.formats.bgv.document import Document
 from irlsp.ir.frames import GuestFrame, SourceText
+from irlsp.ir.layout import Layout
 from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Tier
 
 _TIER = re.compile(r"TruffleIR\.Tier(\d)\.")
@@ -31,10 +32,12 @@ def function_name(unit: Graphs) -> str:
     return plain_name(unit.name) if unit.is_truffle else unit.name
 
 
-def describe(document: Document, unit: Graphs, index: int, run: Run, roots: list[Root] | None) -> Compilation:
+def describe(
+    document: Document, unit: Graphs, index: int, run: Run, roots: list[Root] | None, layout: Layout
+) -> Compilation:
     entry = unit.judged
     shown = entry or (unit.graphs[-1] if unit.graphs else None)
-    judged = Judged(document.graph(shown), roots) if shown else None
+    judged = Judged(document.graph(shown), roots, layout) if shown else None
     time, unknown_zone = read_date(str(unit.properties.get("date")))
     compilation = Compilation(
         index,
@@ -48,6 +51,7 @@ def describe(document: Document, unit: Graphs, index: int, run: Run, roots: list
         judged=entry is not None,
         failure=unit.failure,
         unknown_zone=unknown_zone,
+        assumed_layout=layout if layout.assumed else None,
     )
     if roots is not None:
         compilation = _as_guest(compilation, document, unit, judged, roots)

@@ -10,6 +10,7 @@ from irlsp.compilers.graal.asts import Root, find_roots
 from irlsp.compilers.graal.compilation import describe, function_name
 from irlsp.compilers.graal.positions import PositionFinder
 from irlsp.compilers.graal.units import Graphs, sort_graphs
+from irlsp.formats import layouts
 from irlsp.formats.bgv.document import Document
 from irlsp.formats.stream import CutError
 from irlsp.ir.dump import Counts, Dump, DumpError, Phase, Unit
@@ -65,6 +66,7 @@ class GraalDump(Dump):
         problems = list(self.problems)
         process = str(self._document.properties.get("vm.uuid", ""))
         companions: list[Path] = []
+        layout = layouts.of_dump(self._path)
         for index, unit in enumerate(self._units):
             if not unit.graphs and not unit.call_trees:
                 continue
@@ -73,7 +75,7 @@ class GraalDump(Dump):
             command = str(unit.properties.get("sun.java.command") or "")
             run = Run(f"{self._path.parent}:{process}", process=process, command=command)
             try:
-                compilations.append(describe(self._document, unit, index, run, self._roots(unit)))
+                compilations.append(describe(self._document, unit, index, run, self._roots(unit), layout))
             except DumpError as error:
                 problems = problems or [Problem(str(self._path), str(error))]
         return Summary(

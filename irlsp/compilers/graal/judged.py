@@ -11,12 +11,14 @@ from irlsp.compilers.graal.positions import PositionFinder, state_frames
 from irlsp.compilers.graal.vocabulary import INVOKES, OBJECT_FLOW, STATES, is_call_target_node
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.ir.frames import NOWHERE, Position
+from irlsp.ir.layout import ASSUMED, Layout
 from irlsp.ir.sites import Kind, Site
 
 
 class Judged:
-    def __init__(self, graph: RawGraph, roots: Sequence[Root] | None) -> None:
+    def __init__(self, graph: RawGraph, roots: Sequence[Root] | None, layout: Layout = ASSUMED) -> None:
         self.graph = graph
+        self.layout = layout
         self.positions = PositionFinder(graph, roots)
         self.truffle = self.positions.truffle
 

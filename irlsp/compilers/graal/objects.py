@@ -6,7 +6,7 @@ from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.escapes import Escape, find_escape
 from irlsp.compilers.graal.judged import Judged
 from irlsp.formats.bgv.nodes import RawNode
-from irlsp.ir.layout import array_size, nested_array_size, object_size
+from irlsp.ir.layout import Layout
 from irlsp.ir.sites import Why
 
 NARROW_RANGE = 256
@@ -59,7 +59,7 @@ def find_objects(judged: Judged) -> list[HeapObject]:
         objects += _committed(judged, commit, holders)
     for box in judged.reachable(*vocabulary.BOXES):
         if vocabulary.box_allocates(box):
-            size = object_size([vocabulary.primitive(box)])
+            size = judged.layout.object_size([vocabulary.primitive(box)])
             objects.append(HeapObject(box, box, vocabulary.stamp_type(box), size, find_escape(judged, box)))
     objects += [_new_object(judged, node) for node in judged.reachable(*vocabulary.NEW_OBJECTS)]
     objects += [_new_array(judged, node) for node in judged.reachable(*vocabulary.NEW_ARRAYS)]
@@ -78,7 +78,7 @@ def _committed(
     values = commit.all("values")
     objects = []
     for virtual in filter(None, commit.all("virtualObjects")):
-        entries, size = _layout(virtual)
+        entries, size = _measured(virtual, judged.layout)
         escape = find_escape(judged, allocated[virtual]) if virtual in allocated else None
         each = HeapObject(commit, virtual, vocabulary.stamp_type(virtual), size, escape)
         objects.append(each)
@@ -94,19 +94,23 @@ def _committed(
     return objects
 
 
-def _layout(virtual: RawNode) -> tuple[int, int]:
+def _measured(virtual: RawNode, layout: Layout) -> tuple[int, int]:
     """Its number of fields or elements, and its size."""
     length = virtual.get("length")
     if isinstance(length, int) and length >= 0:
-        return length, array_size(str(virtual.get("componentType")), length)
+        return length, layout.array_size(str(virtual.get("componentType")), length)
     fields = vocabulary.fields(virtual)
-    return len(fields), object_size(field.type for field in fields)
+    return len(fields), layout.object_size(field.type for field in fields)
 
 
 def _new_object(judged: Judged, node: RawNode) -> HeapObject:
     type_ = vocabulary.stamp_type(node)
     alike = (each for each in judged.graph.of_class("VirtualInstanceNode") if each.get("type") == type_)
-    size = next((_layout(virtual)[1] for virtual in alike), None) if node.get("instanceClass") else None
+    size = (
+        next((_measured(virtual, judged.layout)[1] for virtual in alike), None)
+        if node.get("instanceClass")
+        else None
+    )
     return HeapObject(node, node, type_, size, find_escape(judged, node))
 
 
@@ -116,10 +120,10 @@ def _new_array(judged: Judged, node: RawNode) -> HeapObject:
     bounds = vocabulary.integer_range(node.one("length"))
     low, high = (max(bounds[0], 0), bounds[1]) if bounds else (0, 2**31)
     if type_.endswith("[]") and 0 <= high - low <= max(NARROW_RANGE, low):
-        each.size = array_size(type_.removesuffix("[]"), (low + high) // 2)
+        each.size = judged.layout.array_size(type_.removesuffix("[]"), (low + high) // 2)
         each.note = f"Its length is {low} to {high}; the size is for the middle." if low < high else ""
     if node.all("dimensions"):
-        each.size = _nested_size(type_, node.all("dimensions"))
+        each.size = _nested_size(type_, node.all("dimensions"), judged.layout)
     if node.one("length") and (each.escape is None or each.escape.why is Why.NOT_REPLACEABLE):
         if low < high:
             each.escape = Escape(node, Why.NOT_REPLACEABLE, "its length is not a constant")
@@ -128,7 +132,7 @@ def _new_array(judged: Judged, node: RawNode) -> HeapObject:
     return each
 
 
-def _nested_size(type_: str, dimensions: list[RawNode | None]) -> int | None:
+def _nested_size(type_: str, dimensions: list[RawNode | None], layout: Layout) -> int | None:
     ranges = map(vocabulary.integer_range, dimensions)
     lengths = [bounds[0] for bounds in ranges if bounds and bounds[0] == bounds[1]]
-    return nested_array_size(type_, lengths) if len(lengths) == len(dimensions) else None
+    return layout.nested_array_size(type_, lengths) if len(lengths) == len(dimensions) else None

@@ -26,6 +26,7 @@ class Activation:
     ) -> None:
         """`bci` is the call's in `caller`; for the compiled method itself, where its code is entered."""
         self.scope = scope
+        self.layout = classes.layout
         self.method = scope.logged.method
         self.caller = caller
         self.root: Activation = caller.root if caller else self

@@ -15,7 +15,7 @@ from irlsp.formats import bytecode as op
 from irlsp.formats.hotspot_log.task import Call
 from irlsp.ir.frames import Method, parameter_types
 from irlsp.ir.hidden_classes import is_lambda, lasting_name
-from irlsp.ir.layout import BOXED, nested_array_size, object_size
+from irlsp.ir.layout import BOXED
 from irlsp.ir.sites import Cause, Kind, Why
 
 ELIMINATED = "eliminate_allocation"
@@ -89,7 +89,7 @@ def _array(work: Draft) -> Draft:
     if len(known) < len(lengths):
         work.cause = Cause(Why.NOT_REPLACEABLE, "its length is not a constant", inferred=True)
     elif known:
-        work.size = nested_array_size(work.subject, known)
+        work.size = activation.layout.nested_array_size(work.subject, known)
         if known[0] > _LONGEST_REPLACEABLE:
             work.cause = Cause(
                 Why.NOT_REPLACEABLE, f"it has over {_LONGEST_REPLACEABLE} elements", inferred=True
@@ -144,14 +144,14 @@ def _intrinsic(activation: Activation, call: Call, classes: Classes) -> Draft:
         work.size = None if own.startswith("[") else classes.size(own)
     elif call.intrinsic == "_copyOf" and (operands := activation.operands(call.bci))[1:]:
         length = exact(activation, operands[1])
-        work.size = None if length is None else nested_array_size(type_, [length])
+        work.size = None if length is None else activation.layout.nested_array_size(type_, [length])
     elif call.intrinsic == "_allocateInstance" and activation.caller:
         # A method handle's constructor call follows in the caller. A lambda's fields are its parameters.
         for later in activation.caller.scope.calls.values():
             constructor = later.targets[-1].callee.method
             if later.bci > activation.bci and constructor.name == "<init>":
                 work.subject = lasting_name(constructor.holder)
-                captured = object_size(parameter_types(constructor.descriptor))
+                captured = classes.layout.object_size(parameter_types(constructor.descriptor))
                 work.size = captured if is_lambda(work.subject) else classes.size(constructor.holder)
     return work
 
@@ -160,7 +160,7 @@ def _as_box(work: Draft, primitive: str) -> Draft:
     """The allocation inside `valueOf`, whose branch counts say how often it misses its cache."""
     inside = work.activation
     kind = Kind.BOX if work.kind is Kind.ALLOCATION else Kind.REMOVED_BOX
-    box = replace(work, kind=kind, subject=primitive, size=object_size([primitive]))
+    box = replace(work, kind=kind, subject=primitive, size=inside.layout.object_size([primitive]))
     if inside.caller is None:
         return box
     box = box.moved_to(
@@ -187,7 +187,7 @@ def _box_call(activation: Activation, call: Call, primitive: str) -> Iterator[Dr
     """A `valueOf` that was not inlined: either it was removed first, or it stayed a call."""
     if _never_allocates(primitive, activation, call.bci):
         return
-    work = Draft(Kind.BOX, activation, call.bci, primitive, size=object_size([primitive]))
+    work = Draft(Kind.BOX, activation, call.bci, primitive, size=activation.layout.object_size([primitive]))
     if _is_gone(call) or activation.removal("eliminate_boxing", call.bci):
         yield replace(work, kind=Kind.REMOVED_BOX)
     else:

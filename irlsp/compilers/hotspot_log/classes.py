@@ -15,7 +15,7 @@ from irlsp.formats.bytecode import INVOKEDYNAMIC
 from irlsp.formats.classfile import ClassFile, ClassFormatError, Member
 from irlsp.ir.frames import HostFrame, Method, in_jdk, only_in_jdk, type_name
 from irlsp.ir.hidden_classes import host_class, is_hidden, lasting_name
-from irlsp.ir.layout import object_size
+from irlsp.ir.layout import ASSUMED, Layout
 from irlsp.ir.limits import MAX_NESTING
 
 _GENERATED = re.compile(r"\$\$|\$Proxy\d|\$(HibernateProxy|MockitoMock|ByteBuddy)\$")
@@ -32,9 +32,16 @@ class Basis(Struct, array_like=True):
 
 
 class Classes:
-    def __init__(self, search: ClassSearch, started: float = inf, parsed: Parsed | None = None) -> None:
+    def __init__(
+        self,
+        search: ClassSearch,
+        started: float = inf,
+        parsed: Parsed | None = None,
+        layout: Layout = ASSUMED,
+    ) -> None:
         """`started` is when the VM did. `parsed` may be shared with later readers."""
         self.search = search
+        self.layout = layout
         self._started = started
         self._rebuilt: dict[str, bool] = {}
         self.missing: set[str] = set()
@@ -140,7 +147,7 @@ class Classes:
         fields: list[str] = []
         for _ in range(MAX_NESTING):
             if name in ("java.lang.Object", "java.lang.Record", "java.lang.Number"):
-                return object_size(map(type_name, fields))
+                return self.layout.object_size(map(type_name, fields))
             files = self._first(name)
             if not files:
                 break

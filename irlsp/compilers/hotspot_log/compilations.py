@@ -67,6 +67,7 @@ def judge(compilation: Compilation, root: Activation, classes: Classes) -> Compi
         sites=sites(root, classes),
         inlined=tuple(dict.fromkeys(each.frames(0)[0] for each in named)),
         advice=(_NO_BYTECODE,) * lacking,
+        assumed_layout=classes.layout if classes.layout.assumed else None,
         incomplete=lacking,
     )
     if not is_hidden(root.method.holder):

@@ -17,6 +17,7 @@ from irlsp.compilers.hotspot_log.classes import Basis, Classes
 from irlsp.compilers.hotspot_log.compilations import judge, method_name, outline, parse_method, trap_site
 from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.compilers.hotspot_log.tree import inlining_tree
+from irlsp.formats import layouts
 from irlsp.formats.content import Content
 from irlsp.formats.hotspot_log.code import Code, parse_code
 from irlsp.formats.hotspot_log.files import read_log, thread_files
@@ -140,7 +141,7 @@ class LogDump(Dump):
         parsed = _parsed_for(self._path)
         if self._log.finished:
             _parsed_for.cache_clear()
-        return Classes(search, self._log.started, parsed)
+        return Classes(search, self._log.started, parsed, layouts.of_dump(self._path, self._log.layout))
 
     def _resume(self, earlier: Summary) -> dict[int, Compilation]:
         """Goes on from the earlier summary, and gives those of its compilations that still hold."""

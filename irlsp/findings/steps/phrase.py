@@ -214,6 +214,8 @@ def _notes(work: Work) -> Iterator[str]:
         yield "Judged on a loop that was compiled while it ran (OSR): a call here is one entry to that loop."
     elif work.splits > 1 and compilation.compiler is Compiler.TRUFFLE:
         yield f"Survives in {len(work.evidence)} of the function's {work.splits} splits."
+    if compilation.assumed_layout and work.bytes_per_call and not work.size_measured:
+        yield f"Sizes assume {compilation.assumed_layout}, as the dump doesn't tell."
     # A doubtful site's notes give the doubt, which samples settle.
     sites = (site for site in work.sites if not (site.doubtful and work.confirmed))
     yield from dict.fromkeys(note for site in sites for note in site.notes)

@@ -9,9 +9,11 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from irlsp.formats import layouts
 from irlsp.formats.classfile import java_text
 from irlsp.formats.content import Content
 from irlsp.formats.records import Records, attributes, unescaped, whole
+from irlsp.ir.layout import ASSUMED, Layout
 
 _THREAD = b"<start_compile_thread "
 _CLOSINGS = {
@@ -71,6 +73,7 @@ class Log(Struct, array_like=True):
     started: float = 0.0
     """Seconds since the epoch."""
     properties: dict[str, str] = {}
+    layout: Layout = ASSUMED
     finished: bool = False
     cursors: dict[str, Cursor] = {}
     """By compiler thread's file, and under the empty name for the log itself."""
@@ -168,8 +171,11 @@ def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None
             built_for = re.search(rb" for \w+-(\w+)", record)
             log.architecture = built_for[1].decode() if built_for else ""
         case b"<vm_arguments>":
-            lines = java_text(record).partition("<properties>")[2].splitlines()
+            arguments, _, properties = java_text(record).partition("<properties>")
+            lines = properties.splitlines()
             log.properties = dict(html.unescape(line).split("=", 1) for line in lines if "=" in line)
+            release = whole(log.properties.get("java.vm.specification.version", "0").split(".")[-1])
+            log.layout = layouts.from_arguments(arguments.partition("<command>")[0].split(), release)
         case b"</hotspot_log":
             log.finished = True
 
