@@ -17,6 +17,7 @@ import pytest
 
 TOOLS = Path(os.environ.get("IRLSP_TOOLS_DIR") or Path.home() / ".cache" / "irlsp-tools")
 
+INSTALLED_JDK = 21
 GRAAL_25 = "25.0.3"
 GRAAL_COMPILER = f"org.graalvm.compiler:compiler:{GRAAL_25}"
 TRUFFLE = (f"org.graalvm.polyglot:polyglot:{GRAAL_25}", f"org.graalvm.truffle:truffle-runtime:{GRAAL_25}")
@@ -85,6 +86,8 @@ def jdk(version):
         stock = re.search(rf'^JAVA_VERSION="{version}\b', release, re.M) and "GRAALVM" not in release
         if stock and shutil.which("javac", path=home / "bin"):
             return Path(shutil.which("java", path=home / "bin"))
+    if version == INSTALLED_JDK:
+        return _conda("openjdk", version, "lib/jvm/bin/java")
     pytest.skip(f"lacks a JDK {version}: install one, or name its folder in JAVA_HOME_{version}")
 
 
@@ -130,7 +133,7 @@ def graal25_java(jit=True, compiler=GRAAL_COMPILER):
 
 
 def main():
-    installers = [graalpy, nvim, code_server, chromium, graal25_java, lambda: jdk(17)]
+    installers = [graalpy, nvim, code_server, chromium, graal25_java, lambda: jdk(17), lambda: jdk(21)]
     installers += [lambda jars=jars: maven_jars(*jars) for jars in (GRAALJS, TRUFFLE, JMH, [ASYNC_PROFILER])]
     lacking = []
     for install in installers:

@@ -1,13 +1,12 @@
-"""Runs a program on a real compiler, and sets what it measured beside what irlsp reports.
+"""Runs a program with `irlsp run`, and sets the bytes that it counted beside what irlsp reports.
 
-`python -m tests.accuracy.measure [FOLDER]` prints the figures in docs/accuracy.md. A folder is kept, and
-runs that it already holds are not made again.
+`python -m tests.accuracy.measure` prints the figures in docs/accuracy.md.
 """
 
+import argparse
 import json
 import re
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -18,26 +17,16 @@ from pathlib import Path
 from tests import tools
 from tests.programs import javac
 
-PROGRAM = Path(__file__).parent / "program"
-HELD_OUT = Path(__file__).parent / "held_out"
-
-
-def _names(folder):
-    return re.findall(r"public static int (\w+)\(", (folder / "src/measured/Cases.java").read_text())
-
-
-def _graal(prefix):
-    options = ["Dump=:1", "TrackNodeSourcePosition=true", "MethodFilter=measured.Cases.*", "DumpPath=dumps"]
-    return [f"-D{prefix}.{option}" for option in options]
-
-
-_LOG = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=dumps/hotspot.log"]
+HERE = Path(__file__).parent
+PROGRAMS = ("program", "held_out", "service")
 COMPILERS = {
-    "graal-23": lambda: [tools.graal23_java(), *_graal("graal")],
-    "graal-25": lambda: [*tools.graal25_java(), *_graal("jdk.graal")],
-    "jdk-17": lambda: [tools.jdk(17), *_LOG],
-    "jdk-25": lambda: [tools.jdk(25), *_LOG],
+    "jdk-17": lambda: [tools.jdk(17)],
+    "jdk-21": lambda: [tools.jdk(21)],
+    "jdk-25": lambda: [tools.jdk(25)],
+    "graal-23": lambda: [tools.graal23_java()],
+    "graal-25": tools.graal25_java,
 }
+IRLSP = (sys.executable, "-m", "irlsp")
 
 
 @dataclass
@@ -45,7 +34,7 @@ class Case:
     name: str
     measured: float
     findings: list
-    """All of its findings, of any rule."""
+    """Of `allocation` and `boxing`."""
 
     @property
     def allocates(self):
@@ -53,8 +42,14 @@ class Case:
 
     @property
     def warnings(self):
-        heap = [finding for finding in self.findings if finding["rule"] in ("allocation", "boxing")]
-        return [finding for finding in heap if finding["severity"] == "warning"]
+        return [finding for finding in self.findings if finding["severity"] == "warning"]
+
+    @property
+    def dumps_warn(self):
+        """Without the samples, as `irlsp diff` judges."""
+        return any(
+            finding.get("compiled_severity", finding["severity"]) == "warning" for finding in self.findings
+        )
 
     @property
     def estimated(self):
@@ -65,24 +60,31 @@ class Case:
         return abs(self.estimated - self.measured) <= self.measured / 4
 
 
-def run(compiler, folder, program=PROGRAM):
+def _names(folder):
+    return re.findall(r"public static int (\w+)\(", (folder / "src/measured/Cases.java").read_text())
+
+
+def run(program, compiler, folder, irlsp=IRLSP):
     """Each case stays a compilation of its own; whatever it calls may be inlined."""
-    shutil.copytree(program, folder / "src", dirs_exist_ok=True)
-    shutil.copy(PROGRAM / "measured" / "Main.java", folder / "src" / "measured")
-    (folder / "dumps").mkdir(exist_ok=True)
-    javac(tools.jdk(17), folder, sorted(folder.rglob("*.java")))
+    shutil.copytree(HERE / program, folder / "src", dirs_exist_ok=True)
+    shutil.copy(HERE / "program/measured/Main.java", folder / "src/measured")
+    javac(tools.jdk(17), folder, sorted((folder / "src").rglob("*.java")))
+    # Else the methods that allocate least would be hints, for their small share of this run.
+    (folder / "irlsp.toml").write_text("shareThreshold = 0\n")
     apart = [f"-XX:CompileCommand=dontinline,measured.Cases::{name}" for name in _names(folder)]
-    flags = ["-Xbatch", "-Xmx1g", "-XX:CompileCommand=quiet", *apart, "-cp", "classes"]
-    command = [*COMPILERS[compiler](), *flags, "measured.Main", *_names(folder)]
-    (folder / "measured.txt").write_text(subprocess.check_output(command, cwd=folder, text=True, timeout=800))
+    flags = ["-Xmx1g", "-XX:CompileCommand=quiet", *apart, "-cp", "classes"]
+    only = ["--only", "measured.*"] if compiler.startswith("graal") else []
+    java = [*COMPILERS[compiler](), *flags, "measured.Main", *_names(folder)]
+    command = [*irlsp, "run", *only, "--", *java]
+    output = subprocess.check_output(command, cwd=folder, text=True, timeout=800)
+    (folder / "measured.txt").write_text(output)
 
 
-def compare(folder):
-    measured = dict(
-        re.findall(r"^measured (\w+) (\S+)$", (folder / "measured.txt").read_text(), re.MULTILINE)
-    )
-    command = [sys.executable, "-m", "irlsp", "report", "dumps", "--format", "json"]
-    findings = json.loads(subprocess.check_output(command, cwd=folder))["findings"]
+def compare(folder, irlsp=IRLSP):
+    output = (folder / "measured.txt").read_text()
+    measured = dict(re.findall(r"^measured (\w+) (\S+)$", output, re.MULTILINE))
+    report = subprocess.check_output([*irlsp, "report", "--format", "json"], cwd=folder)
+    findings = [each for each in json.loads(report)["findings"] if each["rule"] in ("allocation", "boxing")]
     return [
         Case(
             name,
@@ -93,33 +95,45 @@ def compare(folder):
     ]
 
 
-def _print_figures(compiler, cases):
+def _print_figures(title, cases):
     allocating = [case for case in cases if case.allocates]
-    clean = [case for case in cases if not case.allocates]
     warnings = [warning for case in cases for warning in case.warnings]
-    errors = [abs(case.estimated / case.measured - 1) for case in allocating]
     shares = {
         "allocate, and have a warning": [bool(case.warnings) for case in allocating],
-        "don't allocate, and have none": [not case.warnings for case in clean],
-        "estimate within 25%": [case.close for case in allocating],
+        "don't allocate, and have none": [not case.warnings for case in cases if not case.allocates],
+        "allocate, and the dumps alone warn": [case.dumps_warn for case in allocating],
+        "don't allocate, and the dumps alone don't warn": [
+            not case.dumps_warn for case in cases if not case.allocates
+        ],
+        "bytes within 25%": [case.close for case in allocating],
         "warnings on their expression": [warning["precision"] == "expression" for warning in warnings],
     }
-    print(f"{compiler}: median error of the estimates {statistics.median(errors):.0%}")
+    print(title)
     for name, holds in shares.items():
         print(f"  {name}: {sum(holds)} of {len(holds)}")
     for case in cases:
         if case.allocates != bool(case.warnings) or (case.allocates and not case.close):
-            estimate = f"estimated {case.estimated:.0f}" if case.warnings else "no warning"
-            print(f"    {case.name}: measured {case.measured:.0f}, {estimate}")
+            estimate = f"reported {case.estimated:.0f}" if case.warnings else "no warning"
+            print(f"    {case.name}: counted {case.measured:.0f}, {estimate}", flush=True)
+        elif case.allocates != case.dumps_warn:
+            print(
+                f"    {case.name}: counted {case.measured:.0f}, which only the samples get right", flush=True
+            )
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", help="keep the runs here, and don't repeat those that it has")
+    parser.add_argument("--programs", nargs="+", choices=PROGRAMS, default=PROGRAMS)
+    parser.add_argument("--compilers", nargs="+", choices=COMPILERS, default=COMPILERS)
+    parser.add_argument("--irlsp", nargs=1, default=IRLSP, help="another release's command")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for program, compiler in product((PROGRAM, HELD_OUT), COMPILERS):
-            folder = Path(sys.argv[1] if len(sys.argv) > 1 else scratch, program.name, compiler).absolute()
+        for program, compiler in product(given.programs, given.compilers):
+            folder = Path(given.folder or scratch, program, compiler).absolute()
             if not (folder / "measured.txt").exists():
-                run(compiler, folder, program)
-            _print_figures(f"{program.name}, {compiler}", compare(folder))
+                run(program, compiler, folder, given.irlsp)
+            _print_figures(f"{program}, {compiler}", compare(folder, given.irlsp))
 
 
 if __name__ == "__main__":

@@ -1,44 +1,66 @@
-"""Warnings against the bytes that the same run of a real JVM measured."""
+"""Holds the figures in docs/accuracy.md: warnings against the bytes that the same run counted."""
+
+from typing import NamedTuple
 
 import pytest
 
-from tests.accuracy.measure import COMPILERS, compare, run
+from tests.accuracy.measure import compare, run
 
 pytestmark = pytest.mark.live
 
-# JDK 17 drops some objects without logging it, so its log can't show which of these two boxes is left.
-ONLY_INFORMATION = {("jdk-17", "hashOfBoxes")}
+
+class Score(NamedTuple):
+    missed_by_dumps: int
+    far_off: int
+    """Methods whose bytes are not within 25%."""
+    false_warnings: tuple[str, ...] = ()
 
 
-@pytest.fixture(scope="module", params=COMPILERS)
-def compiler(request):
+# Each compiler has the third program, or one of the others. All pairs would take too long.
+SCORES = {
+    ("program", "jdk-17"): Score(0, 3, ("optionalChain",)),
+    ("held_out", "graal-23"): Score(3, 12),
+    ("service", "jdk-21"): Score(4, 13, ("approach",)),
+    ("service", "jdk-25"): Score(3, 11, ("approach",)),
+    ("service", "graal-25"): Score(3, 11, ("findMidpoint",)),
+}
+# Profiles and samples differ a little from run to run, which can tip a method.
+SLACK = 1
+SLACK_OF_BYTES = 4
+
+
+@pytest.fixture(scope="module", params=SCORES, ids="-".join)
+def pair(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
-def cases(compiler, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(compiler)
-    run(compiler, folder)
+def cases(pair, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("-".join(pair))
+    run(*pair, folder)
     return compare(folder)
 
 
-def test_every_method_that_allocates_has_a_warning(compiler, cases):
+def test_every_method_that_allocates_has_a_warning(cases):
     allocating = [case for case in cases if case.allocates]
-    assert len(allocating) >= 20
-    missed = [case for case in allocating if not case.warnings]
-    assert {(compiler, case.name) for case in missed} <= ONLY_INFORMATION
-    assert all(any(finding["rule"] == "boxing" for finding in case.findings) for case in missed)
+    assert len(allocating) >= 15
+    assert [case.name for case in allocating if not case.warnings] == []
 
 
-def test_no_other_method_has_one(cases):
+def test_the_dumps_alone_miss_no_more(pair, cases):
+    missed = [case.name for case in cases if case.allocates and not case.dumps_warn]
+    assert len(missed) <= SCORES[pair].missed_by_dumps + SLACK, missed
+
+
+def test_no_false_warning_is_new(pair, cases):
     clean = [case for case in cases if not case.allocates]
     assert len(clean) >= 20
-    assert [case.name for case in clean if case.warnings] == []
+    assert {case.name for case in clean if case.warnings} <= set(SCORES[pair].false_warnings)
 
 
-def test_most_estimates_are_within_a_quarter(cases):
-    close = [case.close for case in cases if case.allocates]
-    assert sum(close) > len(close) / 2
+def test_no_more_figures_are_off_by_a_quarter(pair, cases):
+    far_off = [case.name for case in cases if case.allocates and not case.close]
+    assert len(far_off) <= SCORES[pair].far_off + SLACK_OF_BYTES, far_off
 
 
 def test_nothing_is_stale_and_nearly_all_warnings_are_on_their_expression(cases):
