@@ -52,6 +52,7 @@ $(BIN)/pip:
 .venv/.installed: $(PACKAGE) | $(BIN)/pip
 	@echo 'Installing irlsp in .venv; with a C compiler this takes a minute or two.'
 	$(BIN)/pip install --quiet --editable .
+	@$(BIN)/python -m compileall -q irlsp # as pip does for a wheel; Python may be told not to
 	@touch $@
 
 # The readers are compiled in place by now, and stay so: this only adds the tools.

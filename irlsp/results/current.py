@@ -92,6 +92,12 @@ class Results:
             self._functions[file] = [self._function(row) for row in rows if _has_lens(row.function)]
         return self._functions[file]
 
+    def functions_on(self, file: Path, line: int) -> list[Function]:
+        """Those whose name is on this line."""
+        rows = (row for key in self.names(file) for row in self.newest.rows_by_file.get(key, ()))
+        named = (row for row in rows if row.run.follower.follow(row.function.place).line == line)
+        return [self._function(row) for row in named if _has_lens(row.function)]
+
     def hints_in(self, file: Path) -> list[Hint]:
         if file not in self._hints:
             self._hints[file] = hints_in(self.names(file), self.newest, self.findings_in(file), self.settings)

@@ -45,7 +45,9 @@ class Group(Struct, frozen=True):
     def is_ending(self) -> bool:
         """Whether `irlsp run` is keeping this run's files, after which it analyses them itself."""
         record = read_record(Path(self.entries[0].path).parent)
-        return record is not None and record.is_going() and any(each.ties.is_recording for each in self.entries)
+        return (
+            record is not None and record.is_going() and any(each.ties.is_recording for each in self.entries)
+        )
 
 
 def groups_of(entries: Iterable[Entry], root: Path, settings: Settings) -> list[Group]:

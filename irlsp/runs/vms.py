@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from irlsp.ir.frames import in_jdk
 from irlsp.ir.samples import Profile
 from irlsp.ir.sites import Compilation, Compiler, Event, Run, Summary
 from irlsp.runs import jmh
@@ -48,10 +49,20 @@ def _regroup_folder(folder: str, summaries: list[Summary], dumped: dict[str, Run
     guests = [vm[-1] for vm in vms.values() if any(each.compiler is Compiler.TRUFFLE for each in vm)]
     newest_guest = max(guests, key=lambda each: each.time, default=None)
 
+    # A recording may start late, so JFR's start also ends where the program's code begins.
+    recorded_from = {
+        run.process: min([profile.started, *(each.time for each in vm if not in_jdk(each.name))])
+        for profile in (summary.profile for summary in summaries if record and summary.profile)
+        for run, vm in vms.items()
+        if run.process == profile.run.process
+    }
+
     def joined(run: Run) -> Run:
         return replace(run, id=folder) if record else run
 
     def told(compilation: Compilation) -> Compilation | None:
+        if _is_recorders(compilation, recorded_from.get(compilation.run.process)):
+            return None
         from_hotspot = compilation.compiler in (Compiler.C1, Compiler.C2)
         if compilation.run in left_out or (record and from_hotspot and not record.wants(compilation.name)):
             return None
@@ -85,6 +96,13 @@ def _regroup_folder(folder: str, summaries: list[Summary], dumped: dict[str, Run
         else summary
         for summary in summaries
     ]
+
+
+def _is_recorders(compilation: Compilation, recorded_from: float | None) -> bool:
+    """JFR's own code, and the JDK's that got hot while JFR started."""
+    if recorded_from is None or not in_jdk(compilation.name):
+        return False
+    return compilation.time < recorded_from or compilation.name.startswith("jdk.jfr.")
 
 
 def is_build_tool(command: str) -> bool:

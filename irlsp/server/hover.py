@@ -71,7 +71,7 @@ class _Hovered:
         )
 
     async def functions(self) -> types.Hover | None:
-        functions = await asyncio.to_thread(self._results.functions_in, self._file)
+        functions = await asyncio.to_thread(self._results.functions_on, self._file, self._point.line)
         named = innermost_first(functions, self._point)[:MAX_SECTIONS]
         return self._hover(named[0].place, [*map(self._text.function, named)]) if named else None
 

@@ -21,6 +21,8 @@ class _Version:
     text: Text
     edits: Edits | None
     """None where the text is still the run's."""
+    revision: int = -1
+    """Of the sources, when this was last seen to be current."""
     places: dict[Place, Place] = field(default_factory=dict)
 
 
@@ -77,13 +79,16 @@ class Follower:
         return self._moved[name][1]
 
     def _version(self, name: str) -> _Version | None:
+        revision, version = self._sources.versions.revision, self._versions.get(name)
+        if version and version.revision == revision:
+            return version
         file = self.file_now(name)
         text = self._sources.versions.current(file) if file else None
         if file is None or text is None:
             return None
-        version = self._versions.get(name)
         if version is None or version.text is not text:
             version = self._versions[name] = _Version(file, text, self._edits(name, file, text))
+        version.revision = revision
         return version
 
     def _edits(self, name: str, file: Path, text: Text) -> Edits | None:

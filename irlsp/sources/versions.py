@@ -18,6 +18,8 @@ class Versions:
         self._disk = Lock()
         self._saved: dict[Path, Text | None] = {}
         self._buffers: dict[Path, Text] = {}
+        self.revision = 0
+        """Grows after any text has changed."""
         self.problems: dict[Path, str] = {}
 
     def knows(self, file: Path) -> bool:
@@ -34,6 +36,7 @@ class Versions:
 
     def edit(self, file: Path, content: str) -> None:
         self._buffers[file] = Text(content)
+        self.revision += 1
 
     def close(self, file: Path) -> None:
         self._buffers.pop(file, None)
@@ -46,6 +49,7 @@ class Versions:
             for file in [each for each in self._saved if each == path or str(each).startswith(inside)]:
                 del self._saved[file]
                 self.problems.pop(file, None)
+            self.revision += 1
 
     def _read(self, file: Path) -> Text | None:
         if self._folders.existing(file) is None:

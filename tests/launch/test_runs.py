@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from irlsp.ir.frames import HostFrame, Method, Position
+from irlsp.ir.samples import Profile
 from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Summary
 from irlsp.launch import benchmarks, jmh
 from irlsp.launch.folders import RunFolder
@@ -209,3 +210,11 @@ def test_jmhs_output_names_its_forks():
         *[("Bench.f (n = 1, s = x y)", 0.1)] * 2,
         ("Bench.g", 4),
     ]
+
+
+def test_what_starting_jfr_compiled_is_left_out(folder):
+    early = vm(folder.path, 1, "a.Main", "java.lang.String.charAt", time=1).compilations
+    log = vm(folder.path, 1, "a.Main", "jdk.jfr.internal.Utils.f", "java.util.HashMap.put", "a.A.f", time=3)
+    recording = Summary(str(folder.path / "a.jfr"), profile=Profile(Run("jfr", process="1"), started=2))
+    found = kept([replace(log, compilations=early + log.compilations), recording])
+    assert [each.name for each in found] == ["java.util.HashMap.put()", "a.A.f()"]
