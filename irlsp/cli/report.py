@@ -3,11 +3,12 @@
 import argparse
 import re
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any, get_args
 
 from irlsp.cli import workspace as workspaces
 from irlsp.cli.report_json import print_json
-from irlsp.cli.report_text import print_text
+from irlsp.cli.report_text import Selection, print_text
 from irlsp.cli.workspace import Workspace
 from irlsp.findings.model import Finding
 from irlsp.findings.rules import RULES
@@ -57,11 +58,13 @@ def run(arguments: argparse.Namespace) -> int:
     workspace = workspaces.load(arguments.paths, arguments.root, overrides)
     results = workspace.results
     findings = results.findings
-    if arguments.rule or arguments.file or arguments.function:
+    filtered = bool(arguments.rule or arguments.file or arguments.function)
+    if filtered:
         findings = [each for each in findings if _passes(each, arguments)]
     if arguments.format == "text":
         workspaces.complain_of(workspace.problems)
-        print_text(results, findings, arguments.top, everything=arguments.all)
+        has_arguments = bool(arguments.paths or arguments.window) or arguments.root != Path()
+        print_text(results, findings, Selection(arguments.top, arguments.all, filtered, has_arguments))
     elif arguments.format == "json":
         print_json(findings, workspace)
     else:

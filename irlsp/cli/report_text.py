@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 from irlsp.cli.excerpts import location, source_lines
 from irlsp.cli.terminal import Line, print_lines
@@ -10,13 +12,18 @@ from irlsp.findings import wording
 from irlsp.findings.model import SEVERITIES, Finding, Related, Totals
 from irlsp.findings.steps.severity import FIRST_FEW
 from irlsp.grouping import grouped
+from irlsp.ir.sites import Compiler
 from irlsp.results.current import Results
-from irlsp.results.merge import by_range, merged
+from irlsp.results.merge import by_range
+from irlsp.sources.place import Place, Precision
 from irlsp.sources.workspace import Sources
 
 _COLOURS = {"error": "bold red", "warning": "bold yellow", "information": "bold blue", "hint": "dim"}
 _NOUNS = {"information": ("for information",) * 2}
 _PACKAGE_OR_PARAMETERS = re.compile(r"^([a-z]\w*\.)+(?=[A-Z])|(?<=[\w>])\([^)]*\)")
+_ESTIMATE = "Nothing was measured, so this order is an estimate. `irlsp run` measures a JVM program."
+_MAX_ALSO = 6
+_MAX_QUOTE = 48
 _MAX_FOLDED_FILES = 8
 _MAX_FOLDERS = 7
 _WORTH_SAYING = 0.05
@@ -26,46 +33,57 @@ _Same = list[Finding]
 """The findings of one rule and range."""
 
 
-def print_text(
-    results: Results, findings: Sequence[Finding], top: int | None = None, *, everything: bool = False
-) -> None:
+class Selection(NamedTuple):
+    """What the reader asked to see."""
+
+    top: int | None = None
+    everything: bool = False
+    filtered: bool = False
+    has_arguments: bool = False
+    """A plain `irlsp report --all` would be about something else."""
+
+
+_DEFAULT = Selection()
+
+
+def print_text(results: Results, findings: Sequence[Finding], selection: Selection = _DEFAULT) -> None:
     """By default, all of a small program's findings are listed, and the first few of a larger one's."""
-    print_lines(_report(results, findings, top, everything))
+    print_lines(_report(results, findings, selection))
 
 
-def _report(
-    results: Results, findings: Sequence[Finding], top: int | None, everything: bool
-) -> Iterator[Line]:
+def _report(results: Results, findings: Sequence[Finding], selection: Selection) -> Iterator[Line]:
+    top, everything, filtered, has_arguments = selection
     runs = [run.analysis for run in results.newest.shown]
     own, folded = _apart(results, findings)
-    listed = [same for same in own if same[0].severity != "hint" or (everything and same[0].small)]
+    with_small = bool(everything or top or filtered)
+    listed = [same for same in own if same[0].severity != "hint" or (with_small and same[0].small)]
     is_brief = not everything and (top is not None or not all(run.small_program for run in runs))
-    entries = grouped(listed, _fix)[: top or FIRST_FEW] if is_brief else [[same] for same in listed]
-    shown = [same for entry in entries for same in entry]
+    entries = _entries(listed)[: top or FIRST_FEW] if is_brief else [[same] for same in listed]
 
     totals = runs[0].totals if runs else None
     if totals:
-        yield from (((_headline(totals, shown, len(entries)), "bold"),), ())
-    elif is_brief and entries:
-        yield (
-            (
-                "Nothing was measured, so this order is an estimate. `irlsp run` measures a JVM program.",
-                "bold",
-            ),
-        )
-        yield ()
+        yield from (((_headline(totals, entries), "bold"),), ())
+    elif entries and is_brief:
+        yield from (((_ESTIMATE, "bold"),), ())
     told: set[str] = set()
     for same, *others in entries:
         yield from _finding(same, others, results.sources, told, is_brief=is_brief)
         yield ()
-    if not is_brief:
+    # Samples put a library's work on the user's calls, and what is left is mostly the VM's start.
+    if everything or not (is_brief or totals):
         yield from _folded(folded)
-    for notice in results.notices:
+    could_be_measured = not (totals or is_brief) and sum(_is_jvms(same[0]) for same in listed) > 1
+    for notice in [*results.notices, *[_ESTIMATE] * could_be_measured]:
         yield ("note: ", "bold"), (notice, "")
-    if rest := sum(same[0].severity != "hint" or same[0].small for same in own) - len(shown):
-        yield ((f"{wording.counted(rest, 'smaller finding')}: irlsp report --all", ""),)
+    if rest := sum(same[0].severity != "hint" or same[0].small for same in own) - sum(map(len, entries)):
+        remedy = "add --all" if has_arguments or filtered else "irlsp report --all"
+        yield ((f"{wording.counted(rest, 'smaller finding')}: {remedy}", ""),)
     if results.functions:
         yield ((_totals(results, [same[0] for same in own], len(folded)), "bold"),)
+
+
+def _is_jvms(finding: Finding) -> bool:
+    return any(each.compiled.compilation.compiler is not Compiler.TRUFFLE for each in finding.evidence)
 
 
 def _apart(results: Results, findings: Sequence[Finding]) -> tuple[list[_Same], list[Finding]]:
@@ -83,24 +101,38 @@ def _apart(results: Results, findings: Sequence[Finding]) -> tuple[list[_Same], 
     return own, folded
 
 
-def _fix(same: _Same) -> Hashable:
+def _entries(listed: Sequence[_Same]) -> list[list[_Same]]:
+    """The measured objects of one line are one entry, and so are the lines that share a fix."""
+    lines = grouped(listed, lambda same: _measured_line(same[0]) or id(same))
+    return [list(chain(*alike)) for alike in grouped(lines, lambda line: _fix(line[0][0]))]
+
+
+def _measured_line(finding: Finding) -> Hashable:
+    place = finding.place
+    return finding.by_bytes and finding.importance and place.line and (place.name, place.line)
+
+
+def _fix(finding: Finding) -> Hashable:
     """One change mends the like work of one function, where it has one cause."""
-    first = same[0]
-    place = first.place
-    if not (place.function and first.why):
-        return id(first)
-    cause = first.cause.place if first.cause else first.why.partition(":")[0]
-    return first.rule, first.severity, place.name, place.function, first.subject, first.advice, cause
+    place = finding.place
+    if not (place.function and finding.why):
+        return id(finding)
+    cause = finding.cause.place if finding.cause else finding.why.partition(":")[0]
+    return finding.rule, finding.severity, place.name, place.function, finding.subject, finding.advice, cause
 
 
-def _headline(totals: Totals, shown: Sequence[_Same], entries: int) -> str:
+def _bytes_share(ranges: Iterable[_Same]) -> float:
+    return sum(each.bytes_share or 0 for same in ranges for each in same if not each.earlier_run)
+
+
+def _headline(totals: Totals, entries: Sequence[Sequence[_Same]]) -> str:
     if not totals.bytes:
         return f"No allocation was sampled in {totals.window}."
     rate = f"{wording.size(totals.bytes / totals.seconds)}/s, " if totals.seconds else ""
     parts = [f"{rate}{wording.size(totals.bytes)} allocated in {totals.window}"]
-    if share := sum(each.bytes_share or 0 for same in shown for each in same if not each.earlier_run):
-        these = "this finding makes" if entries == 1 else f"these {entries} findings make"
-        parts.append(f"{these} {wording.share(share)} of it")
+    if shares := list(filter(None, map(_bytes_share, entries))):
+        these = "one finding below makes" if len(shares) == 1 else f"{len(shares)} findings below make"
+        parts.append(f"{these} {wording.share(sum(shares))} of it")
     others = {"warm-up": totals.warm_up_share, "outside your code": totals.elsewhere_share}
     parts += (f"{wording.share(part)} is {name}" for name, part in others.items() if part >= _WORTH_SAYING)
     return "; ".join(parts) + "."
@@ -131,19 +163,24 @@ def _finding(
         told.update(notes)
     details.append(("calls", callers))
     if is_brief:
-        notes = [" ".join([_also(others), *notes]).strip()]
+        # Samples have settled what a dump's notes would qualify.
+        is_settled = finding.confirmed and not (finding.first_tier or finding.earlier_run)
+        details.append(("also", _also(finding, others, sources)))
+        notes = [] if is_settled and finding.evidence else [" ".join(notes)]
     for label, text in (*details, *(("note", note) for note in notes)):
         if text:
             yield (f"{label:>6}: ", "cyan"), (text, "")
 
 
-def _also(others: Sequence[_Same]) -> str:
-    if not others:
-        return ""
-    lines = sorted({same[0].place.line or 0 for same in others})
-    share = sum(merged(same).bytes_share or 0 for same in others)
-    more = f", with {wording.share(share)} more of the bytes" if share else ""
-    return f"The same goes for line{'s' * (len(lines) > 1)} {wording.listed(list(map(str, lines)), 6)}{more}."
+def _also(first: Finding, others: Sequence[_Same], sources: Sources) -> str:
+    def named(place: Place) -> str:
+        text = sources.excerpt(place) if place.precision is Precision.EXPRESSION else ""
+        is_quotable = place.line == first.place.line and 0 < len(text) <= _MAX_QUOTE and "\n" not in text
+        return f"`{text}`" if is_quotable else f"line {place.line}"
+
+    names = wording.listed(list(dict.fromkeys(named(same[0].place) for same in others)), _MAX_ALSO)
+    share = _bytes_share(others)
+    return names + (f", with {wording.share(share)} more of the bytes" if share else "")
 
 
 def _short(related: Related) -> str:
@@ -188,8 +225,9 @@ def _totals(results: Results, listed: Sequence[Finding], folded: int) -> str:
     if not own and not found:
         return f"{wording.counted(folded, 'finding')} in libraries."
     clean = sum("clean" in function.summary for function in own)
+    noun = "compiled function" if any(function.chosen for function in own) else "function"
     parts = [
-        f"{', '.join(found) or 'No findings'} in {wording.counted(len(own), 'compiled function')}"
+        f"{', '.join(found) or 'No findings'} in {wording.counted(len(own), noun)}"
         + (f" ({clean} clean)" if clean else ""),
         f"{folded:,} more in libraries" if folded else "",
     ]

@@ -11,7 +11,7 @@ from irlsp.findings.details import details_by_file
 from irlsp.findings.encoding import encode
 from irlsp.findings.model import WARNINGS, Finding, Function, RunAnalysis, Totals
 from irlsp.findings.ranges import same_work
-from irlsp.findings.rule import FunctionRule, WorkRule
+from irlsp.findings.rule import FunctionRule, RunFacts, WorkRule
 from irlsp.findings.rules import RULES
 from irlsp.findings.steps.anchor import Placer
 from irlsp.findings.steps.gather import gather, heap_of, without_sites
@@ -106,7 +106,7 @@ class _Analysis:
 
     @property
     def _is_measured(self) -> bool:
-        return bool(self._tally.allocation_samples or self._tally.execution_samples)
+        return any(each.allocations or each.executions for each in self._run.profiles)
 
     def _has_few_lines(self) -> bool:
         run, placer = self._run, self._placer
@@ -171,8 +171,16 @@ class _Analysis:
     def _phrased(self, found: Sequence[Work], join: Join) -> list[Finding]:
         placer, view, functions = self._placer, self._settings.view, self._functions
         calls = dict(enumerate(likely_calls(self._run.histories)))
+        facts = RunFacts(
+            frozenset(
+                method.holder
+                for method, owner in self._owners.items()
+                if functions[owner].place.library or not functions[owner].place.file
+            ),
+            any(site.receivers for each in self._run.chosen for site in each.compilation.sites),
+        )
         findings = [
-            phrase_work(rule, work, functions[work.owner], calls.get(work.owner, 1), placer, view)
+            phrase_work(rule, work, functions[work.owner], calls.get(work.owner, 1), placer, view, facts)
             for rule in self._rules
             if isinstance(rule, WorkRule)
             for work in found
@@ -231,7 +239,7 @@ class _Analysis:
         tally, windows = self._tally, self._windows
         if not self._is_measured:
             return None
-        on_code = sum(weight_of(each.hits) for each in tally.allocations)
+        on_code = sum(weight_of(each.hits) for each in tally.allocations) + tally.linking_bytes
         return Totals(
             bytes=tally.bytes,
             allocation_samples=tally.allocation_samples,
@@ -253,5 +261,7 @@ def _one_each(ranked: Sequence[Finding]) -> list[Finding]:
                 first = copies[0]
                 if copies[1:] and first.bytes_share is not None:
                     first = replace(first, bytes_share=sum(each.bytes_share or 0 for each in copies))
+                if copies[1:] and first.time_share is not None:
+                    first = replace(first, time_share=sum(each.time_share or 0 for each in copies))
                 kept[id(copies[0])] = replace(first, repeat=True) if at else first
     return [kept[id(each)] for each in ranked if id(each) in kept]

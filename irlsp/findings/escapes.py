@@ -23,9 +23,8 @@ def how_it_escapes(scene: Scene) -> str:
     says_more = scene.through and scene.reader is not Reader.GUEST and f"`{scene.through}`" not in clause
     through = f" inside `{scene.through}`" if says_more else ""
     inferred = " (inferred from the bytecode)" if cause.inferred else ""
-    # Only a dump knows what was inlined.
-    is_guess = cause.why is Why.PASSED_TO_CALL and scene.work.compilation is None
-    return f"{clause}{through}{scene.where}{'' if is_guess else _ENDINGS.get(cause.why, '')}{inferred}"
+    ending = "" if scene.work.only_passed else _ENDINGS.get(cause.why, "")
+    return f"{clause}{through}{scene.where}{ending}{inferred}"
 
 
 def _clause(cause: Cause, scene: Scene) -> str:

@@ -1,5 +1,7 @@
 """Work that happens inside the JDK, where the reader can only choose another way to call it."""
 
+import re
+
 from irlsp.findings import wording
 from irlsp.findings.rule import Reader, Scene
 from irlsp.ir.frames import HostFrame
@@ -7,25 +9,58 @@ from irlsp.ir.frames import HostFrame
 _MAX_TYPES = 3
 _LEAST_TYPE = 0.05
 
-_STREAMS = "A stream builds its pipeline on every use: write a loop where this is hot."
-_GROWTH = "Give the collection its expected size when you create it, or reuse one."
-TEXT = "Building text always allocates: build it only when it is needed, or append to one StringBuilder."
-_ITERATOR = "Loop by index over a List, or let this loop see only one class of collection."
+TEXT = "New text always allocates: build it only where it is needed."
+IF_UNUSED = "If it often stays empty or unused, create it only when it is first needed."
 _OPTIONAL = "Test for null where this is hot, in place of an Optional."
-_REGEX = "Compile the pattern once, into a static final Pattern, and use that."
-_MATCHER = "Keep one Matcher for each thread and reset it, or test simple cases without a pattern."
-_FORMAT = "Formatting parses its format on every call: join the parts with + or a StringBuilder."
-_BIG = "Use long or double arithmetic where the values fit."
+_BUILDER = r"lang\.(Abstract)?StringBu(ilder|ffer)\."
+_COLLECTION = r"util\.(concurrent\.)?\w*(List|Deque|Queue|Map|Set|Vector)\."
 
-# The start of a method's qualified name, and what to do about its work. The first match wins.
+# The method that the reader calls, one beneath it that does much of the work, and what to do. Both are
+# patterns for what follows `java.`, and the first row that fits wins. Advice must keep what the code does.
 _ADVICE = (
-    (("java.util.regex.Pattern.compile",), _REGEX),
-    (("java.util.regex.Pattern.matcher",), _MATCHER),
-    (("java.util.Formatter.",), _FORMAT),
-    (("java.util.stream.", "java.util.Collection.stream", "java.util.Arrays.stream"), _STREAMS),
-    (("java.util.ArrayList.grow", "java.util.ArrayDeque.grow", "java.util.HashMap.resize"), _GROWTH),
-    (("java.lang.StringConcatHelper.", "java.lang.AbstractStringBuilder.", "java.lang.StringBuilder."), TEXT),
-    (("java.math.",), _BIG),
+    (
+        r"lang\.String\.(split|matches|replaceAll|replaceFirst)|util\.regex\.Pattern\.(compile|matches)",
+        r"util\.regex\.",
+        "This compiles its pattern on every call. If that is constant, keep it in a static final Pattern.",
+    ),
+    (
+        r"util\.regex\.Pattern\.matcher",
+        "",
+        "Where one loop matches many texts, create the Matcher before it, and reset that for each text.",
+    ),
+    (
+        r"lang\.String\.format|io\.Print\w+\.(printf|format)|util\.Formatter\.",
+        "",
+        "This parses its format on every call. Where nothing is padded or localized, join the parts with +.",
+    ),
+    (
+        r"util\.(stream\.|\w+\.stream$)",
+        "",
+        "A stream builds its pipeline on every use: write a loop where this is hot.",
+    ),
+    (
+        r"util\.ArrayList\.iterator",
+        "",
+        "Loop by index, if this is always an ArrayList and does not change meanwhile.",
+    ),
+    (
+        _COLLECTION + "(add|put|offer|push|compute|merge|grow|resize)",
+        r".*\.(grow|resize)$",
+        "This is the collection making room. Give it its expected size when you create it.",
+    ),
+    (
+        _BUILDER + "(append|insert)",
+        r".*\.ensureCapacity",
+        "This is the builder making room. Give it its expected length when you create it.",
+    ),
+    (f"({_BUILDER}|{_COLLECTION})<init>", "", IF_UNUSED),
+    (
+        r"lang\.String\.(substring|subSequence)",
+        "",
+        "Each substring is a copy. Where it is only read, pass the string with a start and an end instead.",
+    ),
+    (rf"lang\.StringConcatHelper\.|{_BUILDER}", "", TEXT),
+    (r"math\.Big", "", "Each result is a new object. Use long arithmetic where the values are sure to fit."),
 )
 
 
@@ -36,11 +71,10 @@ def where_it_is_made(scene: Scene) -> str:
         return ""
     callee, maker = inside.callee.short_name, inside.maker.short_name
     place = f"`{maker}`" if maker == callee else f"`{maker}`, under `{callee}`"
-    main = [
-        (name, share) for name, share in inside.types[:_MAX_TYPES] if share >= _LEAST_TYPE
-    ] or inside.types[:1]
-    if main[0][1] >= 1 - _LEAST_TYPE:
-        return f"It is {wording.an_instance(main[0][0])} made in {place}."
+    (first, largest), *_ = inside.types
+    if largest >= 1 - _LEAST_TYPE:
+        return f"It is {wording.an_instance(first)} made in {place}."
+    main = [each for each in inside.types[:_MAX_TYPES] if each[1] >= min(_LEAST_TYPE, largest)]
     types = wording.listed([f"{wording.class_name(name)} ({wording.share(share)})" for name, share in main])
     return f"Most of it is made in {place}: {types}."
 
@@ -50,15 +84,18 @@ def library_advice(scene: Scene) -> str:
     anchor, measure = scene.work.anchor, scene.work.measure
     if anchor is None or not scene.inside or scene.reader is not Reader.JAVA:
         return ""
-    inlined = [frame.method for frame in anchor.chain[: anchor.at] if isinstance(frame, HostFrame)]
-    inner = measure.inside.methods if measure and measure.inside else inlined
-    if inner[-1].name == "iterator":
-        return _ITERATOR
     if "java.util.Optional" in scene.work.subjects:
         return _OPTIONAL
-    names = [method.qualified_name for method in inner]
-    fitting = (advice for starts, advice in _ADVICE if any(name.startswith(starts) for name in names))
+    if measure and measure.inside:
+        callee, inner = measure.inside.callee, measure.inside.methods
+    else:
+        inner = [frame.method for frame in anchor.chain[: anchor.at] if isinstance(frame, HostFrame)]
+        callee = inner[-1]
+    for called, beneath, advice in _ADVICE:
+        if re.match(rf"java\.({called})", callee.qualified_name) and any(
+            re.match(rf"java\.{beneath}", method.qualified_name) for method in inner
+        ):
+            return advice
     # What a factory method makes escapes through the reader's own code, and the rule has advice for that.
     escapes_outside = scene.cause and not scene.through
-    general = f"This is the work of `{scene.inside}`: call it less often, or keep its result."
-    return next(fitting, "" if escapes_outside else general)
+    return "" if escapes_outside else f"This is the work of `{scene.inside}`: see if fewer calls would do."

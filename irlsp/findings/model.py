@@ -74,6 +74,8 @@ class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     bytes_share: float | None = None
     time_share: float | None = None
     """Its own parts of the run's. None where the run has no such samples."""
+    by_bytes: bool = False
+    """It is about objects, so its bytes rank it, and not its time."""
     importance: float = 0.0
     """The share that it ranks by: its whole expression's, of the bytes or of the time."""
     samples: int = 0

@@ -8,7 +8,7 @@ from msgspec import Struct
 from irlsp.findings import wording
 from irlsp.findings.model import Function
 from irlsp.findings.work import HEAP_KINDS, Work
-from irlsp.ir.frames import NOWHERE, Position
+from irlsp.ir.frames import NOWHERE, Position, only_in_jdk
 from irlsp.ir.sites import Cause, Kind
 from irlsp.runs.history import History
 from irlsp.settings import Severity
@@ -23,12 +23,26 @@ class Reader(Enum):
     IMPLEMENTER = auto()
 
 
+class RunFacts(Struct, frozen=True):
+    """What a rule needs to know of the run as a whole."""
+
+    foreign_classes: frozenset[str]
+    """Those that were compiled, and whose source is not the reader's."""
+    tells_receivers: bool
+    """Its dumps list the classes that calls have seen, so a call that has none had no profile."""
+
+    def is_foreign(self, member: str) -> bool:
+        holder = member.partition("(")[0].rpartition(".")[0]
+        return holder in self.foreign_classes or only_in_jdk(holder)
+
+
 class Scene(Struct, frozen=True, kw_only=True):
     """A piece of hot work, with the words that a rule needs for it."""
 
     work: Work
     function: Function
     reader: Reader
+    run: RunFacts
     cause: Cause | None = None
     where: str = ""
     """The cause's place as a phrase that starts with a space, ` on line 16`; empty if unknown."""
@@ -65,14 +79,14 @@ class Scene(Struct, frozen=True, kw_only=True):
 
     def _bytes(self) -> str:
         work = self.work
+        least = "at least " if work.size_unknown else ""
         if work.bytes_per_call:
-            least = "at least " if work.size_unknown else ""
             verb = "" if work.kind in HEAP_KINDS else "allocating "
             return f"{verb}{least}{wording.size(work.bytes_per_call)} per {self.unit}"
         if work.measure and work.measure.each:
             return f"{wording.size(work.measure.each)} each time"
         if work.sites and work.sites[0].size:
-            return f"{wording.size(work.sites[0].size)} each"
+            return f"{least}{wording.size(work.sites[0].size)} each"
         return "size not known" if work.size_unknown and not work.confirmed else ""
 
 

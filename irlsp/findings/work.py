@@ -24,7 +24,7 @@ class Inside:
     types: list[tuple[str, float]]
     """With their shares of those bytes, the largest first."""
     methods: list[Method]
-    """On the heaviest path, innermost first."""
+    """Those through which a good part of the bytes go."""
 
 
 @dataclass(slots=True)
@@ -69,6 +69,8 @@ class Work:
     mirror: bool = False
     subjects: list[str] = field(default_factory=list)
     cause: Cause | None = None
+    only_passed: bool = False
+    """The cause is a call that takes the object, and nothing shows that it was not inlined."""
     frequency: float | None = None
     bytes_per_call: float | None = None
     size_unknown: bool = False
@@ -104,12 +106,14 @@ class Work:
     @property
     def frequency_of_each(self) -> float | None:
         """Of the commonest subject: three objects that are made together are made once a call, not thrice."""
+        if self.size_measured:
+            return self.frequency
         return self.frequency and max(self._by_subject(), default=self.frequency)
 
     @property
     def has_rarer_subjects(self) -> bool:
         frequencies = self._by_subject() or [0]
-        return min(frequencies) < _ALIKE * max(frequencies)
+        return not self.size_measured and min(frequencies) < _ALIKE * max(frequencies)
 
     def nanoseconds(self, each: float) -> float:
         """Roughly, in one call of its function, where one execution takes `each`."""

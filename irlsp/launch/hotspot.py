@@ -4,6 +4,8 @@ from irlsp.launch import patterns
 from irlsp.launch.model import Request
 
 WAIT_FOR_COMPILATIONS = "-XX:-BackgroundCompilation"
+TRUST_YOUNG_PROFILES = "-XX:ProfileMaturityPercentage=2"
+"""While a program waits, its profiles don't fill. The compiler would ignore them, and inline less."""
 NO_PHASES = "--phases needs graphs, which only Graal and debug builds of the JDK write"
 
 _JDK = ("java.*::*", "jdk.*::*", "sun.*::*")

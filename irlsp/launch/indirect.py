@@ -65,7 +65,7 @@ def plan(request: Request) -> Plan:
     else:
         ours += hotspot.log_flags(request)
         if request.wait and planned.benchmarks is None and not _GRAAL.search(clues):
-            ours.append(hotspot.WAIT_FOR_COMPILATIONS)
+            ours += [hotspot.WAIT_FOR_COMPILATIONS, hotspot.TRUST_YOUNG_PROFILES]
     named = [*theirs, *_FLAG.findall(clues)]
     planned.waits = planned.waits or flags.waits([*ours, *named], guest=guest)
     added = flags.merge(ours, theirs, planned)

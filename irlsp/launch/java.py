@@ -94,7 +94,8 @@ def _flags(request: Request, jdk: Jdk, line: JavaLine, planned: Plan) -> tuple[l
     if embeds:
         planned.notes.append(f"{truffle.INTERPRETER_ONLY} Only Java is dumped.")
 
-    waiting = [hotspot.WAIT_FOR_COMPILATIONS] if request.wait and planned.benchmarks is None else []
+    waits = request.wait and planned.benchmarks is None
+    waiting = [hotspot.WAIT_FOR_COMPILATIONS, hotspot.TRUST_YOUNG_PROFILES] if waits else []
     if release and compiles_java:
         if jar and waiting:
             waiting = hotspot.wait_flags_for_jar_graal()

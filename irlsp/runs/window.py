@@ -4,12 +4,15 @@ from collections import Counter
 from math import inf
 from typing import NamedTuple
 
-from irlsp.ir.samples import FrameType, Profile
+from irlsp.ir.samples import Profile
 
-_REPEATED = 2 / 3
-"""Of the first half's bytes, the share that must come from places that the second half has too."""
+_ENDINGS = {"the second half": 1 / 2, "the last quarter": 1 / 4}
+_ALIKE = 0.8
+"""The share of their bytes that two stretches must take from the same places, to be one steady state."""
 _DEPTH = 4
 """Of the frames that tell one such place from another."""
+_BUSY = 0.2
+"""A stretch that allocates at less than this share of the run's rate is no picture of the run."""
 
 
 class Window(NamedTuple):
@@ -20,7 +23,7 @@ class Window(NamedTuple):
 
 
 def window_of(profile: Profile, setting: str, *, whole: bool) -> Window:
-    """`auto` is the steady state: the second half of the VM's life, unless the program has phases.
+    """`auto` is the steady state, where the VM's life ends in one.
 
     A small program is read `whole`, since its few parts often run one after the other.
     """
@@ -30,22 +33,29 @@ def window_of(profile: Profile, setting: str, *, whole: bool) -> Window:
         first, _, last = setting.partition("-")
         start = min(max(float(first) - age, 0), length)
         end = min(max((float(last) if last else inf) - age, start), length)
-        return Window(start, end, f"seconds {start + age:.1f} to {end + age:.1f} of the run")
-    middle = (length - age) / 2
-    if setting == "all" or whole or middle <= 0 or not _repeats(profile, middle):
-        return Window(0, length, f"the whole recording ({length:.1f} s)")
-    return Window(middle, length, f"the second half of the run ({middle + age:.1f} to {length + age:.1f} s)")
+        words = f"seconds {start + age:.1f} to {end + age:.1f} of the run"
+        missed = f"the window {setting}, as only seconds {age:.1f} to {length + age:.1f} were recorded"
+        return Window(start, end, words if start < end else missed)
+    for name, part in _ENDINGS.items() if setting == "auto" and not whole else ():
+        start = length - part * (age + length)
+        if start <= 0:
+            break  # it began after the VM had warmed up
+        if _is_steady(profile, start, length):
+            return Window(start, length, f"{name} of the run ({start + age:.1f} to {length + age:.1f} s)")
+    return Window(0, length, f"the whole recording ({length:.1f} s)")
 
 
-def _repeats(profile: Profile, middle: float) -> bool:
-    """Interpreted code is left out, as much of that is start-up."""
-    before: Counter[bytes] = Counter()
-    after = set()
+def _is_steady(profile: Profile, start: float, end: float) -> bool:
+    """Whether its two halves allocate alike."""
+    halves: tuple[Counter[bytes], ...] = Counter(), Counter()
+    total = 0
     for sample in profile.allocations:
-        stack = profile.stacks[sample.stack]
-        place = bytes(stack.frames[:_DEPTH])
-        if sample.time >= middle:
-            after.add(place)
-        elif FrameType.INTERPRETED not in stack.types[:1]:
-            before[place] += sample.weight
-    return sum(before[place] for place in after) >= _REPEATED * before.total()
+        total += sample.weight
+        if sample.time >= start:
+            place = bytes(profile.stacks[sample.stack].frames[:_DEPTH])
+            halves[sample.time >= (start + end) / 2][place] += sample.weight
+    first, second = halves
+    before, after = first.total(), second.total()
+    if not (before and after) or (before + after) / total < _BUSY * (end - start) / end:
+        return False
+    return sum(min(weight / before, second[place] / after) for place, weight in first.items()) >= _ALIKE

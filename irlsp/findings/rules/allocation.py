@@ -1,39 +1,44 @@
+import re
+
 from irlsp.findings import wording
 from irlsp.findings.escapes import how_it_escapes
-from irlsp.findings.jdk import TEXT, library_advice, where_it_is_made
+from irlsp.findings.jdk import IF_UNUSED, TEXT, library_advice, where_it_is_made
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
 from irlsp.ir.hidden_classes import is_lambda
 from irlsp.ir.sites import Kind, Why
 
 _CONVENTION = "Truffle passes arguments in an array, which only inlining the call removes."
 
+_CONTAINER = re.compile(r"java\.[\w.]+(List|Map|Set|Deque|Builder)$")
+_KEPT = "If it need not outlive the call, keep it in a local variable."
+_NO_CAUSE = "It goes away only where the compiler sees every use of it: follow where it goes."
+
+# Nothing here may break a program: an object that others hold on to can't be shared or reused.
 _ADVICE: dict[Why | None, str] = {
-    Why.STORED_IN_FIELD: "If it need not outlive the call, keep it in a local variable. "
-    "Otherwise store its fields instead, or reuse one object.",
-    Why.STORED_IN_ARRAY: "If it need not outlive the call, keep it in a local variable. "
-    "Otherwise store its fields in primitive arrays, or reuse one object.",
+    Why.STORED_IN_FIELD: f"{_KEPT} {IF_UNUSED}",
+    Why.STORED_IN_ARRAY: f"{_KEPT} If it only carries a few values, store those in arrays of their own.",
     Why.PASSED_TO_CALL: "Pass the values that the callee needs instead, or make it small enough to inline.",
-    Why.RETURNED: "It goes away in callers that inline this method and don't keep the result: "
-    "keep the method small, or let the caller pass in an object to fill.",
-    Why.THROWN: "Signal an expected outcome with a return value, or throw one preallocated exception.",
+    Why.RETURNED: "It goes away only in callers that inline this method and don't keep the result: "
+    "see what they do with it.",
+    Why.THROWN: "Signal an expected outcome with a return value: most of the cost is the stack trace.",
     Why.MERGED: "Carry its fields in local variables through the branch or loop, and create it afterwards.",
     Why.HELD_BY_OBJECT: "It goes away together with the object that holds it: start with that one.",
     Why.NOT_REPLACEABLE: "Use local variables, or a short array of constant length with constant indexes.",
-    None: "Create it once outside the hot path, or keep it within this method and what it inlines.",
+    None: _NO_CAUSE,
 }
+_FOREIGN_CALLEE = "That method is not yours to change, so the object stays for as long as it is passed there."
 _GUEST_ADVICE: dict[Why | None, str] = {
-    Why.STORED_IN_FIELD: "If it need not outlive the call, keep it in a local variable. "
-    "Otherwise update one object in place.",
-    Why.PASSED_TO_CALL: "Move this operation out of the hot path, or do it once and keep the result.",
+    Why.STORED_IN_FIELD: f"{_KEPT} If nothing else holds the old object, update that one in place.",
+    Why.PASSED_TO_CALL: "Move this operation out of the hot path, if its result does not change.",
     Why.GUEST_ARGUMENT: "Keep the callee small and call the same function here, so that it is inlined.",
     Why.RETURNED: "It goes away in callers that inline this function and don't keep the result: "
     "keep the function small.",
     Why.THROWN: "Signal an expected outcome with a return value instead of an exception.",
     Why.MERGED: "If a variable carries it around a loop or out of a branch, carry its parts instead. "
     "If not, the runtime needs it: do this less often.",
-    Why.NOT_REPLACEABLE: "The runtime needs it for this operation: do it less often, or keep its result.",
+    Why.NOT_REPLACEABLE: "The runtime needs it for this operation: do it less often.",
     Why.HELD_BY_OBJECT: _ADVICE[Why.HELD_BY_OBJECT],
-    None: "Create it once outside the hot path, or keep it within this function and what it inlines.",
+    None: _NO_CAUSE,
 }
 _IMPLEMENTER_ADVICE: dict[Why | None, str] = _ADVICE | {
     Why.PASSED_TO_CALL: "Pass its fields across the @TruffleBoundary instead, "
@@ -51,11 +56,13 @@ def _explain(scene: Scene) -> Explanation:
     inside = scene.work.measure and scene.work.measure.inside
     objects = list(dict.fromkeys(_named(each, scene.reader) for each in scene.work.subjects)) or ["an object"]
     made = f"inside {scene.inside}" if inside and len(inside.types) > 2 else wording.listed(objects)
+    # How an object escapes within the very call that makes it is the library's affair.
+    escape = "" if inside and scene.through == scene.inside else _why(scene)
     return Explanation(
         what=f"allocates {made}{scene.amount()}",
-        why=" ".join(filter(None, [where_it_is_made(scene), _why(scene)])),
+        why=" ".join(filter(None, [where_it_is_made(scene), escape])),
         advice=library_advice(scene) or _advice(scene),
-        link="escapes here",
+        link="" if inside and not escape else "escapes here",
     )
 
 
@@ -66,14 +73,20 @@ def _named(java_type: str, reader: Reader) -> str:
 
 
 def _advice(scene: Scene) -> str:
-    subjects = scene.work.subjects
-    if scene.reader is Reader.JAVA and any(map(is_lambda, subjects)):
-        return "A lambda that captures nothing is created only once: pass it its values as arguments."
-    if scene.reader is Reader.JAVA and "java.lang.String" in subjects:
-        return TEXT
-    why = scene.cause.why if scene.cause else None
+    subjects, cause = scene.work.subjects, scene.cause
+    why = cause.why if cause and not scene.work.only_passed else None
     if any(subject.endswith("Exception") for subject in subjects):
         why = Why.THROWN  # whatever becomes of its stack trace
+    elif scene.reader is Reader.JAVA:
+        if any(map(is_lambda, subjects)):
+            return "A lambda that captures nothing is created only once: pass it its values as arguments."
+        if "java.lang.String" in subjects:
+            return TEXT
+        if cause and why is Why.PASSED_TO_CALL and (scene.through or scene.run.is_foreign(cause.detail)):
+            is_container = any(map(_CONTAINER.match, subjects))
+            return IF_UNUSED if is_container else _FOREIGN_CALLEE
+        if why is Why.STORED_IN_ARRAY and scene.through:
+            return _KEPT
     advice = _BY_READER[scene.reader]
     return advice.get(why) or advice.get(_ALIKE.get(why)) or advice[None]
 

@@ -2,8 +2,9 @@ import re
 
 from irlsp.findings import wording
 from irlsp.findings.escapes import how_it_escapes
-from irlsp.findings.jdk import where_it_is_made
+from irlsp.findings.jdk import library_advice, where_it_is_made
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
+from irlsp.ir.layout import BOXED
 from irlsp.ir.sites import Kind, Why
 from irlsp.sources.place import Precision
 
@@ -50,10 +51,13 @@ def _explain(scene: Scene) -> Explanation:
             minor=True,
         )
     escape = how_it_escapes(scene)
+    inside = scene.work.measure and scene.work.measure.inside
+    # That a box is made in `valueOf` says nothing.
+    made = where_it_is_made(scene) if inside and inside.callee.holder not in BOXED else ""
     return Explanation(
         what=f"boxes {values}{scene.amount()}",
-        why=f"The value {escape}. {forced}".strip() if escape else where_it_is_made(scene),
-        advice=advice,
+        why=f"The value {escape}. {forced}".strip() if escape else made,
+        advice=(made and library_advice(scene)) or advice,
         link="needs the box",
     )
 

@@ -3,6 +3,10 @@ from irlsp.findings.jdk import library_advice
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
 from irlsp.ir.sites import Kind
 
+_MAX_RECEIVERS = 4
+_INLINED_RECEIVERS = 2
+_NO_OTHERS = 0.01
+
 _GUEST_CALL_ADVICE = {
     Reader.GUEST: "Let each call site see only one or two functions: "
     "choose with a branch and call each by name, or move the choice out of the loop.",
@@ -11,7 +15,7 @@ _GUEST_CALL_ADVICE = {
 }
 _METHOD_CALL_ADVICE = {
     Reader.JAVA: "Let this call site see at most two classes: give the common class a call site of its own, "
-    "or group the objects by class.",
+    "or, where their order does not matter, keep the objects apart by class.",
     Reader.GUEST: "Use values of one type here, so that the runtime can specialize the operation.",
     Reader.IMPLEMENTER: "Make the receiver a compile-time constant (a final, @Child or @Cached field), "
     "or profile its class.",
@@ -29,25 +33,24 @@ def _explain(scene: Scene) -> Explanation:
             advice=_GUEST_CALL_ADVICE.get(scene.reader, ""),
         )
     runtime = " in the language runtime" if scene.reader is Reader.GUEST else ""
-    return Explanation(
-        what=f"calls {wording.listed(methods)}{runtime} indirectly{scene.amount()}",
-        why=_why(receivers),
-        advice=library_advice(scene) or _METHOD_CALL_ADVICE[scene.reader],
-        unprofiled=scene.reader is Reader.JAVA and not receivers,
-    )
-
-
-def _why(receivers: tuple[tuple[str, float], ...]) -> str:
+    what = f"calls {wording.listed(methods)}{runtime} indirectly{scene.amount()}"
+    if scene.reader is Reader.JAVA and not receivers and scene.run.tells_receivers:
+        why = "This call had no profile yet when it was compiled, so nothing shows that its receiver varies."
+        return Explanation(what, why, "Let the warm-up reach this call more often.", unprofiled=True)
+    advice = library_advice(scene) or _METHOD_CALL_ADVICE[scene.reader]
     if not receivers:
-        return "The compiler can't tell the receiver's class, so it can't inline the method."
-    ranked = sorted(receivers, key=lambda receiver: -receiver[1])
-    seen = [f"{wording.class_name(name)} {wording.share(share)}" for name, share in ranked[:4]]
-    rest = 1 - sum(share for _, share in ranked[:4])
-    if rest >= 0.01:
-        seen.append(f"others {wording.share(rest)}")
-    if len(seen) == 1:
-        return f"The profile has one receiver ({seen[0]}), but the compiler did not rely on it."
-    return f"The receiver's class varies, so the method is not inlined: {', '.join(seen)}."
+        why = "The compiler can't tell the receiver's class, so it can't inline the method."
+        return Explanation(what, why, advice)
+    ranked = sorted(receivers, key=lambda receiver: -receiver[1])[:_MAX_RECEIVERS]
+    seen = [f"{wording.class_name(name)} {wording.share(share)}" for name, share in ranked]
+    rest = 1 - sum(share for _, share in ranked)
+    if rest < _NO_OTHERS and len(seen) <= _INLINED_RECEIVERS:
+        why = f"The profile has only {wording.listed(seen)}, but the compiler kept the call."
+        few = "A method that is large, or seldom called, is not inlined: see which holds here."
+        return Explanation(what, why, few if scene.reader is Reader.JAVA else advice)
+    seen += [f"others {wording.share(rest)}"] if rest >= _NO_OTHERS else []
+    why = f"The receiver's class varies, so the method is not inlined: {', '.join(seen)}."
+    return Explanation(what, why, advice)
 
 
 RULE = WorkRule(

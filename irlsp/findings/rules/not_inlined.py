@@ -6,7 +6,7 @@ from irlsp.ir.sites import Compiler, Kind, Why
 
 _BOUNDARY_ADVICE = {
     Reader.GUEST: "The runtime does this operation in general-purpose code. "
-    "If it shows in a profile, do it less often or keep its result.",
+    "If it shows in a profile, do it less often.",
     Reader.IMPLEMENTER: "If this is the common case, add a specialization that handles it "
     "before the @TruffleBoundary.",
 }
@@ -46,7 +46,9 @@ def _explain(scene: Scene) -> Explanation | None:
         why = "Graal's graphs don't give the reason. Its inlining log does, which `irlsp run` records."
     # The first tier does not try to inline.
     idle = scene.work.first_tier or scene.work.doubtful
-    return Explanation(what, why, next(fitting, _GENERAL_ADVICE), harmless=idle)
+    is_foreign = scene.reader is Reader.JAVA and all(map(scene.run.is_foreign, scene.work.subjects))
+    advice = _GENERAL_ADVICE if is_foreign else next(fitting, _GENERAL_ADVICE)
+    return Explanation(what, why, advice, harmless=idle)
 
 
 RULE = WorkRule(

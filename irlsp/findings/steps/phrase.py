@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from irlsp.findings import wording
 from irlsp.findings.model import Evidence, Finding, Function, Related
-from irlsp.findings.rule import FunctionRule, Reader, Scene, WorkRule
+from irlsp.findings.rule import FunctionRule, Reader, RunFacts, Scene, WorkRule
 from irlsp.findings.steps.anchor import Anchor, Placer
 from irlsp.findings.work import HEAP_KINDS, Measure, Work
 from irlsp.ir.frames import Frame, HostFrame
@@ -21,18 +21,16 @@ _FIRST_TIER = (
     "This is a first-tier compilation, which inlines little: the last tier may remove this work. "
     "Run for longer to see."
 )
-_UNOPTIMIZED = (
-    "This code was not optimized yet, and the last tier may remove the work. Run for longer to see."
-)
+_UNOPTIMIZED = "Nothing shows this work in optimized code, so it may be only warm-up. Run for longer to see."
 _UNMEASURED = Measure()
 
 
 def phrase_work(
-    rule: WorkRule, work: Work, function: Function, calls: float, placer: Placer, view: View
+    rule: WorkRule, work: Work, function: Function, calls: float, placer: Placer, view: View, run: RunFacts
 ) -> Finding | None:
     """`calls` is how often the function is likely to be called."""
     detailed = placer.reads(library=work.place.library)
-    scene, cause = _scene(work, function, placer, view, detailed=detailed)
+    scene, cause = _scene(work, function, placer, view, run, detailed=detailed)
     said = rule.explain(scene)
     if said is None:
         return None
@@ -66,6 +64,7 @@ def phrase_work(
         cost=work.nanoseconds(rule.costs[work.kind]) * calls,
         bytes_share=measure.bytes_share,
         time_share=measure.time_share,
+        by_bytes=work.kind in HEAP_KINDS,
         importance=measure.importance,
         samples=measure.samples,
         size_measured=work.size_measured,
@@ -113,7 +112,7 @@ def _reader(compiler: Compiler | None, view: View) -> Reader:
 
 
 def _scene(
-    work: Work, function: Function, placer: Placer, view: View, *, detailed: bool
+    work: Work, function: Function, placer: Placer, view: View, run: RunFacts, *, detailed: bool
 ) -> tuple[Scene, Place | None]:
     cause = work.cause
     reader = Reader.IMPLEMENTER if work.on_interpreter else _reader(work.compiler, view)
@@ -122,11 +121,12 @@ def _scene(
         anchor = placer.program_anchor(cause.position, None if work.on_interpreter else work.compiler)
     place = placer.place_cause(anchor)
     if anchor is None or place is None:
-        return Scene(work=work, function=function, reader=reader, cause=cause), None
+        return Scene(work=work, function=function, reader=reader, run=run, cause=cause), None
     scene = Scene(
         work=work,
         function=function,
         reader=reader,
+        run=run,
         cause=cause,
         where=wording.where(place, work.place),
         quote=_quote(place, placer),
@@ -150,7 +150,8 @@ def _message(work: Work, what: str, placer: Placer) -> str:
 
 def _caveat(work: Work) -> str:
     """What keeps the finding from being a warning, to end its message with."""
-    caveat = ", in first-tier code" if work.first_tier else ""
+    early = ", in first-tier code" if work.compilation else ", perhaps only while warming up"
+    caveat = early if work.first_tier else ""
     if work.confirmed:
         return caveat
     caveat = caveat or (", though that is uncertain" if work.doubtful else "")

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from irlsp.findings.model import SEVERITIES, WARNINGS, Finding, Totals, range_key
 from irlsp.findings.rules import RULES
-from irlsp.findings.steps.measure import ENOUGH_SAMPLES
+from irlsp.findings.steps.measure.tally import ENOUGH_SAMPLES
+from irlsp.grouping import grouped
 from irlsp.settings import Settings, Severity
 
 FIRST_FEW = 10
@@ -21,19 +22,35 @@ def graded(
     findings: Sequence[Finding], settings: Settings, totals: Totals | None, *, small_program: bool
 ) -> list[Finding]:
     """The most important first."""
-    graded = [_graded(each, settings, small_program=small_program) for each in findings]
-    if totals:
-        mattering = _mattering(graded, settings, totals)
-        rich = totals.allocation_samples >= _RICH_PROFILE
-        for at, each in enumerate(graded):
-            # A small program has few warnings, and keeps all that the dumps are sure of.
-            stays = small_program and not each.sampled_only and not (each.doubtful and rich)
-            if each.severity != "hint" and not (stays or _expression(each) in mattering):
-                graded[at] = replace(each, severity="hint", small=True)
-    return sorted(graded, key=rank)
+    graded = _ranked([_graded(each, settings) for each in findings])
+    if totals is None:
+        return graded
+    mattering = _mattering(graded, settings, totals)
+
+    def stays(finding: Finding) -> bool:
+        samples = _samples_of_its_kind(finding, totals)
+        if finding.severity == "hint" or not samples or _expression(finding) in mattering:
+            return True
+        # A small program has few warnings, and keeps all that the dumps are sure of.
+        refuted = finding.is_doubtful and finding.by_bytes and samples >= _RICH_PROFILE
+        return small_program and not (finding.sampled_only or refuted)
+
+    return _ranked([each if stays(each) else replace(each, severity="hint", small=True) for each in graded])
 
 
-def rank(finding: Finding) -> tuple[bool, bool, int, bool, float, float, float, str, int, str]:
+def _ranked(findings: Sequence[Finding]) -> list[Finding]:
+    """One edit tends to mend a whole line, so its first expression ranks by the bytes of all of them."""
+    lines: dict[Hashable, float] = {}
+    allocating = (each for each in findings if each.bytes_share and each.place.line)
+    for line in grouped(allocating, lambda each: (each.place.name, each.place.line)):
+        first = max(line, key=lambda each: each.importance)
+        lines[_expression(first)] = sum(each.bytes_share or 0 for each in line)
+    return sorted(findings, key=lambda each: rank(each, lines.get(_expression(each), 0) if lines else 0))
+
+
+def rank(
+    finding: Finding, line_share: float = 0
+) -> tuple[bool, bool, int, bool, float, float, float, str, int, str]:
     """The user's own code before all else, then by severity, then by share or, without one, by cost."""
     place = finding.place
     return (
@@ -41,8 +58,8 @@ def rank(finding: Finding) -> tuple[bool, bool, int, bool, float, float, float, 
         place.file is None,
         SEVERITIES.index(finding.severity),
         finding.mirror,
-        -finding.importance,
-        -(finding.bytes_share or finding.time_share or 0),
+        -max(finding.importance, line_share),
+        -((finding.bytes_share if finding.by_bytes else finding.time_share) or 0),
         -finding.cost,
         place.name,
         place.line or 0,
@@ -50,12 +67,12 @@ def rank(finding: Finding) -> tuple[bool, bool, int, bool, float, float, float, 
     )
 
 
-def _graded(finding: Finding, settings: Settings, *, small_program: bool) -> Finding:
+def _graded(finding: Finding, settings: Settings) -> Finding:
     def severity(*, confirmed: bool) -> Severity:
         chosen = settings.severity.get(finding.rule, RULES[finding.rule].severity)
         if chosen == "off" or finding.harmless or (finding.only_uninlined and not confirmed):
             return "hint"
-        unsure = (finding.doubtful and not confirmed) or (finding.unprofiled and not small_program)
+        unsure = (finding.doubtful and not confirmed) or finding.unprofiled
         lesser = finding.minor or finding.first_tier or unsure
         return max(chosen, "information" if lesser else "error", key=SEVERITIES.index)
 
@@ -66,23 +83,24 @@ def _graded(finding: Finding, settings: Settings, *, small_program: bool) -> Fin
     )
 
 
-def _mattering(findings: Sequence[Finding], settings: Settings, totals: Totals) -> set[Hashable]:
+def _mattering(ranked: Sequence[Finding], settings: Settings, totals: Totals) -> set[Hashable]:
     """The expressions that have their share of the run, or are among the first few."""
-    rich = totals.allocation_samples + totals.execution_samples >= _RICH_PROFILE
 
     def has(finding: Finding, share: float) -> bool:
         return finding.samples >= ENOUGH_SAMPLES and finding.importance >= share
 
-    eligible = (
-        each
-        for each in sorted(findings, key=rank)
-        if each.severity in WARNINGS
-        and not each.place.library
-        and (has(each, _NOISE) or not (rich or each.sampled_only))
-    )
-    first = list(dict.fromkeys(map(_expression, eligible)))[:FIRST_FEW]
+    def may_matter(finding: Finding) -> bool:
+        is_rich = totals.allocation_samples + totals.execution_samples >= _RICH_PROFILE
+        return has(finding, _NOISE) or not (is_rich or finding.sampled_only)
+
+    eligible = (each for each in ranked if each.severity in WARNINGS and not each.place.library)
+    first = list(dict.fromkeys(map(_expression, filter(may_matter, eligible))))[:FIRST_FEW]
     threshold = settings.share_threshold
-    return {*first, *(_expression(each) for each in findings if not threshold or has(each, threshold))}
+    return {*first, *(_expression(each) for each in ranked if not threshold or has(each, threshold))}
+
+
+def _samples_of_its_kind(finding: Finding, totals: Totals) -> int:
+    return totals.allocation_samples if finding.by_bytes else totals.execution_samples
 
 
 def _expression(finding: Finding) -> Hashable:

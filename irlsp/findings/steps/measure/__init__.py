@@ -6,19 +6,25 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from irlsp.findings.model import range_key
 from irlsp.findings.steps.anchor import Anchor, Placer
 from irlsp.findings.steps.inlining import Caller, Callers
+from irlsp.findings.steps.measure.recording import may_be_warm_up, take_cause_from
 from irlsp.findings.steps.measure.sizes import Sizes, calls_at
 from irlsp.findings.steps.measure.stacks import callers_of, inside_of
-from irlsp.findings.steps.measure.tally import Hit, Sampled, Tally, count_of, subject_of, weight_of
+from irlsp.findings.steps.measure.tally import (
+    ENOUGH_SAMPLES,
+    Hit,
+    Sampled,
+    Tally,
+    count_of,
+    subject_of,
+    weight_of,
+)
 from irlsp.findings.work import HEAP_KINDS, Measure, Work
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
-from irlsp.ir.sites import Cause, Compilation, Kind, Why
+from irlsp.ir.sites import Cause, Compilation, Kind
 from irlsp.runs.contents import RunContents
 from irlsp.runs.history import is_final
 from irlsp.sources.place import Place, as_dumped
-
-ENOUGH_SAMPLES = 5
-"""Fewer may be chance, or work that is done once."""
 
 _TOO_LOW = 1.25
 """An estimate that is short by this factor has missed something."""
@@ -36,7 +42,7 @@ class Join:
         self._tally = tally
         self._callers = callers
         self._placer = placer
-        self.warm_up_bytes = 0
+        self.warm_up_bytes = tally.linking_bytes
         self.bytes_in: Counter[Method] = Counter()
         self.time_in: Counter[Method] = Counter()
         self.slow_time_in: Counter[Method] = Counter()
@@ -120,10 +126,8 @@ class Join:
         subjects: Counter[str] = Counter()
         for hit in sampled.hits:
             subjects[subject_of(hit.sample)] += hit.sample.weight
-        removable = not stack.at and (sample.size or 0) <= _SMALL_OBJECT
-        unoptimized = (
-            not self._holders(sampled) if self._run.chosen else all(hit.interpreted for hit in sampled.hits)
-        )
+        removable = (not stack.at or sampled.kind is Kind.BOX) and (sample.size or 0) <= _SMALL_OBJECT
+        unoptimized = not self._holders(sampled) if self._run.chosen else may_be_warm_up(sampled.hits)
         return Work(
             kind=sampled.kind,
             place=place,
@@ -139,9 +143,11 @@ class Join:
     def _cold_cause(self, sampled: Sampled) -> Cause | None:
         """A site that seemed too cold to report may still tell why its object is kept."""
         frame = sampled.frame
+        root = self._optimized[sampled.label].get(sampled.heaviest.root)
+        holders = sorted(self._holders(sampled), key=lambda each: each.compilation is not root)
         causes = (
             site.cause
-            for holder in self._holders(sampled)[:1]
+            for holder in holders[:1]
             for site in holder.compilation.sites
             if site.kind is sampled.kind
             and any((each.method, each.bci) == (frame.method, frame.bci) for each in site.position.host[:1])
@@ -160,9 +166,13 @@ class Join:
         parts = {id(work): own for work, own in _divided(works, hits)}
         for work in works:
             own = parts.get(id(work), [])
-            share, confirmed = weight_of(own) / self._tally.bytes, count_of(own) >= ENOUGH_SAMPLES
+            # What happened before the code was compiled settles no doubt about that code.
+            since = work.compilation.time if work.compilation and work.doubtful else 0
+            confirmed = count_of([hit for hit in own if hit.time >= since]) >= ENOUGH_SAMPLES
+            share = weight_of(own) / self._tally.bytes
             work.measure = Measure(share, 0, importance, count, confirmed, each, inside, callers)
-            work.cause = work.cause or _cause_in_bytecode(main, compiled=work.compilation is not None)
+            if work.cause is None:
+                take_cause_from(main.heaviest.stack, work)
             if confirmed or work.compilation is None:
                 self._settle(work, main, each)
 
@@ -170,16 +180,13 @@ class Join:
         """Puts what was measured in the place of what the dump could only guess."""
         compilation = work.compilation or self._optimized[work.label].get(main.frame.method)
         runs = None
-        if compilation and not (compilation.osr and work.compilation is None):
+        if each and compilation and not (compilation.osr and work.compilation is None):
             is_direct = not main.heaviest.stack.at
             runs = work.frequency_of_each if is_direct else calls_at(compilation, main.frame)
-        if (
-            each
-            and runs
-            and (work.size_unknown or work.doubtful or each * runs > _TOO_LOW * (work.bytes_per_call or 0))
-        ):
-            work.frequency = runs if work.doubtful or work.frequency is None else work.frequency
-            work.bytes_per_call, work.size_unknown, work.size_measured = each * runs, False, True
+        guessed = work.size_unknown or work.doubtful
+        if each and runs and (guessed or each * runs > _TOO_LOW * (work.bytes_per_call or 0)):
+            work.frequency, work.bytes_per_call = runs, each * runs
+            work.size_unknown, work.size_measured = False, True
         elif work.doubtful:
             work.frequency = work.bytes_per_call = None
 
@@ -221,9 +228,8 @@ def _claim_to_time(work: Work) -> tuple[int, int]:
     """One cause, one warning: a call that allocates much is not also reported for its time."""
     if work.kind in HEAP_KINDS:
         return (1 if work.measure and work.measure.samples >= ENOUGH_SAMPLES else 3), 0
-    return (0 if work.kind is Kind.INDIRECT_CALL else 2), _TAKES_TIME.index(
-        work.kind
-    ) if work.kind in _TAKES_TIME else 9
+    order = _TAKES_TIME.index(work.kind) if work.kind in _TAKES_TIME else len(_TAKES_TIME)
+    return (0 if work.kind is Kind.INDIRECT_CALL else 2), order
 
 
 def _divided(works: Sequence[Work], hits: Sequence[Hit]) -> Iterator[tuple[Work, list[Hit]]]:
@@ -236,10 +242,3 @@ def _divided(works: Sequence[Work], hits: Sequence[Hit]) -> Iterator[tuple[Work,
     rest = min(works, key=lambda work: (bool(work.removed_by), bool(work.anchor and work.anchor.is_inlined)))
     for own in grouped(hits, lambda hit: id(by_root.get(hit.root, rest))):
         yield by_root.get(own[0].root, rest), own
-
-
-def _cause_in_bytecode(sampled: Sampled, *, compiled: bool) -> Cause | None:
-    """Where the log gave no cause, a call that takes the object was inlined, and is none."""
-    stack = sampled.heaviest.stack
-    cause = stack.profile.causes.get(stack.indexes[stack.at])
-    return None if cause and compiled and cause.why is Why.PASSED_TO_CALL else cause

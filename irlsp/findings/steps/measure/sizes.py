@@ -4,9 +4,10 @@ Its executions are counted by those of its objects that the compiled code makes 
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from irlsp.findings.steps.measure.tally import Hit, Stack, count_of, weight_of
+from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
 from irlsp.ir.hidden_classes import is_hidden
 from irlsp.ir.samples import FrameType
@@ -19,51 +20,78 @@ _ONCE = 0.1
 _CALLS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL, Kind.INLINED_CALL)
 
 _Chain = tuple[tuple[Method, int], ...]
+"""Innermost first."""
+
+
+class _Code:
+    """How often each place of one compiled method runs, and the sizes of the objects that it makes."""
+
+    def __init__(self, compilation: Compilation | None) -> None:
+        self.frequencies: dict[_Chain, float] = defaultdict(float)
+        self.sizes: dict[_Chain, int] = {}
+        for site in compilation.sites if compilation else ():
+            if site.frequency and site.kind in (Kind.ALLOCATION, *_CALLS):
+                chain = _chain(site.position.host)
+                self.frequencies[chain] += site.frequency
+                if site.kind is Kind.ALLOCATION and site.size and not site.doubtful:
+                    self.sizes[chain] = site.size
+
+    def runs_once(self, chain: _Chain, entry: _Chain) -> bool:
+        """For each time that the call at `entry` runs, or with no entry, the method."""
+        entered = self.frequencies.get(entry, 0) if entry else 1
+        return bool(entered) and abs(self.frequencies.get(chain + entry, 0) / entered - 1) <= _ONCE
+
+    def made_once(self, entry: _Chain) -> Iterator[tuple[_Chain, int]]:
+        for chain, size in self.sizes.items():
+            inner = chain[: len(chain) - len(entry)]
+            if inner + entry == chain and self.runs_once(inner, entry):
+                yield inner, size
 
 
 class Sizes:
     def __init__(self, optimized: Mapping[Method, Compilation]) -> None:
         self._optimized = optimized
-        self._frequencies: dict[Method, dict[_Chain, float]] = {}
+        self._code: dict[Method, _Code] = {}
 
     def of_one_execution(self, hits: Sequence[Hit]) -> float | None:
+        """Objects that no sample happened to hit count too: to leave them out would make the figure low."""
         if count_of(hits) < _ENOUGH_SAMPLES:
             return None
-        paths: dict[tuple[str, tuple[int, ...]], list[Hit]] = defaultdict(list)
-        for hit in hits:
-            paths[hit.sample.subject, tuple(hit.stack.indexes[: hit.stack.at])].append(hit)
-        # The newest sample comes from the newest code, which is the code that the dump has.
-        once = [own for own in paths.values() if self._runs_once(max(own, key=lambda hit: hit.time).stack)]
-        counted = [hit.sample for own in once for hit in own]
-        if sum(each.count for each in counted) < _ENOUGH_SAMPLES or not all(each.size for each in counted):
+        once: dict[_Chain, float] = {}
+        paths: dict[_Chain, list[Hit]] = defaultdict(list)
+        for own in grouped(hits, lambda hit: bytes(hit.stack.indexes[: hit.stack.at])):
+            # The newest sample comes from the newest code, which is the code that the dump has.
+            stack = max(own, key=lambda hit: hit.time).stack
+            path = _chain(stack.frames(0, stack.at))
+            paths[path] += own
+            if self._follow(stack, once) and all(hit.sample.size for hit in own):
+                objects = sum(hit.sample.weight / (hit.sample.size or 1) for hit in own)
+                once[path] = weight_of(own) / objects
+        counted = [hit for path in once for hit in paths.get(path, ())]
+        if count_of(counted) < _ENOUGH_SAMPLES:
             return None
-        objects = sum(each.weight / (each.size or 1) for each in counted)
-        return weight_of(hits) / (objects / len(once))
+        return sum(once.values()) * weight_of(hits) / weight_of(counted)
 
-    def _runs_once(self, stack: Stack) -> bool:
-        """Follows the stack from the allocation out to the user's frame, one compiled method at a time."""
-        start = 0
-        while start < stack.at:
-            end = start
-            while stack.types[end] == FrameType.INLINED and end < stack.root:
-                end += 1
-            frequencies = self._frequencies_in(stack.frame(end).method)
-            entered = 1.0 if end < stack.at else frequencies.get(_chain(stack.frames(stack.at, end + 1)), 0)
-            if (
-                not entered
-                or abs(frequencies.get(_chain(stack.frames(start, end + 1)), 0) / entered - 1) > _ONCE
-            ):
+    def _follow(self, stack: Stack, once: dict[_Chain, float]) -> bool:
+        """Goes inward from the user's frame while each call runs once, noting the objects on the way.
+
+        Returns whether it came to the sampled object.
+        """
+        ends = [at for at in range(stack.at) if stack.types[at] != FrameType.INLINED]
+        if stack.at and stack.at - 1 not in ends:
+            ends.append(stack.root)
+        outer: _Chain = ()
+        for before, end in reversed(list(zip([-1, *ends], ends, strict=False))):
+            method = stack.frame(end).method
+            code = self._code.get(method) or self._code.setdefault(method, _Code(self._optimized.get(method)))
+            entry = _chain(stack.frames(stack.at, end + 1))
+            for inner, size in code.made_once(entry):
+                once.setdefault(inner + outer, size)
+            inner = _chain(stack.frames(before + 1, min(end + 1, stack.at)))
+            if not code.runs_once(inner, entry):
                 return False
-            start = end + 1
+            outer = inner + outer
         return True
-
-    def _frequencies_in(self, method: Method) -> dict[_Chain, float]:
-        if method not in self._frequencies:
-            frequencies = self._frequencies.setdefault(method, defaultdict(float))
-            for site in self._optimized[method].sites if method in self._optimized else ():
-                if site.frequency and site.kind in (Kind.ALLOCATION, *_CALLS):
-                    frequencies[_chain(site.position.host)] += site.frequency
-        return self._frequencies[method]
 
 
 def calls_at(compilation: Compilation, frame: HostFrame) -> float | None:
@@ -71,7 +99,9 @@ def calls_at(compilation: Compilation, frame: HostFrame) -> float | None:
     frequencies = [
         site.frequency
         for site in compilation.sites
-        if site.kind in _CALLS and site.frequency and _chain(site.position.host[:1]) == _chain([frame])
+        if site.kind in _CALLS
+        and site.frequency
+        and any(each.bci == frame.bci and each.method == frame.method for each in site.position.host[:1])
     ]
     return sum(frequencies) or None
 

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from irlsp.findings.steps.anchor import Placer
 from irlsp.findings.steps.measure.tally import Hit, weight_of
 from irlsp.findings.work import Inside
+from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
 from irlsp.ir.hidden_classes import is_hidden
 
 _MOST = 0.5
+_GOOD_PART = 1 / 3
 _MAX_CALLERS = 3
 _LEAST_CALLER = 0.1
 # These only carry out what their caller decides.
@@ -23,10 +25,12 @@ def inside_of(hits: Sequence[Hit]) -> Inside | None:
     if total <= _MOST * weight_of(hits):
         return None
     types: Counter[str] = Counter()
-    paths: Counter[tuple[Method, ...]] = Counter()
-    for sample, stack in inner:
+    for sample, _ in inner:
         types[sample.subject] += sample.weight
-        paths[tuple(frame.method for frame in stack.frames(0, stack.at))] += sample.weight
+    paths: Counter[tuple[Method, ...]] = Counter()
+    for own in grouped(inner, lambda hit: (id(hit.stack.profile), bytes(hit.stack.indexes[: hit.stack.at]))):
+        stack = own[0].stack
+        paths[tuple(frame.method for frame in stack.frames(0, stack.at))] += weight_of(own)
     through: Counter[Method] = Counter()
     for path, weight in paths.items():
         through.update(dict.fromkeys(path, weight))
@@ -36,7 +40,8 @@ def inside_of(hits: Sequence[Hit]) -> Inside | None:
     named = [method for method in path if not is_hidden(method.holder)] or list(path)
     makers = (method for method in named if method in common and not method.holder.startswith(_HELPERS))
     shares = [(name, weight / total) for name, weight in types.most_common()]
-    return Inside(named[-1], next(makers, named[-1]), shares, list(path))
+    busy = [method for method, weight in through.items() if weight >= _GOOD_PART * total]
+    return Inside(named[-1], next(makers, named[-1]), shares, busy)
 
 
 def callers_of(hits: Sequence[Hit], placer: Placer) -> list[tuple[HostFrame, Method, float]]:

@@ -15,6 +15,12 @@ from irlsp.runs.jmh import is_harness
 from irlsp.runs.window import Window
 from irlsp.sources.place import Wanted
 
+ENOUGH_SAMPLES = 5
+"""Fewer may be chance, or work that is done once."""
+
+_LINKING = ("java.lang.invoke.MethodHandleNatives", "java.lang.ClassLoader")
+"""The VM calls these by itself, the first time that it runs an instruction."""
+
 
 class Stack(NamedTuple):
     """A recorded stack, with the two frames that matter."""
@@ -33,6 +39,15 @@ class Stack(NamedTuple):
     def frames(self, start: int, end: int) -> list[HostFrame]:
         return [self.profile.frames[index] for index in self.indexes[start:end]]
 
+    @property
+    def is_linking(self) -> bool:
+        """The user's instruction is having a class loaded or set up, which happens once."""
+        if not self.at:
+            return False
+        called, named = self.frame(self.at - 1).method, self.profile.callees.get(self.indexes[self.at])
+        is_asked_for = named is not None and named.name == called.name
+        return called.name == "<clinit>" or (called.holder in _LINKING and not is_asked_for)
+
 
 class Hit(NamedTuple):
     sample: Sample
@@ -47,8 +62,9 @@ class Hit(NamedTuple):
         return self.stack.frame(self.stack.root).method
 
     @property
-    def interpreted(self) -> bool:
-        return self.stack.types[self.stack.root] == FrameType.INTERPRETED
+    def unoptimized(self) -> bool:
+        """Most recordings don't tell C1's code from the last tier's."""
+        return self.stack.types[self.stack.root] in (FrameType.INTERPRETED, FrameType.FIRST_TIER)
 
 
 @dataclass
@@ -82,6 +98,7 @@ class Tally:
     bytes: int = 0
     allocation_samples: int = 0
     execution_samples: int = 0
+    linking_bytes: int = 0
 
     def add(self, profile: Profile, window: Window, placer: Placer) -> None:
         stacks = _Stacks(profile, placer)
@@ -94,6 +111,7 @@ class Tally:
         self.execution_samples += sum(each.count for each in executions)
         self.allocations += stacks.by_instruction(allocations)
         self.executions += stacks.by_instruction(executions)
+        self.linking_bytes += sum(each.weight for each in allocations if each.stack in stacks.linking)
 
 
 def weight_of(hits: Sequence[Hit]) -> int:
@@ -115,6 +133,7 @@ class _Stacks:
         self._placer = placer
         self._distances: dict[int, Distance] = {}
         self._stacks: dict[int, Stack | None] = {}
+        self.linking: set[int] = set()
 
     def by_instruction(self, samples: Sequence[Sample]) -> Iterator[Sampled]:
         hits: dict[tuple[int, Kind | None], list[Hit]] = defaultdict(list)
@@ -144,7 +163,11 @@ class _Stacks:
         root = found
         while types[root] == FrameType.INLINED and root + 1 < len(types):
             root += 1
-        return Stack(self._profile, indexes, types, found, root)
+        anchored = Stack(self._profile, indexes, types, found, root)
+        if anchored.is_linking:
+            self.linking.add(index)
+            return None
+        return anchored
 
     def _distance(self, frame: HostFrame) -> Distance:
         holder = frame.method.holder
