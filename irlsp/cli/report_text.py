@@ -55,9 +55,9 @@ def _report(results: Results, findings: Sequence[Finding], selection: Selection)
     top, everything, filtered, has_arguments = selection
     runs = [run.analysis for run in results.newest.shown]
     own, folded = _apart(results, findings)
-    with_small = bool(everything or top or filtered)
-    listed = [same for same in own if same[0].severity != "hint" or (with_small and same[0].small)]
     is_brief = not everything and (top is not None or not all(run.small_program for run in runs))
+    with_small = everything or (is_brief and bool(top or filtered))
+    listed = [same for same in own if same[0].severity != "hint" or (with_small and same[0].small)]
     entries = _entries(listed)[: top or FIRST_FEW] if is_brief else [[same] for same in listed]
 
     totals = runs[0].totals if runs else None
