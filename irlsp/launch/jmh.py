@@ -4,11 +4,17 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from irlsp.launch import flags
 from irlsp.launch.benchmarks import Benchmark
 from irlsp.runs.jmh import Fork
 
 _HEADING = re.compile(r"# (Benchmark|Parameters|Measurement|(?:Warmup )?Fork): ([^\r\n\x1b]*)")
+_NUMBER = r"(\d{1,20}(?:[.,]\d+)?)"
+_SCORE = re.compile(rf"(?<!Warmup )Iteration +\d+: {_NUMBER} (?:\S*\(99.9%\) \S+ )?(\w+/op|ops/\w+)")
+_ALLOCATED = re.compile(rf"gc\.alloc\.rate\.norm: +(?:{_NUMBER}|\S+ (?:0|10\S+)) B/op")
+"""JMH writes next to nothing as `≈ 10⁻⁴`."""
 
 
 def fork_options(command: Sequence[str]) -> list[str]:
@@ -22,7 +28,7 @@ def _values(command: Sequence[str], *names: str) -> list[str]:
 
 
 class Announcements:
-    """Follows JMH's output, and notes each fork as it starts."""
+    """Follows JMH's output, and notes each fork as it starts, and then its scores."""
 
     def __init__(self, declared: Mapping[str, Benchmark], command: Sequence[str]) -> None:
         self.forks: list[Fork] = []
@@ -31,10 +37,11 @@ class Announcements:
         self._headings: dict[str, str] = {}
 
     def read(self, line: str) -> bool:
-        """Whether the line announces a fork."""
+        """Whether the line announces a fork, or a result of one."""
         match = _HEADING.search(line)
         if match is None:
-            return False
+            return self._read_result(line)
+        self._headings.pop("Warmup Fork", None)
         self._headings[match[1]] = match[2].strip()
         if match[1] == "Benchmark":
             self._headings.pop("Parameters", None)
@@ -48,3 +55,18 @@ class Announcements:
         per_call = operations / (int(batch[1]) if batch else 1)
         self.forks.append(Fork(time.time(), label, per_call, declared.holder() if declared else ""))
         return True
+
+    def _read_result(self, line: str) -> bool:
+        if not self.forks or "Warmup Fork" in self._headings:
+            return False
+        fork = self.forks[-1]
+        if score := _SCORE.search(line):
+            self.forks[-1] = replace(fork, scores=(*fork.scores, _number(score[1])), unit=score[2])
+        elif allocated := _ALLOCATED.search(line):
+            self.forks[-1] = replace(fork, allocated=(*fork.allocated, _number(allocated[1] or "0")))
+        return self.forks[-1] is not fork
+
+
+def _number(text: str) -> float:
+    """JMH writes in the user's locale."""
+    return float(text.replace(",", "."))

@@ -29,6 +29,12 @@ class Fork(Struct, frozen=True):
     """In one call of the benchmark method."""
     holder: str = ""
     """The class that declares the method, if known. The label's class may only inherit it."""
+    scores: tuple[float, ...] = ()
+    """Of each measured iteration so far."""
+    unit: str = ""
+    """Of the scores: `ns/op`, `ops/s`."""
+    allocated: tuple[float, ...] = ()
+    """Bytes per operation in each measured iteration, with `-prof gc`."""
 
     @property
     def method_name(self) -> str:
