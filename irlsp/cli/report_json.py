@@ -4,10 +4,13 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from msgspec import to_builtins
+
 from irlsp.cli.workspace import Workspace
 from irlsp.findings.model import Evidence, Finding, Function, Related
 from irlsp.ir.sites import Problem
-from irlsp.results.newest import ShownRun
+from irlsp.results.diff import baseline
+from irlsp.runs.history import is_final
 from irlsp.sources.place import Place, Precision
 from irlsp.sources.workspace import Sources
 
@@ -15,15 +18,23 @@ VERSION = 1
 
 
 def print_json(findings: Iterable[Finding], workspace: Workspace) -> None:
+    print_document(**report_json(findings, workspace))
+
+
+def report_json(findings: Iterable[Finding], workspace: Workspace) -> dict[str, Any]:
     results = workspace.results
-    newest = results.newest.runs[:1]
-    print_document(
-        findings=[finding_json(finding, workspace.sources) for finding in findings],
-        functions=[_function_json(function) for function in results.functions],
-        problems=problems_json(workspace.problems),
-        notices=results.notices,
-        run=_run_json(newest[0]) if newest else None,
-    )
+    as_run = baseline.as_run(results)
+    return {
+        "findings": [
+            finding_json(finding, workspace.sources) | {"as_run": to_builtins(as_run.get(id(finding)))}
+            for finding in findings
+        ],
+        "functions": [_function_json(function) for function in results.functions],
+        "problems": problems_json(workspace.problems),
+        "notices": results.notices,
+        "run": to_builtins(baseline.summary(results)),
+        "sources": baseline.digests(results),
+    }
 
 
 def print_document(**fields: object) -> None:
@@ -37,11 +48,13 @@ def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:
         "rule": finding.rule,
         "severity": "hint" if place.stale else finding.severity,
         "compiled_severity": finding.compiled_severity,
+        "small": finding.small,
         "message": finding.message,
         **place_json(place),
         "precision": place.precision.value,
         "expression": sources.excerpt(place) if is_expression else None,
         "function": finding.function,
+        "written_in": finding.written_in or None,
         "subject": finding.subject or None,
         "frequency": _rounded(finding.frequency),
         "estimated": finding.estimated,
@@ -57,6 +70,8 @@ def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:
         "advice": finding.advice or None,
         "notes": finding.notes,
         "cause": finding.cause and related_json(finding.cause),
+        "cause_kind": finding.cause_kind and finding.cause_kind.value,
+        "in_callee": finding.in_callee,
         "callers": [related_json(each) for each in finding.callers],
         "hot_callers": [related_json(each) for each in finding.hot_callers],
         "interpreter": [related_json(each) for each in finding.interpreter],
@@ -107,19 +122,9 @@ def _function_json(function: Function) -> dict[str, Any]:
         "library": function.place.library,
         "summary": function.summary,
         "compilations": len(function.history),
+        "optimized": any(is_final(each.compilation) for each in function.chosen),
         "bytes_share": _rounded(function.bytes_share),
         "time_share": _rounded(function.time_share),
-    }
-
-
-def _run_json(run: ShownRun) -> dict[str, Any]:
-    totals = run.analysis.totals
-    return {
-        "title": run.analysis.title,
-        "waited": run.record and run.record.waited,
-        "bytes": totals and totals.bytes,
-        "seconds": totals and _rounded(totals.seconds),
-        "window": totals and totals.window,
     }
 
 

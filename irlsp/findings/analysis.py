@@ -249,6 +249,7 @@ class _Analysis:
             warm_up_share=join.warm_up_bytes / (tally.bytes or 1),
             elsewhere_share=(tally.bytes - on_code) / (tally.bytes or 1),
             biased=any(profile.biased for profile in self._run.profiles),
+            whole_bytes=sum(each.weight for profile in self._run.profiles for each in profile.allocations),
         )
 
 

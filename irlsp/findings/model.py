@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from msgspec import Raw, Struct
 
 from irlsp.ir.frames import Frame
-from irlsp.ir.sites import Kind
+from irlsp.ir.sites import Kind, Why
 from irlsp.runs.history import Compiled
 from irlsp.settings import Severity
 from irlsp.sources.as_run import RunFiles
@@ -45,6 +45,11 @@ class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     notes: tuple[str, ...] = ()
     cause: Related | None = None
     """The place that `why` speaks of."""
+    cause_kind: Why | None = None
+    cause_detail: str = ""
+    """As in `Cause`."""
+    in_callee: bool = False
+    """The work is inside a library's method that is inlined here."""
     callers: tuple[Related, ...] = ()
     """The inlining chain, innermost first."""
     hot_callers: tuple[Related, ...] = ()
@@ -193,6 +198,8 @@ class Totals(Struct, frozen=True, array_like=True, gc=False):
     elsewhere_share: float = 0.0
     """Of the bytes: those with none of the user's code on the stack."""
     biased: bool = False
+    whole_bytes: int = 0
+    """Of the whole recording, which does not depend on the window."""
 
 
 class RunAnalysis(Struct, frozen=True, kw_only=True, array_like=True):

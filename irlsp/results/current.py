@@ -38,7 +38,13 @@ class Results:
     @cached_property
     def findings(self) -> list[Finding]:
         """The most important first. Those in libraries and stale ones are included: see their place."""
-        return self._unsilenced(self.newest.findings)
+        return [now for now, _, _ in self.findings_as_run]
+
+    @cached_property
+    def findings_as_run(self) -> list[tuple[Finding, ShownRun, Finding]]:
+        """Each of `findings`, with its run and as it is in that run's text."""
+        followed = ((self._followed(run, each), run, each) for run, each in self.newest.findings)
+        return [each for each in followed if not self._is_ignored(each[0])]
 
     @cached_property
     def functions(self) -> list[Function]:

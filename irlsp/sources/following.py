@@ -15,6 +15,13 @@ _HASH_COMMENT = re.compile(rf"{_STRING}|#.*")
 _SLASH_COMMENT = re.compile(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)|(?:#|--)[ \t]*irlsp:.*")
 
 
+def code_lines(file_name: str, text: str) -> list[str]:
+    """Each line without its comments and its spacing."""
+    comment = _HASH_COMMENT if file_name.endswith((".py", ".rb")) else _SLASH_COMMENT
+    code = comment.sub(lambda found: found[1] or "\n" * found[0].count("\n"), re.sub(r"\r\n?", "\n", text))
+    return ["".join(line.split()) for line in code.split("\n")]
+
+
 @dataclass(slots=True)
 class _Version:
     file: Path
@@ -56,9 +63,8 @@ class Follower:
         if now is function or not (function.function and now.function and was and text):
             return now.stale
         old, new = was.slice(function.function.extent), text.slice(now.function.extent)
-        comment = _HASH_COMMENT if function.name.endswith((".py", ".rb")) else _SLASH_COMMENT
-        return old != new and "".join(comment.sub(r"\1", old).split()) != "".join(
-            comment.sub(r"\1", new).split()
+        return old != new and "".join(code_lines(function.name, old)) != "".join(
+            code_lines(function.name, new)
         )
 
     def is_unchanged(self, name: str) -> bool:

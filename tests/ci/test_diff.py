@@ -3,7 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from irlsp.results.diff import Reported, compare
+from irlsp.results.diff.changes import compare
+from irlsp.results.diff.side import Reported, Side
+from irlsp.settings import Settings
 from tests.ci.projects import CASES, edit
 from tests.command import irlsp, irlsp_json
 
@@ -22,7 +24,7 @@ POINT = Reported(
 
 
 def changes(old, new, old_text_known=True):
-    found = compare(old, new, old_text_known=old_text_known)
+    found = compare(Side(findings=old), Side(findings=new), Settings(), old_text_known=old_text_known)
     return [f"{change.direction}{'!' * change.is_new_warning}" for change in found]
 
 
@@ -33,11 +35,12 @@ def changes(old, new, old_text_known=True):
         ({"expression": "new Point(a,\r\n\tb)"}, []),
         ({"expression": None, "stale": True}, []),
         ({"frequency": 1.1}, []),
-        ({"frequency": 0.1}, []),
+        ({"frequency": 0.1}, ["shrank"]),
         ({"frequency": 2.0}, ["grew"]),
         ({"bytes_per_call": 32}, ["grew"]),
         ({"expression": "new Point(c, d)"}, ["came!", "went"]),
-        ({"function": "A.g()"}, ["came!", "went"]),
+        ({"function": "A.g()"}, []),
+        ({"function": "B.g()", "path": "src/B.java", "line": 40}, []),
         ({"rule": "lock", "severity": "information"}, ["came", "went"]),
         ({"severity": "hint"}, ["went"]),
     ],
@@ -48,6 +51,27 @@ def test_one_difference(difference, expected):
 
 def test_a_second_copy_of_an_expression_is_new():
     assert changes([POINT], [POINT, replace(POINT, line=9)]) == ["came!"]
+
+
+def test_work_that_starts_to_survive_in_one_more_function_is_new():
+    assert changes([POINT], [POINT, replace(POINT, function="A.g()")]) == ["came!"]
+
+
+def test_an_expression_is_one_entry_however_many_functions_inline_it():
+    assert changes([], [POINT, replace(POINT, function="A.g()")]) == ["came!"]
+
+
+@pytest.mark.parametrize("saved", [{"compiled_severity": "hint"}, {}], ids=["today", "first release"])
+@pytest.mark.parametrize("stale", [False, True])
+def test_a_hint_whose_line_moved_is_no_warning(saved, stale):
+    hint = replace(POINT, severity="hint", **saved)
+    moved = replace(hint, line=9, stale=stale, expression=None if stale else hint.expression)
+    assert "came!" not in changes([hint], [moved]) + changes([], [moved])
+
+
+def test_a_small_share_does_not_hide_a_new_warning_and_a_large_one_makes_none():
+    assert changes([], [replace(POINT, severity="hint", compiled_severity="warning")]) == ["came!"]
+    assert changes([replace(POINT, severity="hint", compiled_severity="warning")], [POINT]) == []
 
 
 def test_information_that_becomes_a_warning_is_a_new_warning():
@@ -76,6 +100,7 @@ FINDINGS = st.builds(
 @settings(max_examples=300)
 @given(st.lists(FINDINGS, max_size=6), st.data())
 def test_order_is_no_change_and_one_more_is_one_that_came(findings, data):
+    findings = [replace(each, line=line) for line, each in enumerate(findings, 10)]
     assert changes(findings, data.draw(st.permutations(findings))) == []
     assert changes(findings, [data.draw(FINDINGS), *findings]) == ["came!"]
 
@@ -95,6 +120,14 @@ def test_dumps_against_a_saved_report_and_the_reverse(java):
         0,
         [("went", "boxing")],
     )
+
+
+def test_hints_stay_hints_when_the_lines_of_old_dumps_move(java):
+    (java / "irlsp.toml").write_text('severity = {allocation = "hint"}')
+    (java / "old.json").write_text(irlsp(java, "report", "--format=json").stdout, encoding="utf-8")
+    (java / CASES).write_text("\n" + (java / CASES).read_text())
+    status, report = irlsp_json(java, "diff", "old.json", "graal_dumps")
+    assert (status, [each for each in report["changes"] if each["rule"] == "allocation"]) == (0, [])
 
 
 def test_a_new_warning_counts_though_the_checkout_has_moved_on(java):

@@ -1,7 +1,5 @@
 """The gate, end to end: a real compiler, a planted regression, and its fix."""
 
-import shutil
-
 import pytest
 
 from tests import tools
@@ -37,7 +35,6 @@ FLAGS = ["-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,H
 
 
 def run(root, java):
-    shutil.rmtree(root / ".irlsp", ignore_errors=True)
     javac(tools.jdk(17), root, ["Hot.java"])
     done = irlsp(root, "run", "--only", "Hot.*", "--", java, *FLAGS, "Hot")
     assert done.returncode == 0, done.stderr
@@ -66,3 +63,7 @@ def test_a_planted_regression_fails_check_and_diff_and_its_fix_passes_them(tmp_p
     run(tmp_path, java)
     assert irlsp(tmp_path, "check").returncode == 0
     assert irlsp(tmp_path, "diff", "baseline.json", ".irlsp/dumps").returncode == 0
+    _, planted, fixed = sorted(each for each in (tmp_path / ".irlsp/dumps").iterdir() if each.is_dir())
+    status, report = irlsp_json(tmp_path, "diff", planted, fixed)
+    went = [each["rule"] for each in report["changes"] if each["change"] == "went"]
+    assert (status, went, [each["verdict"] for each in report["totals"]]) == (0, ["allocation"], ["better"])

@@ -218,3 +218,26 @@ def test_what_starting_jfr_compiled_is_left_out(folder):
     recording = Summary(str(folder.path / "a.jfr"), profile=Profile(Run("jfr", process="1"), started=2))
     found = kept([replace(log, compilations=early + log.compilations), recording])
     assert [each.name for each in found] == ["java.util.HashMap.put()", "a.A.f()"]
+
+
+def test_jmhs_scores_are_noted_but_not_those_of_the_warm_up():
+    announcements = jmh.Announcements({}, ["java"])
+    output = """\
+        Iteration   1: 1.0 ns/op
+        # Benchmark: a.Bench.f
+        # Warmup Fork: 1 of 1
+        Iteration   1: 99.0 ns/op
+        # Fork: 1 of 1
+        # Warmup Iteration   1: 98.0 ns/op
+        Iteration   1: 4,854 ns/op
+                         gc.alloc.rate:      512,0 MB/sec
+                         gc.alloc.rate.norm: 24,001 B/op
+        Iteration   2: 4.5 ±(99.9%) 0.2 ns/op
+                         ·gc.alloc.rate.norm: ≈ 10⁻⁴ B/op
+        Bench.f:gc.alloc.rate.norm  avgt    2  12.000   B/op"""
+    for line in output.split("\n"):
+        announcements.read(line)
+    assert [(fork.scores, fork.unit, fork.allocated) for fork in announcements.forks] == [
+        ((), "", ()),
+        ((4.854, 4.5), "ns/op", (24.001, 0)),
+    ]
