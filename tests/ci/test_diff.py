@@ -41,7 +41,7 @@ def changes(old, new, old_text_known=True):
         ({"expression": "new Point(c, d)"}, ["came!", "went"]),
         ({"function": "A.g()"}, []),
         ({"function": "B.g()", "path": "src/B.java", "line": 40}, []),
-        ({"rule": "lock", "severity": "information"}, ["came", "went"]),
+        ({"rule": "lock", "severity": "information"}, ["went", "came"]),
         ({"severity": "hint"}, ["went"]),
     ],
 )

@@ -6,7 +6,7 @@ hot enough. So new work fails only with evidence: an edit, or a cause that no co
 
 from irlsp.findings.model import WARNINGS
 from irlsp.findings.rules import RULES
-from irlsp.findings.steps.measure import ENOUGH_SAMPLES
+from irlsp.findings.steps.measure.tally import ENOUGH_SAMPLES
 from irlsp.ir.sites import Why
 from irlsp.results.diff.edits import Edits
 from irlsp.results.diff.matching import Expression

@@ -10,6 +10,7 @@ from irlsp.results.diff.side import Benchmark, RunSummary
 
 NOISE = 0.03
 """Two runs of the same work differ by less than this share of their bytes."""
+_NOISE_WITHOUT_WAITING = 0.1
 
 
 class Total(Struct, frozen=True):
@@ -31,7 +32,8 @@ def totals(old: RunSummary, new: RunSummary) -> list[Total]:
         both = ((before[key], each) for each in new.benchmarks if (key := (each.name, each.unit)) in before)
         return [total for pair in both for total in _per_operation(*pair)]
     if old.whole_bytes and new.whole_bytes and is_same_work(old, new):
-        return [_bytes("allocated", "bytes", old.whole_bytes, new.whole_bytes, "samples")]
+        noise = NOISE if old.waited and new.waited else _NOISE_WITHOUT_WAITING
+        return [_bytes("allocated", "bytes", old.whole_bytes, new.whole_bytes, "samples", noise)]
     return []
 
 
@@ -79,6 +81,6 @@ def _per_operation(old: Benchmark, new: Benchmark) -> Iterator[Total]:
         yield _bytes(new.name, "bytes/op", before, after, "jmh" if new.bytes_measured else "estimate")
 
 
-def _bytes(name: str, unit: str, old: float, new: float, source: str) -> Total:
-    is_same = abs(new - old) < max(NOISE * old, 1)
+def _bytes(name: str, unit: str, old: float, new: float, source: str, noise: float = NOISE) -> Total:
+    is_same = abs(new - old) < max(noise * old, 1)
     return Total(name, unit, old, new, source, "same" if is_same else "better" if new < old else "worse")
