@@ -14,7 +14,8 @@ from irlsp.findings.ranges import same_work
 from irlsp.findings.rule import FunctionRule, RunFacts, WorkRule
 from irlsp.findings.rules import RULES
 from irlsp.findings.steps.anchor import Placer
-from irlsp.findings.steps.gather import gather, heap_of, without_sites
+from irlsp.findings.steps.gather import gather, without_sites
+from irlsp.findings.steps.heap import Heaps
 from irlsp.findings.steps.inlining import Callers, names
 from irlsp.findings.steps.measure import Join
 from irlsp.findings.steps.measure.tally import Tally, weight_of
@@ -65,6 +66,7 @@ class _Analysis:
         self._placer = Placer(as_run, show_library=settings.show_library)
         self._settings = replace(settings, view=self._placer.view_for(settings.view, run.chosen))
         self._callers = Callers(run.chosen, settings.hot_threshold)
+        self._heaps = Heaps(self._tally, self._placer, settings.hot_threshold)
         self._functions = [self._function(history) for history in run.histories]
         self._owners = {
             history.function.method: owner
@@ -138,7 +140,7 @@ class _Analysis:
             place=placer.place_compiled(compilation),
             chosen=tuple(map(without_sites, history.chosen)),
             history=tuple(map(without_sites, history.compilations)),
-            heap=tuple(heap_of(each.compilation, self._settings.hot_threshold) for each in history.chosen),
+            heap=tuple(self._heaps.of(each.compilation) for each in history.chosen),
             inlined_into=names(self._callers.inlining(function, compilation.run.label), 1),
             failed=history.compilations[0].compilation.failure is not None,
             failed_late=history.failed_late,

@@ -121,13 +121,28 @@ class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
         return self.doubtful and not self.confirmed
 
 
+class Unexplained(Struct, frozen=True, array_like=True, gc=False):
+    """Objects that many samples show a compilation's own code to make, though its dump doesn't."""
+
+    kind: Kind
+    subject: str
+    place: Place
+
+
 class Heap(Struct, frozen=True, array_like=True, gc=False):
     """What one compilation allocates in a call, hot or not."""
 
     bytes: int
+    """The estimate, which lies between `least` and `most`."""
     cold_bytes: int
-    unknown: bool
-    """There is more, whose size or frequency the dump does not give."""
+    least: int
+    most: int | None
+    unexplained: tuple[Unexplained, ...] = ()
+
+    @property
+    def unknown(self) -> bool:
+        """There is more than `bytes`, and nothing says how much."""
+        return self.most is None
 
 
 class Function(Struct, frozen=True, kw_only=True, array_like=True, gc=False):

@@ -39,7 +39,8 @@ def from_arguments(arguments: Iterable[str], release: int) -> Layout:
     compact = flags.get("UseCompactObjectHeaders", "+" if release >= _COMPACT_BY_DEFAULT else "-") == "+"
     header = 16 if wide else 8 if compact else 12
     array_header = 24 if wide and release < _PACKED_ARRAYS else header + 4
-    return Layout(header, array_header, 8 if compressed is False else 4, alignment, compressed is None)
+    reference, traces = 8 if compressed is False else 4, flags.get("StackTraceInThrowable") != "-"
+    return Layout(header, array_header, reference, alignment, compressed is None, traces)
 
 
 def deciding(arguments: Iterable[str]) -> list[str]:

@@ -31,6 +31,7 @@ class Layout(Struct, frozen=True, gc=False):
     alignment: _Bytes = 8
     assumed: bool = False
     """The dump doesn't tell all of it."""
+    stack_traces: bool = True
 
     def object_size(self, field_types: Iterable[str]) -> int:
         """Types are spelled as in Java: `int`, `java.lang.String`, `long[]`."""

@@ -82,6 +82,21 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
     """It may never run for this caller: the counts behind `frequency` are others' too. A note says why."""
     outdated: bool = False
     """A method of its chain has been built again since, with other bytecode."""
+    size_range: tuple[int, int | None] | None = None
+    """Where the bytes of one execution may not be `size`: the least, and the most if there is one."""
+
+    @property
+    def least_size(self) -> int:
+        return self.size_range[0] if self.size_range else self.size or 0
+
+    @property
+    def most_size(self) -> int | None:
+        """Where this is None, any sum of bytes that has the site is only a lower bound."""
+        return self.size_range[1] if self.size_range else self.size
+
+    @property
+    def likely_size(self) -> int | None:
+        return max(self.size or 0, self.least_size) or self.size
 
 
 class Tier(StrEnum):
@@ -146,6 +161,8 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
     """Set while `time` is a local time, to a zone's name that doesn't tell the offset. `runs` finds that."""
     assumed_layout: Layout | None = None
     """What its sizes rest on, where the dump doesn't tell."""
+    unrecognised: tuple[str, ...] = ()
+    """The classes of nodes that may allocate, and that its reader doesn't know. It is then `incomplete`."""
 
 
 class EventKind(StrEnum):

@@ -49,10 +49,16 @@ def _verdict(function: Function, ignored: Sequence[Finding]) -> list[str]:
         return counts
     if compilation.incomplete:
         return ["not fully judged"]
+    if any(heap.unexplained for heap in function.heap):
+        return ["samples show allocation"]
     hinted = [each for each in function.findings if RULES[each.rule].severity == "warning" and not each.minor]
     if hinted := [each for each in hinted if not each.sampled_only]:
         return ["clean where inlined" if all(each.only_uninlined for each in hinted) else "only hints"]
-    return ["clean"]
+    return ["cold paths allocate" if _is_lower_bound(function) else "clean"]
+
+
+def _is_lower_bound(function: Function) -> bool:
+    return any(heap.unknown for heap in function.heap)
 
 
 def _counts(function: Function) -> list[str]:
@@ -60,7 +66,7 @@ def _counts(function: Function) -> list[str]:
     forks = grouped(filter(_is_counted, function.findings), lambda each: each.function)
     worst = max(forks, key=lambda fork: sum(each.cost for each in fork), default=[])
     unit = "op" if any(each.compilation.benchmark for each in function.chosen) else "call"
-    return [*map(_count, _by_rule(worst)), *_bytes(worst, unit)]
+    return [*map(_count, _by_rule(worst)), *_bytes(worst, unit, lower_bound=_is_lower_bound(function))]
 
 
 def _is_counted(finding: Finding) -> bool:
@@ -76,13 +82,14 @@ def _by_rule(findings: Sequence[Finding]) -> list[list[Finding]]:
     return grouped(ranked, lambda each: each.rule)
 
 
-def _bytes(findings: Sequence[Finding], unit: str) -> list[str]:
+def _bytes(findings: Sequence[Finding], unit: str, *, lower_bound: bool) -> list[str]:
     sized = [each for each in findings if each.bytes_per_call]
     partial = any(each.size_unknown or (each.bytes_share and not each.bytes_per_call) for each in findings)
     if not sized:
         return ["size not known"] if partial and not any(each.bytes_share for each in findings) else []
     total = wording.size(sum(each.bytes_per_call or 0 for each in sized), "B")
     source = "measured" if all(each.size_measured for each in sized) else "estimate"
+    partial |= lower_bound and not any(each.size_measured for each in sized)
     return [f"{'at least ' if partial else '~'}{total}/{unit} ({source})"]
 
 

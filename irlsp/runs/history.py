@@ -49,6 +49,11 @@ def is_final(compilation: Compilation) -> bool:
     return succeeded(compilation) and compilation.tier is not Tier.FIRST
 
 
+def finished(compilation: Compilation) -> float:
+    """Graal dates a compilation by the whole second in which it starts."""
+    return compilation.time + 2 * (compilation.time % 1 == 0)
+
+
 def standing(compilation: Compilation) -> tuple[bool, bool, bool]:
     """Of a function's compilations, those of the greatest are chosen."""
     return succeeded(compilation), compilation.tier is not Tier.FIRST, not compilation.osr

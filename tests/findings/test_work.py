@@ -350,11 +350,11 @@ def test_a_finding_known_only_to_its_line_joins_the_one_on_its_expression(tmp_pa
     assert by_range([replace(exact, place=line), exact]) == [[exact, replace(exact, place=line)]]
 
 
-def test_an_exceptions_size_leaves_out_its_stack_trace(tmp_path):
-    thrown = site(Kind.ALLOCATION, "app.SoldOutException", java("add", 7), size=40)
+def test_an_exceptions_size_is_a_lower_bound(tmp_path):
+    thrown = site(Kind.ALLOCATION, "app.SoldOutException", java("add", 7), size=40, size_range=(720, None))
     files = {"Cart.java": JAVA.replace("new Item(", "new SoldOutException(")}
     [finding] = analysis_of(tmp_path, compiled(ADD, thrown), files=files).findings
-    assert finding.message.endswith("(at least 40 bytes per call)")
+    assert finding.message.endswith("(at least 720 bytes per call)")
 
 
 def test_work_in_a_method_that_was_built_again_is_stale(tmp_path):

@@ -11,9 +11,11 @@ from msgspec.structs import replace
 from irlsp.compilers.c2 import sites
 from irlsp.compilers.c2.escape import escape_note
 from irlsp.compilers.c2.ideal import Ideal
+from irlsp.compilers.c2.nodes import unrecognised
 from irlsp.compilers.c2.positions import Inlined, PositionParser, erased_method
 from irlsp.compilers.c2.registers import spill_sites
 from irlsp.compilers.hotspot_log.classes import Classes
+from irlsp.compilers.hotspot_log.exceptions import with_traces
 from irlsp.compilers.wrappers import as_its_body
 from irlsp.formats import layouts
 from irlsp.formats.content import Content
@@ -93,12 +95,15 @@ class GroupReader:
         for early in parsed:
             found += [*sites.removed(early, graph, found, self._escape_note), *sites.inlined_calls(early)]
         has_boxes = any(site.kind is Kind.BOX for site in found)
+        strange = tuple(sorted(set(unrecognised(graph))))
         judged = replace(
             outline,
             judged=True,
+            incomplete=bool(strange),
+            unrecognised=strange,
             function=_entry(graph) or outline.function,
             assumed_layout=self._layout if self._layout.assumed and has_boxes else None,
-            sites=(*found, *self._spills(graph)),
+            sites=(*with_traces(found, self._classes), *self._spills(graph)),
             inlined=tuple(dict.fromkeys(method.frame(0, None) for method in root.descendants())),
         )
         return as_its_body(judged)

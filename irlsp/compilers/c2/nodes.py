@@ -1,6 +1,7 @@
 """What one node does."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from irlsp.compilers.c2.ideal import Ideal
@@ -22,6 +23,7 @@ _RUNTIME_ALLOCATION = re.compile(r"Static\b[^(]*?(new_instance|new_array|multian
 _ALLOCATED_CLASS = re.compile(r"allocationKlass:(\S+)")
 _CONSTANT_CLASS = re.compile(r"(?:klassptr:|instptr:|precise (?:klass )?)([^\s:]+)")
 _INTEGER = re.compile(r"#(?:int|long):(-?\d{1,12})\b")
+_MAY_ALLOCATE = re.compile(r"(?<!Prefetch)Alloc|Box(?!Lock)|^New")
 _ROLES = {
     **dict.fromkeys(("IfTrue", "IfFalse", "CatchProj", "JumpProj", "Root"), Role.MARKER),
     **dict.fromkeys(("MergeMem", "MachTemp", "BoxLock"), Role.STATE),
@@ -61,6 +63,14 @@ def work_of(graph: Ideal, node: int) -> Effect | None:
     if runtime := _RUNTIME_ALLOCATION.search(spec):
         return Effect(Kind.ALLOCATION, "java.lang.Object" + "[]" * ("array" in runtime[1]))
     return None
+
+
+def unrecognised(graph: Ideal) -> Iterator[str]:
+    """The names of nodes that run, and may allocate in a way that `work_of` doesn't know."""
+    for node, block in graph.block_of.items():
+        name = graph.name(node)
+        if block.frequency and _MAY_ALLOCATE.search(name) and name not in ALLOCATES:
+            yield name
 
 
 def role_of(graph: Ideal, node: int, work: Effect | None) -> Role:

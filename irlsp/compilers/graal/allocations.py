@@ -4,9 +4,11 @@ from msgspec.structs import replace
 
 from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.doubts import doubt
+from irlsp.compilers.graal.exceptions import traces
 from irlsp.compilers.graal.judged import Judged
 from irlsp.compilers.graal.objects import HeapObject, find_objects
 from irlsp.formats.bgv.nodes import RawNode
+from irlsp.ir.exceptions import Trace, with_trace
 from irlsp.ir.frames import NOWHERE, Position
 from irlsp.ir.sites import Cause, Kind, Site, Why
 
@@ -22,9 +24,10 @@ def allocation_sites(judged: Judged, calls: list[Site]) -> list[Site]:
         _join_copies(judged, objects)
     call_at = {site.nodes[0]: index for index, site in enumerate(calls)}
     index_of = {each: len(calls) + index for index, each in enumerate(objects)}
+    has_trace = traces(judged, objects)
     sites = []
     for each in objects:
-        site = _site(judged, each)
+        site = with_trace(_site(judged, each), has_trace.get(each, Trace.NONE), judged.layout)
         if judged.truffle:
             whole = _whole(judged, each)
             if whole.is_array and whole.escape and whole.escape.why is Why.GUEST_ARGUMENT:
@@ -41,19 +44,11 @@ def allocation_sites(judged: Judged, calls: list[Site]) -> list[Site]:
 
 def unbox_site(judged: Judged, unbox: RawNode) -> Site:
     site = judged.site(Kind.UNBOX, unbox, vocabulary.primitive(unbox))
-    source = _unaliased(unbox.one("value")) if judged.truffle else None
+    source = vocabulary.unaliased(unbox.one("value")) if judged.truffle else None
     if source and source.name in vocabulary.INVOKES and vocabulary.is_guest_call(source):
         return replace(site, cause=Cause(Why.GUEST_RESULT))
-    array = _unaliased(source.one("array")) if source else None
+    array = vocabulary.unaliased(source.one("array")) if source else None
     return replace(site, cause=Cause(Why.GUEST_ARGUMENT)) if array and array.name == "ParameterNode" else site
-
-
-def _unaliased(node: RawNode | None) -> RawNode | None:
-    seen = set()
-    while node and node not in seen and node.name in vocabulary.ALIASES:
-        seen.add(node)
-        node = node.one("object") or node.one("value")
-    return node
 
 
 def _join_copies(judged: Judged, objects: list[HeapObject]) -> None:
@@ -89,7 +84,9 @@ def _site(judged: Judged, each: HeapObject) -> Site:
         notes.append(note)
         site = replace(site, doubtful=True)
     nodes = tuple(dict.fromkeys((each.made_by.id, each.origin.id)))
-    return replace(site, size=each.size, cause=cause, nodes=nodes, notes=tuple(notes))
+    return replace(
+        site, size=each.size, size_range=each.size_range, cause=cause, nodes=nodes, notes=tuple(notes)
+    )
 
 
 def _is_storage_in_callee(position: Position) -> bool:

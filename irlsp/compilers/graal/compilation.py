@@ -53,11 +53,21 @@ def describe(
         unknown_zone=unknown_zone,
         assumed_layout=layout if layout.assumed else None,
     )
+    if judged and entry and (strange := _unrecognised(judged)):
+        compilation = replace(compilation, incomplete=True, unrecognised=strange)
     if roots is not None:
         compilation = _as_guest(compilation, document, unit, judged, roots)
     elif judged:
         compilation = _as_java(compilation, document, unit, judged)
     return replace(compilation, advice=advice(compilation, unit, judged))
+
+
+def _unrecognised(judged: Judged) -> tuple[str, ...]:
+    classes = (name for name in judged.graph.by_class if not vocabulary.is_understood(name))
+    running = (
+        node for node in judged.reachable(*classes) if judged.control.block_of[node.id].frequency >= _COLD
+    )
+    return tuple(sorted({node.name for node in running if vocabulary.may_allocate(node)}))
 
 
 def _as_java(compilation: Compilation, document: Document, unit: Graphs, judged: Judged) -> Compilation:

@@ -26,6 +26,7 @@ class HeapObject:
     escape: Escape | None
     holder: "HeapObject | None" = None
     note: str = ""
+    size_range: tuple[int, int] | None = None
 
     @property
     def is_box(self) -> bool:
@@ -121,7 +122,10 @@ def _new_array(judged: Judged, node: RawNode) -> HeapObject:
     low, high = (max(bounds[0], 0), bounds[1]) if bounds else (0, 2**31)
     if type_.endswith("[]") and 0 <= high - low <= max(NARROW_RANGE, low):
         each.size = judged.layout.array_size(type_.removesuffix("[]"), (low + high) // 2)
-        each.note = f"Its length is {low} to {high}; the size is for the middle." if low < high else ""
+        if low < high:
+            each.note = f"Its length is {low} to {high}; the size is for the middle."
+            least, most = (judged.layout.array_size(type_.removesuffix("[]"), end) for end in (low, high))
+            each.size_range = least, most
     if node.all("dimensions"):
         each.size = _nested_size(type_, node.all("dimensions"), judged.layout)
     if node.one("length") and (each.escape is None or each.escape.why is Why.NOT_REPLACEABLE):

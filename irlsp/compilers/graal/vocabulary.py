@@ -1,6 +1,7 @@
-"""Graal's node classes, by what they do. Names are matched whole: `Box` or `New` in one means nothing."""
+"""Graal's node classes, by what they do. `Box` or `New` in a name means nothing."""
 
 import re
+from functools import cache
 
 from irlsp.formats.bgv.nodes import RawNode
 from irlsp.formats.bgv.records import Field
@@ -57,6 +58,10 @@ _WORK = {
     **dict.fromkeys(DEOPTIMIZATIONS, Kind.DEOPT),
 }
 _CALL_TARGET_ENTRIES = frozenset({"callBoundary", "doInvoke", "callDirect", "callIndirect", "call"})
+_NO_VALUE = ("BeginNode", "EndNode", "IfNode", *MERGES, *GUARDS)
+_FETCHES = re.compile(
+    r"Load|Read|CompareAndExchange|Anchor|ExceptionObject|PureBox|GetClass|Current\w*Thread|ScopedValueCache"
+)
 _RANGE = re.compile(r"i\d+ \[(-?\d{1,20})(?: - (-?\d{1,20}))?\]")
 
 
@@ -66,6 +71,25 @@ def work(node: RawNode) -> Kind | None:
     if node.name in INVOKES:
         return Kind.INDIRECT_CALL if is_dispatched(node) else Kind.DIRECT_CALL
     return _WORK.get(node.name)
+
+
+def unaliased(node: RawNode | None) -> RawNode | None:
+    seen = set()
+    while node and node not in seen and node.name in ALIASES:
+        seen.add(node)
+        node = node.one("object") or node.one("value")
+    return node
+
+
+@cache
+def is_understood(class_name: str) -> bool:
+    """Whether it is known where the object comes from that such a node gives, if it gives one."""
+    return class_name in (*OBJECT_FLOW, *_NO_VALUE) or bool(_FETCHES.search(class_name))
+
+
+def may_allocate(unknown: RawNode) -> bool:
+    """A node that makes several objects, as a commit does, gives none itself."""
+    return str(unknown.get("stamp")).startswith("a") or "Allocat" in unknown.name
 
 
 def box_allocates(box: RawNode) -> bool:

@@ -20,6 +20,9 @@ from irlsp.ir.limits import MAX_NESTING
 
 _GENERATED = re.compile(r"\$\$|\$Proxy\d|\$(HibernateProxy|MockitoMock|ByteBuddy)\$")
 _NAMED_IN_MESSAGE = 3
+_ROOTS = ("java.lang.Object", "java.lang.Record", "java.lang.Number")
+_CHANGED_BY_JFR = ("java.lang.Throwable", "java.lang.Error")
+"""Up to JDK 21, JFR adds a call to their constructors."""
 
 
 class Basis(Struct, array_like=True):
@@ -101,6 +104,14 @@ class Classes:
             self._sizes[name] = self._size(name)
         return self._sizes[name]
 
+    def ancestry(self, name: str) -> list[ClassFile]:
+        """The class and its parents, as far as they are found."""
+        files: list[ClassFile] = []
+        while name not in _ROOTS and len(files) < MAX_NESTING and (found := self._first(name)):
+            files += found
+            name = found[0].parent or ""
+        return files
+
     def files(self, name: str) -> list[ClassFile]:
         return self._first(name) if self.in_jdk(name) else [build.file for build in self._builds.of(name)]
 
@@ -144,21 +155,17 @@ class Classes:
         return not all(map(self.in_jdk, mismatched)) and self.search.changed_since(self._started)
 
     def _size(self, name: str) -> int | None:
-        fields: list[str] = []
-        for _ in range(MAX_NESTING):
-            if name in ("java.lang.Object", "java.lang.Record", "java.lang.Number"):
-                return self.layout.object_size(map(type_name, fields))
-            files = self._first(name)
-            if not files:
-                break
-            fields += files[0].instance_fields
-            name = files[0].parent or ""
-        return None
+        files = self.ancestry(name)
+        if (files[-1].parent if files else name) not in _ROOTS:
+            return None
+        return self.layout.object_size(type_name(field) for file in files for field in file.instance_fields)
 
     def _holder(self, method: Method, length: int) -> Build | None:
         key, name = (method, length), method.holder
         if key not in self._holders:
             self._holders[key] = found = next(self._matching(method, length), None)
+            if not found and name in _CHANGED_BY_JFR and method.name == "<init>":
+                return None
             if not found and self._first(name):
                 self.mismatched.add(name)
             elif not found and not self._needs_no_file(name):

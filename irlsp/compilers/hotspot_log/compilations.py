@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.classes import Classes, bare_frame
+from irlsp.compilers.hotspot_log.exceptions import with_traces
 from irlsp.compilers.hotspot_log.sites import sites
 from irlsp.compilers.wrappers import as_its_body
 from irlsp.formats.hotspot_log.scan import Task, Trap
@@ -64,7 +65,7 @@ def judge(compilation: Compilation, root: Activation, classes: Classes) -> Compi
     judged = replace(
         compilation,
         judged=True,
-        sites=sites(root, classes),
+        sites=with_traces(sites(root, classes), classes),
         inlined=tuple(dict.fromkeys(each.frames(0)[0] for each in named)),
         advice=(_NO_BYTECODE,) * lacking,
         assumed_layout=classes.layout if classes.layout.assumed else None,

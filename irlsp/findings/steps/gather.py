@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from irlsp.findings.model import Evidence, Heap, range_key
+from irlsp.findings.model import Evidence, range_key
 from irlsp.findings.steps.anchor import Placer, Spot
+from irlsp.findings.steps.heap import NEGLIGIBLE
 from irlsp.findings.work import HEAP_KINDS, Work, is_observed
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame
@@ -15,9 +16,6 @@ from irlsp.ir.sites import Compilation, Kind, Run, Site, Tier
 from irlsp.runs.history import Compiled, History, succeeded
 from irlsp.settings import Settings
 
-_THROWABLE = ("Exception", "Error")
-_NEGLIGIBLE = 1e-3
-"""Sites below this share of the hot threshold are not worth placing."""
 _MANY_TRANSFERS = 100
 """Interpreters take a few on purpose, as for errors."""
 _USUAL_NANOSECONDS = 10
@@ -60,18 +58,6 @@ def without_sites(compiled: Compiled) -> Compiled:
     return Compiled(compiled.dump, replace(compilation, run=run, sites=(), inlined=(), texts=()))
 
 
-def heap_of(compilation: Compilation, hot_threshold: float) -> Heap:
-    total = cold = 0.0
-    unknown = False
-    for site in compilation.sites:
-        if site.kind in HEAP_KINDS:
-            is_cold = (site.frequency or 0) < hot_threshold
-            amount = (site.frequency or 0) * (site.size or 0)
-            total, cold = total + amount, cold + amount * is_cold
-            unknown |= site.frequency is None or (site.size is None and not is_cold)
-    return Heap(round(total), round(cold), unknown)
-
-
 def _traps(history: History) -> dict[Run, list[Site]]:
     """A trap is hit in the code that it then discards, so the VM's earlier compilations have their say."""
     traps: dict[Run, list[Site]] = defaultdict(list)
@@ -100,7 +86,7 @@ def _hot(
     for index, site in enumerate(sites):
         if site.part_of is not None:
             parts[_whole(index, sites)].append(site)
-        elif site.kind in kinds and _reaches(site, threshold * _NEGLIGIBLE):
+        elif site.kind in kinds and _reaches(site, threshold * NEGLIGIBLE):
             spots = placer.spots(site, compilation, settings.view)
             placed += (_Placed(site, parts[index], spot) for spot in spots)
 
@@ -122,13 +108,11 @@ def _work(hot: Sequence[_Placed], owner: int, compilation: Compilation, outline:
     first, spot = sites[0], hot[0].spot
     frequencies = [site.frequency for site in sites if site.frequency is not None]
     amounts = [
-        site.frequency * site.size
+        site.frequency * site.likely_size
         for site in with_parts
-        if site.frequency is not None and site.size is not None
+        if site.frequency is not None and site.likely_size is not None
     ]
     heap = [site for site in with_parts if site.kind in HEAP_KINDS]
-    # The VM fills in a Java exception's stack trace, which is most of its size.
-    has_trace = not first.position.guest and any(site.subject.endswith(_THROWABLE) for site in heap)
     return Work(
         kind=first.kind,
         place=spot.place,
@@ -144,7 +128,7 @@ def _work(hot: Sequence[_Placed], owner: int, compilation: Compilation, outline:
         cause=first.cause,
         frequency=sum(frequencies) if len(frequencies) == len(sites) or any(frequencies) else None,
         bytes_per_call=sum(amounts) if amounts else None,
-        size_unknown=has_trace or any(site.size is None for site in heap),
+        size_unknown=any(site.most_size is None for site in heap),
         first_tier=compilation.tier is Tier.FIRST,
     )
 

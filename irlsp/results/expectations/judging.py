@@ -1,6 +1,6 @@
 """Holds one expectation against one function."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -10,13 +10,15 @@ from irlsp.findings.model import Finding, Function, Heap, Related
 from irlsp.findings.rule import FunctionRule
 from irlsp.findings.rules import RULES
 from irlsp.findings.steps.anchor import Placer
-from irlsp.ir.sites import Compiler, Tier
+from irlsp.ir.sites import Compiler, Kind, Tier
 from irlsp.results.current import Results
 from irlsp.results.expectations.nodes import FoundNode, Graphs, find_nodes
 from irlsp.results.expectations.syntax import Expectation, MaxBytes, NodeCount, NoFindings
+from irlsp.results.ignore import is_ignored
 from irlsp.runs.history import Compiled
 
 _EDITED = "has changed since it was compiled: run the program again"
+_UNEXPLAINED = "was measured to allocate more than its compiled code shows"
 
 
 class Status(StrEnum):
@@ -53,7 +55,8 @@ class Judge:
         if obstacle := _obstacle(function):
             return obstacle
         if isinstance(expectation, MaxBytes):
-            return worst([self._max_bytes(expectation, each, function) for each in function.heap])
+            pairs = zip(function.chosen, function.heap, strict=True)
+            return worst([self._max_bytes(expectation, *pair, function) for pair in pairs])
         return worst([self._node_count(expectation, each) for each in function.chosen])
 
     def _no_findings(self, expectation: NoFindings, function: Function) -> Outcome:
@@ -71,25 +74,50 @@ class Judge:
         for rule in expectation.rules:
             if self._settings.severity.get(rule) == "off":
                 return Outcome(Status.UNJUDGED, f"was not judged by `{rule}`, which the settings turn off")
+        sampled = [
+            each
+            for pair in zip(function.chosen, function.heap, strict=True)
+            for each in self._sampled(*pair)
+            if each.rule in expectation.rules and not is_ignored(each, self._results.sources)
+        ]
+        if sampled and not obstacle:
+            return Outcome(Status.FAILS, _UNEXPLAINED, tuple(map(self._finding, sampled)))
         reason = f"has no finding of {' or '.join(expectation.rules)}"
         if "allocation" in expectation.rules and (cold := max(each.cold_bytes for each in function.heap)):
             reason += f", though its cold paths allocate {wording.counted(cold, 'byte')} per call"
+        elif "allocation" in expectation.rules and any(
+            h.unknown and not h.unexplained for h in function.heap
+        ):
+            reason += ", though its cold paths may allocate"
         return obstacle or Outcome(Status.HOLDS, reason)
 
-    def _max_bytes(self, expectation: MaxBytes, heap: Heap, function: Function) -> Outcome:
-        total, unknown = heap.bytes, heap.unknown
-        reason = f"allocates {'at least ' if unknown else ''}{total:,} bytes per call"
-        culprits = (
-            finding
-            for finding in _in_full(function.findings)
-            if finding.bytes_per_call or finding.rule == "allocation"
-        )
-        if total > expectation.most:
-            return Outcome(Status.FAILS, reason, tuple(map(self._finding, culprits)))
-        if unknown:
+    def _max_bytes(
+        self, expectation: MaxBytes, compiled: Compiled, heap: Heap, function: Function
+    ) -> Outcome:
+        if heap.most is not None and heap.most <= expectation.most:
+            return Outcome(Status.HOLDS, f"allocates {heap.bytes:,} bytes per call")
+        found = (each for each in _in_full(function.findings) if each.bytes_per_call or each.size_unknown)
+        culprits = tuple(map(self._finding, [*found, *self._sampled(compiled, heap)]))
+        if heap.least > expectation.most:
+            amount = f"{'' if heap.least == heap.most else 'at least '}{heap.least:,}"
+            return Outcome(Status.FAILS, f"allocates {amount} bytes per call", culprits)
+        if heap.most is not None:
+            reason = f"allocates {heap.least:,} to {heap.most:,} bytes per call"
+        elif heap.unexplained:
+            reason = _UNEXPLAINED
+        else:
             reason = "allocates something whose size or frequency the dump does not give"
-            return Outcome(Status.UNJUDGED, reason, tuple(map(self._finding, culprits)))
-        return Outcome(Status.HOLDS, reason)
+        return Outcome(Status.UNJUDGED, reason, culprits)
+
+    def _sampled(self, compiled: Compiled, heap: Heap) -> Iterator[Finding]:
+        for each in heap.unexplained:
+            rule, verb = ("boxing", "boxes") if each.kind is Kind.BOX else ("allocation", "allocates")
+            yield Finding(
+                rule=rule,
+                message=f"Samples show that this {verb} {wording.an_instance(each.subject)}",
+                place=self._results.run_of(compiled).follower.follow(each.place),
+                function=compiled.compilation.name,
+            )
 
     def _node_count(self, expectation: NodeCount, compiled: Compiled) -> Outcome:
         found = find_nodes(self._graphs, compiled, expectation.query)
@@ -129,7 +157,7 @@ def _name(node: FoundNode) -> str:
 def _in_full(findings: Sequence[Finding]) -> list[Finding]:
     """Without repeats on the interpreter, and without a rule's lesser kinds: an unbox is not boxing.
 
-    What only samples show comes and goes with them, so no expectation depends on it.
+    What only samples show comes and goes with them, so it counts only as `Heap.unexplained`.
     """
     return [each for each in findings if not (each.mirror or each.minor or each.sampled_only)]
 
@@ -145,6 +173,11 @@ def _obstacle(function: Function) -> Outcome | None:
             return Outcome(Status.UNJUDGED, f"was compiled only by {tier}: run it for longer")
         if not compilation.judged:
             return Outcome(Status.UNJUDGED, "has a dump that ends before there is anything to judge")
+        if compilation.unrecognised:
+            names = wording.listed(compilation.unrecognised)
+            return Outcome(
+                Status.UNJUDGED, f"has nodes that may allocate, and that irlsp doesn't know: {names}"
+            )
         if compilation.incomplete:
             return Outcome(
                 Status.UNJUDGED, "needs class files that were not found, or that don't match its log"

@@ -23,7 +23,7 @@ from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
 from irlsp.ir.sites import Cause, Compilation, Kind
 from irlsp.runs.contents import RunContents
-from irlsp.runs.history import is_final
+from irlsp.runs.history import finished, is_final
 from irlsp.sources.place import Place, as_dumped
 
 _TOO_LOW = 1.25
@@ -98,7 +98,7 @@ class Join:
         holders = self._holders(sampled)
         kinds = Kind.ALLOCATION, Kind.BOX, Kind.DIRECT_CALL, Kind.INDIRECT_CALL
         keepers = [each for each in holders if any(each.keeps(kind, sampled.frame) for kind in kinds)]
-        removed = [_finished(each.compilation) for each in holders if each not in keepers]
+        removed = [finished(each.compilation) for each in holders if each not in keepers]
         if not removed:
             return False
         inlined_away = {id(work.compilation) for work in known if work.removed_by}
@@ -183,8 +183,9 @@ class Join:
         if each and compilation and not (compilation.osr and work.compilation is None):
             is_direct = not main.heaviest.stack.at
             runs = work.frequency_of_each if is_direct else calls_at(compilation, main.frame)
-        guessed = work.size_unknown or work.doubtful
-        if each and runs and (guessed or each * runs > _TOO_LOW * (work.bytes_per_call or 0)):
+        # Samples that come to far less than a lower bound have missed a part.
+        enough = 0 if work.doubtful else 1 / _TOO_LOW if work.size_unknown else _TOO_LOW
+        if each and runs and each * runs > enough * (work.bytes_per_call or 0):
             work.frequency, work.bytes_per_call = runs, each * runs
             work.size_unknown, work.size_measured = False, True
         elif work.doubtful:
@@ -217,11 +218,6 @@ class Join:
 
 def _instruction(sampled: Sampled) -> _Instruction:
     return sampled.label, sampled.frame.method, sampled.frame.bci
-
-
-def _finished(compilation: Compilation) -> float:
-    """Graal dates a compilation by the whole second in which it starts."""
-    return compilation.time + 2 * (compilation.time % 1 == 0)
 
 
 def _claim_to_time(work: Work) -> tuple[int, int]:

@@ -1,0 +1,173 @@
+"""What can't be bounded gives neither `holds` nor `clean`."""
+
+import gzip
+import re
+import shutil
+
+import pytest
+
+from irlsp.cli.workspace import load
+from irlsp.compilers import open_dump
+from irlsp.ir.sites import Kind
+from irlsp.results.expectations import check
+from tests import tools
+from tests.ci.projects import CASES, expect
+from tests.command import irlsp
+from tests.files import dump_of
+from tests.findings.check import JAVA, analysis_of, compiled, foreign, java, new_item, site
+from tests.findings.sampled import STARTED, inlined, interpreted, made, recording
+from tests.paths import DATA
+from tests.programs import javac
+
+CART = "src/app/Cart.java"
+ADD = HERE = java("add", 7)
+SPLIT = foreign("java.lang.String", "split")
+
+
+def judged(root, expectation, *sites, samples=(), text=JAVA, **fields):
+    """The expectation's status, and the end of the lens."""
+    files = {CART: text.replace("add(int price) {", f"add(int price) {{ // irlsp: expect {expectation}")}
+    profile = recording(*samples) if samples else None
+    results = analysis_of(root, compiled(ADD, *sites, **fields), files=files, profile=profile)
+    (verdict,) = check(results, open_dump, [root.resolve() / CART])
+    summary = next(each.summary for each in results.functions if each.chosen)
+    return verdict.status, summary.rpartition(" · ")[2]
+
+
+def call(frequency):
+    return site(Kind.DIRECT_CALL, "java.lang.String.split", HERE, frequency=frequency)
+
+
+@pytest.mark.parametrize(
+    ("work", "most", "status", "lens"),
+    [
+        (new_item(), 16, "holds", "~16 B/call (estimate)"),
+        (new_item(size=None), 99, "unjudged", "size not known"),
+        (new_item(size=None, frequency=0.001), 99, "unjudged", "cold paths allocate"),
+        (new_item(size=None, frequency=0), 0, "holds", "clean"),
+        (new_item(size_range=(700, None)), 699, "fails", "at least 700 B/call (estimate)"),
+        (new_item(size_range=(700, None)), 9999, "unjudged", "at least 700 B/call (estimate)"),
+        (new_item(size=48, size_range=(16, 80)), 15, "fails", "~48 B/call (estimate)"),
+        (new_item(size=48, size_range=(16, 80)), 64, "unjudged", "~48 B/call (estimate)"),
+        (new_item(size=48, size_range=(16, 80)), 80, "holds", "~48 B/call (estimate)"),
+        (new_item(doubtful=True), 0, "unjudged", "~16 B/call (estimate)"),
+    ],
+)
+def test_a_bound_holds_or_fails_only_where_that_is_sure(tmp_path, work, most, status, lens):
+    assert judged(tmp_path, f"at most {most} bytes", work) == (status, lens)
+
+
+@pytest.mark.parametrize(
+    ("sites", "samples", "fields", "contradicts"),
+    [
+        ([], made("app.Item", 5, HERE), {}, True),
+        ([new_item(frequency=0)], made("app.Item", 5, HERE), {}, True),
+        ([call(1)], made("byte[]", 5, SPLIT, HERE), {}, True),
+        ([], made("app.Item", 1, HERE), {}, False),
+        ([], made("app.Item", 99, interpreted(HERE)), {}, False),
+        ([], made("app.Item", 99, HERE, during=range(4)), {"time": STARTED + 3.5}, False),
+        ([], made("app.Item", 99, inlined(HERE), java("buy", 19)), {}, False),
+        ([], made("app.Item", 99, inlined(java("peek", 21)), HERE), {}, False),
+        ([new_item(frequency=0.001)], made("app.Item", 99, HERE), {}, False),
+        ([call(0.001)], made("byte[]", 99, SPLIT, HERE), {}, False),
+    ],
+)
+def test_only_many_lasting_samples_contradict_the_code(tmp_path, sites, samples, fields, contradicts):
+    status, lens = judged(tmp_path, "no allocation", *sites, samples=[samples], **fields)
+    assert status == ("fails" if contradicts else "holds")
+    assert not (contradicts and "clean" in lens)
+    status, _ = judged(tmp_path, "at most 99 bytes", *sites, samples=[samples], **fields)
+    assert status == ("unjudged" if contradicts else "holds")
+
+
+def test_samples_in_an_inlined_method_count_against_its_caller(tmp_path):
+    peek = java("peek", 21)
+    samples = [made("byte[]", 5, SPLIT, inlined(peek), HERE)]
+    found = judged(tmp_path, "no allocation", samples=samples, inlined=(peek,))
+    assert found == ("fails", "samples show allocation")
+
+
+def test_a_comment_silences_a_contradiction_too(tmp_path):
+    text = JAVA.replace("new Item(price);", "new Item(price); // irlsp: ignore allocation")
+    assert judged(tmp_path, "no allocation", samples=[made("app.Item", 5, HERE)], text=text)[0] == "holds"
+
+
+@pytest.mark.parametrize(
+    ("dump", "method", "old", "new"),
+    [
+        (dump_of("escapes"), "escapes", b"CommitAllocationNode", b"FutureAllocationNode"),
+        (dump_of("boxes"), "boxes", b"$AllocatingBoxNode", b"$SomeWrapperOfNode"),
+        (next((DATA / "java/c2-26").glob("*.xml.gz")), "escapes", b"\nAllocate<", b"\nAllocateValue<"),
+    ],
+)
+def test_a_node_of_a_later_release_is_not_taken_for_nothing(java, dump, method, old, new):
+    shutil.copytree(DATA / "java" / "classes", java / "classes")
+    changed = java / dump.name.removesuffix(".gz")
+    changed.write_bytes(gzip.decompress(dump.read_bytes()).replace(old, new))
+    expect(java, method, "no allocation, boxing")
+    results = load([changed], java).results
+    (verdict,) = check(results, open_dump, [java / CASES])
+    assert verdict.status == "unjudged"
+    assert new.decode().strip("\n<") in verdict.message
+    assert [each.summary for each in results.functions if f".{method}(" in each.name] == ["not fully judged"]
+
+
+EXCEPTIONS = """
+import java.lang.management.ManagementFactory;
+
+public class Failing {
+    static class Refusal extends IllegalStateException {}
+    static class Signal extends RuntimeException { Signal() { super(null, null, false, false); } }
+    static class QuietException extends Exception { public Throwable fillInStackTrace() { return this; } }
+    static class ParseError { int line; }
+    static Object kept;
+
+    static void ofTheJdk(int i) { // irlsp: expect at most 64 bytes
+        try { if (i % 2 == 1) throw new IllegalArgumentException("odd"); } catch (RuntimeException e) { }
+    }
+    static void byAncestry(int i) { kept = new Refusal(); } // irlsp: expect at most 64 bytes
+    static void ofAnyDepth(int i) { kept = new Refusal(); } // irlsp: expect at most 5000 bytes
+    static void switchedOff(int i) { kept = new Signal(); } // irlsp: expect at most 64 bytes
+    static void overridden(int i) { kept = new QuietException(); } // irlsp: expect at most 64 bytes
+    static void onlyByName(int i) { kept = new ParseError(); } // irlsp: expect at most 64 bytes
+
+    public static void main(String[] arguments) {
+        for (int i = 0; i < 30_000; i++) {
+            ofTheJdk(i); byAncestry(i); ofAnyDepth(i); switchedOff(i); overridden(i); onlyByName(i);
+        }
+        var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long before = threads.getCurrentThreadAllocatedBytes();
+        for (int i = 0; i < 1000; i++) byAncestry(i);
+        System.out.println("counted " + (threads.getCurrentThreadAllocatedBytes() - before) / 1000);
+    }
+}
+"""
+
+
+def exceptions_judged(folder, command):
+    """The verdicts, and the bytes that the program counted for one exception."""
+    (folder / "Failing.java").write_text(EXCEPTIONS)
+    javac(tools.jdk(17), folder, ["Failing.java"])
+    apart = ["-XX:CompileCommand=dontinline,Failing::*", "-cp", "classes", "Failing"]
+    done = irlsp(folder, "run", "--only", "Failing.*", "--", command, *apart)
+    assert "not the ones that ran" not in done.stderr
+    verdicts = check(load([], folder).results, open_dump, [folder / "Failing.java"])
+    return verdicts, int(re.search(r"counted (\d+)", done.stdout)[1])
+
+
+@pytest.mark.live
+def test_class_files_tell_whether_there_is_a_stack_trace(tmp_path):
+    verdicts, counted = exceptions_judged(tmp_path, tools.jdk(17))
+    assert [each.status for each in verdicts] == ["fails", "fails", "unjudged", "holds", "holds", "holds"]
+    assert f"allocates at least {counted // 2} bytes per call" in verdicts[0].message
+    assert f"allocates at least {counted} bytes per call" in verdicts[1].message
+
+
+@pytest.mark.live
+def test_graals_graph_tells_where_it_inlines_the_constructor(tmp_path):
+    verdicts, counted = exceptions_judged(tmp_path, tools.graal23_java())
+    of_the_jdk, by_ancestry, any_depth, switched_off, overridden, by_name = (each.status for each in verdicts)
+    assert (of_the_jdk, any_depth, switched_off, by_name) == ("fails", "unjudged", "holds", "holds")
+    assert f"allocates at least {counted // 2} bytes per call" in verdicts[0].message
+    assert by_ancestry != "holds"
+    assert overridden != "fails"
