@@ -18,6 +18,7 @@ from irlsp.findings.steps.gather import gather, without_sites
 from irlsp.findings.steps.heap import Heaps
 from irlsp.findings.steps.inlining import Callers, names
 from irlsp.findings.steps.measure import Join
+from irlsp.findings.steps.measure.stand_ins import with_own_frames
 from irlsp.findings.steps.measure.tally import Tally, weight_of
 from irlsp.findings.steps.phrase import phrase_function, phrase_work
 from irlsp.findings.steps.severity import graded
@@ -57,7 +58,9 @@ class _Analysis:
         self._windows = [window_of(each, settings.window, whole=self._small) for each in run.profiles]
         self._tally = Tally()
         for profile, window in zip(run.profiles, self._windows, strict=True):
-            self._tally.add(profile, window, self._placer)
+            self._tally.add(
+                with_own_frames(profile, [each.compilation for each in run.chosen]), window, self._placer
+            )
         table = InstructionTable()
         for sampled in self._tally.allocations:
             table.add(sampled.frame, sampled.wanted)

@@ -5,7 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from irlsp.ir import samples
-from irlsp.ir.frames import NOWHERE, Frame, GuestFrame, Position, SourceText
+from irlsp.ir.frames import NOWHERE, Frame, GuestFrame, HostFrame, Position, SourceText
 from irlsp.ir.layout import Layout
 
 
@@ -84,6 +84,8 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
     """A method of its chain has been built again since, with other bytecode."""
     size_range: tuple[int, int | None] | None = None
     """Where the bytes of one execution may not be `size`: the least, and the most if there is one."""
+    recorded_at: tuple[HostFrame, ...] = ()
+    """The frames that a sample of this allocation has, where they are not those of `position`."""
 
     @property
     def least_size(self) -> int:

@@ -210,3 +210,16 @@ def test_a_recording_of_a_vm_that_was_already_warm_counts_whole():
 def test_only_the_windows_samples_count(tmp_path, files, window, lines):
     findings = findings_of(tmp_path, samples=phases(range(3), range(3, 8)), files=files, window=window)
     assert [each.place.line for each in findings] == lines
+
+
+def test_samples_at_a_stand_in_frame_go_to_the_allocation(tmp_path):
+    entry, first, second = shop("twice", bci=0), FIRST_ADD, SECOND_ADD
+    sites = [
+        site(Kind.ALLOCATION, "app.Item", frame, frequency=frequency, size=16, recorded_at=(entry,))
+        for frame, frequency in ((first, 3), (second, 1))
+    ]
+    found = findings_of(tmp_path, compiled(entry, *sites), samples=[made("app.Item", 10, entry)])
+    assert [(each.place.line, each.bytes_share) for each in found] == [
+        (first.line, 0.75),
+        (second.line, 0.25),
+    ]

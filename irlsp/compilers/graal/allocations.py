@@ -7,6 +7,7 @@ from irlsp.compilers.graal.doubts import doubt
 from irlsp.compilers.graal.exceptions import traces
 from irlsp.compilers.graal.judged import Judged
 from irlsp.compilers.graal.objects import HeapObject, find_objects
+from irlsp.compilers.graal.positions import state_frames
 from irlsp.formats.bgv.nodes import RawNode
 from irlsp.ir.exceptions import Trace, with_trace
 from irlsp.ir.frames import NOWHERE, Position
@@ -34,6 +35,9 @@ def allocation_sites(judged: Judged, calls: list[Site]) -> list[Site]:
                 site = replace(site, part_of=call_at.get(whole.escape.node.id))
             elif whole is not each:
                 site = replace(site, part_of=index_of[whole])
+        elif site.frequency and (holder := judged.control.state_holder(each.made_by)):
+            # An allocation has no state of its own, so the VM takes it to be where the last one was.
+            site = replace(site, recorded_at=tuple(state_frames(holder.one("stateAfter"))))
         if site.part_of is not None:  # it only adds its bytes, and chains are most of a summary's size
             site = replace(site, position=Position(site.position.host[:1], site.position.guest), cause=None)
         elif site.cause and site.cause.why is Why.GUEST_ARGUMENT and (call := _consumer(each)):

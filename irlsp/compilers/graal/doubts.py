@@ -36,9 +36,12 @@ def _may_be_ascii(each: HeapObject) -> bool:
 
 
 def _on_shared_branch(judged: Judged, each: HeapObject) -> bool:
-    """Such as the growth of a list that this caller has long since filled."""
-    made = source_position(each.origin)
-    if made is None or not in_jdk(made.method.holder):
+    """Such as the growth of a list that this caller has long since filled.
+
+    The caller's own object is made only where it escapes, as a map's key is in a bin that is a tree.
+    """
+    needs = [each.origin, *([each.escape.node] if each.escape and each.made_by is not each.origin else [])]
+    if not any(in_jdk(position.method.holder) for position in filter(None, map(source_position, needs))):
         return False
     return _share(judged, each, lambda position: in_jdk(position.method.holder)) < _NEARLY_ALWAYS
 
