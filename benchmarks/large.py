@@ -229,7 +229,7 @@ def _five_runs(root: Path, _: float) -> None:
             editor.open(TYPED_IN)
             each = editor.indexed().status["dumps"]
             for count in range(2, 6):
-                arriving = shutil.copytree(run, copy / ".arriving", copy_function=os.link)
+                arriving = shutil.copytree(run, copy / ".arriving")
                 arriving.rename(run.with_name(f"{run.name}{count}"))
                 editor.indexed(count * each)
             _as_an_editor_would(editor, TYPED_IN)

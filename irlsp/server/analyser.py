@@ -155,10 +155,10 @@ class Analyser:
         analyses = {}
         for group in groups:
             known = self._analyses.get(group.name)
-            is_current = known and known[0] == group.key and group.name not in misplaced
+            is_current = known is not None and known[0] == group.key and group.name not in misplaced
             # A large run is not analysed for a state that is about to pass.
             if group.size > MAX_THREAD_BYTES and (not indexed.complete or group.is_ending()):
-                is_current = known
+                is_current = True
             analyses[group.name] = (
                 known if known and is_current else (group.key, await self._runs_of(group, earlier))
             )
