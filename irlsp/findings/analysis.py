@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from msgspec import Raw
 from msgspec.structs import replace
 
 from irlsp.findings import wording
 from irlsp.findings.details import details_by_file
-from irlsp.findings.encoding import encode
+from irlsp.findings.encoding import pack
 from irlsp.findings.model import WARNINGS, Finding, Function, RunAnalysis, Totals
 from irlsp.findings.ranges import same_work
 from irlsp.findings.rule import FunctionRule, RunFacts, WorkRule
@@ -27,7 +26,7 @@ from irlsp.grouping import grouped
 from irlsp.ir.frames import GuestFrame, HostFrame, Method
 from irlsp.runs.calls import likely_calls
 from irlsp.runs.contents import RunContents
-from irlsp.runs.history import History, file_name, is_final, lasting_key, method_key
+from irlsp.runs.history import Compiled, History, file_name, is_final, lasting_key, method_key
 from irlsp.runs.window import window_of
 from irlsp.settings import Settings
 from irlsp.sources.as_run import RunSources, RunText
@@ -102,10 +101,8 @@ class _Analysis:
             small_program=self._small,
             totals=totals,
             functions=self._summed(findings, join),
-            findings=Raw(encode(findings)),
-            details={
-                name: Raw(encode(each)) for name, each in details_by_file(run.histories, placer).items()
-            },
+            findings=pack(findings),
+            details={name: pack(each) for name, each in details_by_file(run.histories, placer).items()},
             files=placer.sources.files,
         )
 
@@ -142,8 +139,8 @@ class _Analysis:
             section=section,
             place=placer.place_compiled(compilation),
             chosen=tuple(map(without_sites, history.chosen)),
-            history=tuple(map(without_sites, history.compilations)),
             heap=tuple(self._heaps.of(each.compilation) for each in history.chosen),
+            history=tuple(map(_listed, history.compilations)),
             inlined_into=names(self._callers.inlining(function, compilation.run.label), 1),
             failed=history.compilations[0].compilation.failure is not None,
             failed_late=history.failed_late,
@@ -256,6 +253,12 @@ class _Analysis:
             biased=any(profile.biased for profile in self._run.profiles),
             whole_bytes=sum(each.weight for profile in self._run.profiles for each in profile.allocations),
         )
+
+
+def _listed(compiled: Compiled) -> Compiled:
+    """An editor holds the histories of several runs, so they have only what a list of them shows."""
+    compilation = without_sites(compiled).compilation
+    return Compiled(compiled.dump, replace(compilation, name="", function=None, advice=()))
 
 
 def _one_each(ranked: Sequence[Finding]) -> list[Finding]:

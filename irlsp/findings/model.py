@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from irlsp.ir.frames import Frame
 from irlsp.ir.sites import Kind, Why
@@ -158,7 +158,7 @@ class Function(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     chosen: tuple[Compiled, ...] = ()
     """As in `History`. There are none where only a trace or samples name the function."""
     history: tuple[Compiled, ...] = ()
-    """All of its compilations, newest first."""
+    """All of its compilations, newest first. They don't repeat its name and frame."""
     heap: tuple[Heap, ...] = ()
     """Of each that is chosen."""
     inlined_into: str = ""
@@ -227,10 +227,10 @@ class RunAnalysis(Struct, frozen=True, kw_only=True, array_like=True):
     small_program: bool = False
     totals: Totals | None = None
     functions: list[Function]
-    findings: Raw
-    """A list of `Finding`, the most important first. A superseded run's are never decoded."""
-    details: dict[str, Raw]
-    """A `FileDetail` for each `Place.name`."""
+    findings: bytes
+    """A packed list of `Finding`, the most important first. A superseded run's are never decoded."""
+    details: dict[str, bytes]
+    """A packed `FileDetail` for each `Place.name`."""
     files: RunFiles
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -50,11 +51,12 @@ class Results:
     def functions(self) -> list[Function]:
         return [self._function(row) for row in self.newest.rows if _has_lens(row.function)]
 
-    @cached_property
+    @property
     def all_functions(self) -> list[Function]:
         """With those that only replaced runs have, which have no summary."""
         replaced = (row for row in self.newest.all_rows if row.shown is None)
-        return [*self.functions, *(replace(row.function, history=_history(row)) for row in replaced)]
+        shown = (self._function(row) for row in self.newest.rows if _has_lens(row.function))
+        return [*shown, *(replace(row.function, history=_history(row)) for row in replaced)]
 
     @cached_property
     def notices(self) -> list[str]:
@@ -91,6 +93,14 @@ class Results:
             indexes = (at for key in self.names(file) for at in self.newest.findings_by_file.get(key, ()))
             self._in_file[file] = self._unsilenced([self.newest.findings[at] for at in sorted(indexes)])
         return self._in_file[file]
+
+    def findings_on(self, file: Path, line: int) -> list[Finding]:
+        """Those that reach this line. In a library's file, which shows only their count, all."""
+        indexes = sorted(at for key in self.names(file) for at in self.newest.findings_by_file.get(key, ()))
+        found = [self.newest.findings[at] for at in indexes]
+        places = (run.follower.follow(each.place) for run, each in found)
+        reach = [p.library or (p.span is not None and p.span.line <= line <= p.span.end_line) for p in places]
+        return self._unsilenced(list(compress(found, reach)))
 
     def functions_in(self, file: Path) -> list[Function]:
         if file not in self._functions:

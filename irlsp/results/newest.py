@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from posixpath import basename
 
-from irlsp.findings.encoding import decode
+from irlsp.findings.encoding import unpack
 from irlsp.findings.model import FileDetail, Finding, Function, RunAnalysis
 from irlsp.findings.steps.severity import rank
 from irlsp.grouping import grouped
@@ -39,7 +39,7 @@ class ShownRun:
     def detail(self, name: str) -> FileDetail:
         if name not in self._details:
             stored = self.analysis.details.get(name)
-            self._details[name] = decode(stored, FileDetail) if stored else FileDetail()
+            self._details[name] = unpack(stored, FileDetail) if stored else FileDetail()
         return self._details[name]
 
     def replaces(self, older: "ShownRun") -> bool:
@@ -144,7 +144,7 @@ class Newest:
     def _findings(self) -> list[tuple[ShownRun, Finding]]:
         found = []
         for run, rows in self.owners.items():
-            for finding in decode(run.analysis.findings, list[Finding]):
+            for finding in unpack(run.analysis.findings, list[Finding]):
                 if row := rows.get(finding.owner):
                     row.findings.append(finding)
                     if not finding.repeat:

@@ -55,10 +55,8 @@ class _Hovered:
         self._text = HoverText(self._markup, server)
 
     async def findings(self) -> types.Hover | None:
-        in_file = await asyncio.to_thread(self._results.findings_in, self._file)
-        findings = for_editor(
-            (each for each in in_file if _is_near(each, self._point)), self._results.settings
-        )
+        on_line = await asyncio.to_thread(self._results.findings_on, self._file, self._point.line)
+        findings = for_editor(on_line, self._results.settings)
         # A function's name has its summary to show, which matters more than a hint with no place of its own.
         around = innermost_first(filterfalse(_is_unplaced_hint, findings), self._point)
         if not around:
@@ -105,12 +103,6 @@ class _Hovered:
     def _hover(self, place: Place, sections: list[str]) -> types.Hover:
         content = types.MarkupContent(self._markup.kind, self._markup.rule.join(sections))
         return types.Hover(content, self._server.positions.range(place))
-
-
-def _is_near(finding: Finding, point: Span) -> bool:
-    """A finding that has only its line may join one on an expression there."""
-    span = finding.place.span
-    return finding.place.library or (span is not None and span.line <= point.line <= span.end_line)
 
 
 def _is_unplaced_hint(finding: Finding) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Hashable, Mapping
 from pathlib import Path
 from threading import RLock
 
-from msgspec import Raw, Struct, msgpack
+from msgspec import Struct, msgpack
 
 from irlsp.formats.kept import Kept
 from irlsp.ir.frames import Frame, GuestFrame, HostFrame
@@ -64,7 +64,7 @@ class RunFiles(Struct, array_like=True):
 
     lookups: dict[str, Lookup] = {}
     """By `source_key`, like `code`."""
-    code: dict[str, Raw] = {}
+    code: dict[str, bytes] = {}
     texts: dict[str, RunText] = {}
     """By `Place.name`."""
 
@@ -139,7 +139,7 @@ class RunSources:
         for key, each in code.items():
             origin = self._lookup(key, each).origin
             if origin.file:
-                self.files.code[key] = Raw(msgpack.encode(each))
+                self.files.code[key] = zlib.compress(msgpack.encode(each), 1)
                 self._locator(key, each, origin)
 
     def origin(self, frame: Frame) -> Origin:
@@ -288,5 +288,5 @@ class RunSources:
         if key not in self._code:
             empty = GuestCode(frame.language) if isinstance(frame, GuestFrame) else Instructions()
             stored = self.files.code.get(key)
-            self._code[key] = msgpack.decode(stored, type=type(empty)) if stored else empty
+            self._code[key] = msgpack.decode(zlib.decompress(stored), type=type(empty)) if stored else empty
         return self._code[key]

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from irlsp.findings.model import Function
-from irlsp.findings.wording import counted, short_name
+from irlsp.findings.wording import counted
 from irlsp.grouping import grouped
 from irlsp.ir.sites import Tier
 from irlsp.runs.history import Compiled
@@ -51,12 +51,11 @@ def _standing(function: Function) -> tuple[bool, float, float, str]:
 
 
 def _function_item(function: Function, compilations: list[Compiled]) -> Json:
-    chosen = next((each for each in compilations if each in function.chosen), None)
+    units = {(each.dump, each.compilation.unit) for each in function.chosen}
+    chosen = next((each for each in compilations if (each.dump, each.compilation.unit) in units), None)
     children = [_item(_name(each), Path(each.dump).name, _target(each), []) for each in compilations]
     newest = chosen or compilations[0]
-    item = _item(
-        short_name(newest.compilation), function.summary if chosen else "", _target(newest), children
-    )
+    item = _item(function.short_name, function.summary if chosen else "", _target(newest), children)
     return item | {"tooltip": printable(function.name)}
 
 

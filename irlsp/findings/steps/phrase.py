@@ -6,6 +6,7 @@ from irlsp.findings import wording
 from irlsp.findings.model import Evidence, Finding, Function, Related
 from irlsp.findings.rule import FunctionRule, Reader, RunFacts, Scene, WorkRule
 from irlsp.findings.steps.anchor import Anchor, Placer
+from irlsp.findings.steps.gather import without_sites
 from irlsp.findings.work import HEAP_KINDS, Measure, Work
 from irlsp.ir.frames import Frame, HostFrame
 from irlsp.ir.sites import Compiler, Kind
@@ -103,7 +104,7 @@ def phrase_function(
         why=said.why + (f" It happened{wording.where(cause, place)}." if cause else ""),
         advice=said.advice,
         cause=Related(cause, said.link) if cause else None,
-        evidence=tuple(Evidence(each, ()) for each in function.history[:1]),
+        evidence=tuple(Evidence(without_sites(each), ()) for each in history.compilations[:1]),
         first_tier=said.first_tier,
     )
 
