@@ -223,3 +223,23 @@ def test_samples_at_a_stand_in_frame_go_to_the_allocation(tmp_path):
         (first.line, 0.75),
         (second.line, 0.25),
     ]
+
+
+@pytest.mark.parametrize(
+    ("sure", "growths", "expected"),
+    [
+        ({16: 10}, 10, 64),  # in rotation
+        ({16: 10}, 26, None),  # neither way gives a whole number
+        ({16: 10, 32: 20}, 10, 16),  # by bytes, so on a quarter of the calls
+        ({16: 10, 32: 10}, 5, 32),  # in rotation, on half of them
+        ({16: 10, 32: 90}, 10, None),
+    ],
+)
+def test_sure_objects_count_the_calls_of_their_function(tmp_path, sure, growths, expected):
+    sites = [site(Kind.ALLOCATION, f"app.Item{size}", FIRST_ADD, size=size) for size in sure]
+    sites.append(site(Kind.ALLOCATION, "long[]", *GROWTH, SECOND_ADD, frequency=0.3, doubtful=True))
+    samples = [made(f"app.Item{size}", count, FIRST_ADD, size=size) for size, count in sure.items()]
+    samples.append(made("long[]", growths, *map(inlined, GROWTH), SECOND_ADD, size=64))
+    found = findings_of(tmp_path, compiled(shop("twice"), *sites), samples=samples)
+    growth = next(each for each in found if each.place.line == SECOND_ADD.line)
+    assert growth.bytes_per_call == (expected and pytest.approx(expected))

@@ -10,7 +10,6 @@ from irlsp.findings.steps.measure.tally import Hit, Sampled, Tally, count_of, su
 from irlsp.findings.work import HEAP_KINDS
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
-from irlsp.ir.samples import FrameType
 from irlsp.ir.sites import Compilation, Kind, Site
 from irlsp.runs.history import finished, is_final
 
@@ -60,11 +59,11 @@ class Heaps:
             return
         for sampled, hits in self._sampled.get((compilation.run.label, function.method), ()):
             since = finished(compilation)
-            lasting = [hit for hit in hits if hit.time > since and _is_compiled(hit)]
+            lasting = [hit for hit in hits if hit.time > since and not hit.unoptimized]
             if count_of(lasting) < _LASTING_SAMPLES or not self._has_hot(compilation, sampled.frame):
                 continue
             made = {site.subject for site in compilation.sites if site.kind in HEAP_KINDS and site.frequency}
-            lasting = [hit for hit in lasting if _is_in_a_call(hit) or subject_of(hit.sample) not in made]
+            lasting = [hit for hit in lasting if hit.is_in_a_call or subject_of(hit.sample) not in made]
             if count_of(lasting) >= _LASTING_SAMPLES:
                 assert sampled.kind
                 place = self._placer.sources.place(sampled.frame, sampled.wanted)
@@ -82,11 +81,3 @@ class Heaps:
             and any((each.method, each.bci) == (frame.method, frame.bci) for each in site.position.host)
         ]
         return any(each.method == frame.method for each in frames) and not 0 < sum(calls) < self._threshold
-
-
-def _is_compiled(hit: Hit) -> bool:
-    return hit.stack.types[hit.stack.root] == FrameType.COMPILED
-
-
-def _is_in_a_call(hit: Hit) -> bool:
-    return any(type_ != FrameType.INLINED for type_ in hit.stack.types[: hit.stack.at])

@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from math import inf
 
 from irlsp.findings.model import range_key
 from irlsp.findings.steps.anchor import Anchor, Placer
 from irlsp.findings.steps.inlining import Caller, Callers
+from irlsp.findings.steps.measure.per_call import PerCall
 from irlsp.findings.steps.measure.recording import may_be_warm_up, take_cause_from
 from irlsp.findings.steps.measure.sizes import Sizes, calls_at
 from irlsp.findings.steps.measure.stacks import callers_of, inside_of
@@ -52,6 +54,7 @@ class Join:
             if isinstance(each.function, HostFrame) and is_final(each):
                 self._optimized[each.run.label][each.function.method] = each
         self._sizes = {label: Sizes(optimized) for label, optimized in self._optimized.items()}
+        self._per_call = PerCall(tally)
         self._at: dict[_Instruction, list[Work]] = defaultdict(list)
         self._ranges: dict[Hashable, list[Work]] = defaultdict(list)
 
@@ -173,8 +176,19 @@ class Join:
             work.measure = Measure(share, 0, importance, count, confirmed, each, inside, callers)
             if work.cause is None:
                 take_cause_from(main.heaviest.stack, work)
-            if confirmed or work.compilation is None:
+            if (confirmed or work.compilation is None) and not self._count(work, main, own):
                 self._settle(work, main, each)
+
+    def _count(self, work: Work, main: Sampled, own: Sequence[Hit]) -> bool:
+        """As `_settle`, but by its function's calls. False where those can't be counted."""
+        compilation = work.compilation or self._optimized[work.label].get(main.frame.method)
+        amount = self._per_call.amount(compilation, own) if compilation else None
+        if compilation is None or amount is None:
+            return False
+        if _is_better(amount.bytes, work):
+            work.frequency = min(amount.frequency, calls_at(compilation, main.frame) or inf)
+            work.bytes_per_call, work.size_unknown, work.size_measured = amount.bytes, False, True
+        return True
 
     def _settle(self, work: Work, main: Sampled, each: float | None) -> None:
         """Puts what was measured in the place of what the dump could only guess."""
@@ -183,9 +197,7 @@ class Join:
         if each and compilation and not (compilation.osr and work.compilation is None):
             is_direct = not main.heaviest.stack.at
             runs = work.frequency_of_each if is_direct else calls_at(compilation, main.frame)
-        # Samples that come to far less than a lower bound have missed a part.
-        enough = 0 if work.doubtful else 1 / _TOO_LOW if work.size_unknown else _TOO_LOW
-        if each and runs and each * runs > enough * (work.bytes_per_call or 0):
+        if each and runs and _is_better(each * runs, work):
             work.frequency, work.bytes_per_call = runs, each * runs
             work.size_unknown, work.size_measured = False, True
         elif work.doubtful:
@@ -214,6 +226,12 @@ class Join:
     def _is_slow(self, hit: Hit) -> bool:
         compilation = self._optimized[hit.stack.profile.run.label].get(hit.root)
         return compilation is None or hit.time < compilation.time
+
+
+def _is_better(measured: float, work: Work) -> bool:
+    """Samples that come to far less than a lower bound have missed a part."""
+    enough = 0 if work.doubtful else 1 / _TOO_LOW if work.size_unknown else _TOO_LOW
+    return measured > enough * (work.bytes_per_call or 0)
 
 
 def _instruction(sampled: Sampled) -> _Instruction:

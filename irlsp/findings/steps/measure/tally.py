@@ -62,6 +62,11 @@ class Hit(NamedTuple):
         return self.stack.frame(self.stack.root).method
 
     @property
+    def is_in_a_call(self) -> bool:
+        """Whether a library's method that was not inlined made it."""
+        return any(type_ != FrameType.INLINED for type_ in self.stack.types[: self.stack.at])
+
+    @property
     def unoptimized(self) -> bool:
         """Most recordings don't tell C1's code from the last tier's."""
         return self.stack.types[self.stack.root] in (FrameType.INTERPRETED, FrameType.FIRST_TIER)

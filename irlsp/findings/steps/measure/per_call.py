@@ -1,0 +1,122 @@
+"""An expression's bytes in one call of its function, whose calls are counted by the objects that are sure.
+
+A sample falls on the object that doesn't fit its TLAB. That is mostly in proportion to bytes, but a short
+loop has its objects sampled in rotation, whatever their sizes. A figure is given only where the samples
+bear one of the two out.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from irlsp.findings.steps.measure.tally import Hit, Tally, count_of, subject_of
+from irlsp.findings.work import HEAP_KINDS
+from irlsp.grouping import grouped
+from irlsp.ir.frames import HostFrame, Method
+from irlsp.ir.sites import Compilation
+from irlsp.runs.history import finished
+
+_ENOUGH_SAMPLES = 20
+_TOLERANCE = 0.2
+_STRAY = 0.03
+"""Of a function's samples. A path with fewer tells nothing of how they fall."""
+
+_Measure = Callable[[Sequence[Hit]], float]
+"""Grows with the number of objects that were made."""
+_Key = tuple[Method, int, str]
+
+
+class Amount(NamedTuple):
+    bytes: float
+    frequency: float
+    """Of its commonest object."""
+
+
+class _Scale(NamedTuple):
+    measure: _Measure
+    once: float
+    """The measure of an object that each call makes once."""
+
+    def frequency(self, hits: Sequence[Hit]) -> float:
+        return self.measure(hits) / self.once
+
+
+class PerCall:
+    def __init__(self, tally: Tally) -> None:
+        self._hits: dict[tuple[str, Method], list[Hit]] = defaultdict(list)
+        for sampled in tally.allocations:
+            for hit in sampled.hits:
+                self._hits[sampled.label, hit.root].append(hit)
+        self._scales: dict[int, _Scale | None] = {}
+
+    def amount(self, compilation: Compilation, hits: Sequence[Hit]) -> Amount | None:
+        """`hits` are those of one expression."""
+        function = compilation.function
+        if not isinstance(function, HostFrame) or compilation.osr:
+            return None
+        if id(compilation) not in self._scales:
+            all_hits = self._hits.get((compilation.run.label, function.method), ())
+            self._scales[id(compilation)] = _scale(compilation, _of_its_code(compilation, all_hits))
+        scale = self._scales[id(compilation)]
+        own = _of_its_code(compilation, [hit for hit in hits if hit.root == function.method]) if scale else []
+        if scale is None or not own:
+            return None
+        amount = sum(scale.frequency([hit]) * (hit.sample.size or 0) for hit in own)
+        return Amount(amount, max(map(scale.frequency, _by_path(own))))
+
+
+def _of_its_code(compilation: Compilation, hits: Sequence[Hit]) -> list[Hit]:
+    since = finished(compilation)
+    return [hit for hit in hits if hit.time > since and hit.sample.size and not hit.unoptimized]
+
+
+def _scale(compilation: Compilation, hits: Sequence[Hit]) -> _Scale | None:
+    if count_of(hits) < _ENOUGH_SAMPLES:
+        return None
+    frequencies = _sure_frequencies(compilation)
+    inline = grouped((hit for hit in hits if not hit.is_in_a_call), _key)
+    sure = [(own, frequency) for own in inline if (frequency := frequencies.get(_key(own[0])))]
+    if sum(count_of(own) for own, _ in sure) < _ENOUGH_SAMPLES:
+        return None
+    # Only objects of several sizes tell the two ways apart. Otherwise whole numbers have to.
+    telling = len({own[0].sample.size for own, _ in sure}) > 1
+    paths = [path for path in _by_path(hits) if count_of(path) >= _STRAY * count_of(hits)]
+    for measure in (_objects, count_of) if telling else (count_of, _objects):
+        scale = _Scale(measure, sum(measure(own) for own, _ in sure) / sum(each for _, each in sure))
+        agrees = all(abs(scale.frequency(own) / frequency - 1) <= _TOLERANCE for own, frequency in sure)
+        if agrees and (telling or all(_is_whole(scale.frequency(path)) for path in paths)):
+            return scale
+    return None
+
+
+def _sure_frequencies(compilation: Compilation) -> dict[_Key, float]:
+    """By each frame that an object is made in or under, and its type."""
+    frequencies: dict[_Key, float] = defaultdict(float)
+    unsure = set()
+    for site in compilation.sites:
+        if site.kind in HEAP_KINDS and site.frequency != 0:
+            for key in {(frame.method, frame.bci, site.subject) for frame in site.position.host}:
+                frequencies[key] += site.frequency or 0
+                if site.doubtful or site.frequency is None:
+                    unsure.add(key)
+    return {key: frequency for key, frequency in frequencies.items() if key not in unsure}
+
+
+def _key(hit: Hit) -> _Key:
+    frame = hit.stack.frame(hit.stack.at)
+    return frame.method, frame.bci, subject_of(hit.sample)
+
+
+def _by_path(hits: Sequence[Hit]) -> list[list[Hit]]:
+    def path(hit: Hit) -> Hashable:
+        return bytes(hit.stack.indexes[: hit.stack.root + 1]), hit.sample.subject
+
+    return grouped(hits, path)
+
+
+def _objects(hits: Sequence[Hit]) -> float:
+    return sum(hit.sample.weight / (hit.sample.size or 1) for hit in hits)
+
+
+def _is_whole(frequency: float) -> bool:
+    return abs(frequency - max(round(frequency), 1)) <= _TOLERANCE
