@@ -13,9 +13,10 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo quick test lint setup vsix bench
 
 demo: .venv/.installed
-	$(BIN)/irlsp report --root examples/java examples/java/graal_dumps
+	$(BIN)/irlsp report --root examples/access-log examples/access-log/samples.jfr.gz
 	@echo
-	@echo 'To see these findings in VS Code (building the extension needs Node 20.19 or later):'
+	@echo "That was a recording of examples/access-log. To see a compiler's findings and graphs in VS Code"
+	@echo '(building the extension needs Node 20.19 or later):'
 	@echo '    make vsix'
 	@echo '    code --install-extension dist/irlsp.vsix'
 	@echo '    code examples/java examples/java/src/demo/Cases.java'

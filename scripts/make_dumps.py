@@ -13,6 +13,7 @@ from pathlib import Path
 
 from irlsp.launch import hotspot, truffle
 from tests import programs, tools
+from tests.command import IRLSP
 from tests.paths import DATA, EXAMPLES
 
 BY_HAND = [
@@ -165,8 +166,19 @@ def stuck(folder):
     unstable(folder, "stuck")
 
 
+def access_log(folder):
+    """Only the recording and its classes: a log needs the classes of the very JDK that wrote it."""
+    example = EXAMPLES / "access-log"
+    shutil.copytree(example / "src", folder / "src")
+    programs.javac(tools.jdk(17), folder, ["src/AccessLog.java"])
+    subprocess.run([*IRLSP, "run", "--", tools.jdk(17), "-cp", "classes", "AccessLog"], cwd=folder, check=True)
+    (recording,) = folder.glob(".irlsp/dumps/*/*.jfr")
+    (example / "samples.jfr.gz").write_bytes(gzip.compress(recording.read_bytes(), mtime=0))
+    shutil.copytree(folder / "classes", example / "classes", dirs_exist_ok=True)
+
+
 def main():
-    on_java = (java, java_25, callees, inlining, kotlin)
+    on_java = (access_log, java, java_25, callees, inlining, kotlin)
     on_truffle = (python, javascript, shop_py, shop_js, startup, shop_rb, tiny, unstable, stuck)
     makers = {maker.__name__: maker for maker in on_java + on_truffle}
     parser = argparse.ArgumentParser(description=__doc__)
