@@ -6,7 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from irlsp.findings import wording
-from irlsp.findings.model import Finding, Function, Heap, Related
+from irlsp.findings.model import Finding, Function, Heap, Related, range_key
 from irlsp.findings.rule import FunctionRule
 from irlsp.findings.rules import RULES
 from irlsp.findings.steps.anchor import Placer
@@ -96,8 +96,10 @@ class Judge:
     ) -> Outcome:
         if heap.most is not None and heap.most <= expectation.most:
             return Outcome(Status.HOLDS, f"allocates {heap.bytes:,} bytes per call")
-        found = (each for each in _in_full(function.findings) if each.bytes_per_call or each.size_unknown)
-        culprits = tuple(map(self._finding, [*found, *self._sampled(compiled, heap)]))
+        found = [each for each in _in_full(function.findings) if each.bytes_per_call or each.size_unknown]
+        named = {range_key(each.place) for each in found}
+        found += (each for each in self._sampled(compiled, heap) if range_key(each.place) not in named)
+        culprits = tuple(map(self._finding, found))
         if heap.least > expectation.most:
             amount = f"{'' if heap.least == heap.most else 'at least '}{heap.least:,}"
             return Outcome(Status.FAILS, f"allocates {amount} bytes per call", culprits)
