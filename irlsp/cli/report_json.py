@@ -123,6 +123,7 @@ def _function_json(function: Function) -> dict[str, Any]:
         "summary": function.summary,
         "compilations": len(function.history),
         "optimized": any(is_final(each.compilation) for each in function.chosen),
+        "inlined": bool(function.inlined_into),
         "bytes_share": _rounded(function.bytes_share),
         "time_share": _rounded(function.time_share),
     }

@@ -95,6 +95,7 @@ BASELINES = pytest.mark.parametrize(
         {"cause_kind": "stored-in-array", "in_callee": True},
         {"cause_kind": "stored-in-field", "frequency": 0.02},
         {"cause_kind": "stored-in-field", "function": "Shop.neverOptimized()"},
+        {"cause_kind": "stored-in-field", "written_in": "Shop.neverInlined"},
         {"compiled_severity": None},
         {"rule": "indirect-call", "cause_kind": None},
     ],

@@ -83,8 +83,8 @@ class Gate:
             return True
         is_hot = finding.frequency is None or finding.frequency >= _CLEARLY_HOT * self._settings.hot_threshold
         was_doubted = before is not None and bool(before.compiled)
-        if was_doubted or not (is_hot and self._old.has_optimized(finding.function)):
-            return any(map(edits.has_new_code, finding.ran.links)) and edits.exact and is_hot
+        if was_doubted or not (is_hot and self._old.has_judged(finding)):
+            return is_hot and any(map(edits.has_new_code, finding.ran.links))
         if any(map(edits.touch, finding.ran.functions)):
             return True
         return not edits.none and finding.cause_kind in _WHATEVER_IS_INLINED and not finding.in_callee

@@ -13,7 +13,8 @@ Stretch = tuple[str, int, int]
 
 _NUMBERED_LAMBDA = re.compile(r"(lambda\$[^$]*\$)\d+")
 """A lambda's method is numbered in order of appearance."""
-_NOT_OPTIMIZED = re.compile(r"judged where it is inlined|C1 only|first tier only|not judged")
+_INLINED = "judged where it is inlined"
+_NOT_OPTIMIZED = re.compile(f"{_INLINED}|C1 only|first tier only|not judged")
 """Only a function's summary tells, in a report of the first release."""
 
 
@@ -82,6 +83,15 @@ class ReportedFunction(Struct, frozen=True):
     line: int | None = None
     summary: str = ""
     optimized: bool | None = None
+    inlined: bool | None = None
+
+    @property
+    def is_optimized(self) -> bool:
+        return not _NOT_OPTIMIZED.search(self.summary) if self.optimized is None else self.optimized
+
+    @property
+    def is_inlined(self) -> bool:
+        return _INLINED in self.summary if self.inlined is None else self.inlined
 
 
 class Benchmark(Struct, frozen=True):
@@ -125,13 +135,20 @@ class Side(Struct, frozen=True, kw_only=True, dict=True):
         """Whether the last tier compiled it by itself. The name may end in a fork's."""
         return self.functions is None or steady(function.partition(" [")[0]) in self._optimized
 
+    def has_judged(self, finding: Reported) -> bool:
+        """Whether the last tier had both the finding's function and the method that it is written in."""
+        method = steady(finding.written_in or "")
+        is_seen = self.functions is None or not method or method in self._methods
+        return is_seen and self.has_optimized(finding.function)
+
     @cached_property
     def _optimized(self) -> set[str]:
-        return {
-            steady(each.function)
-            for each in self.functions or ()
-            if (not _NOT_OPTIMIZED.search(each.summary) if each.optimized is None else each.optimized)
-        }
+        return {steady(each.function) for each in self.functions or () if each.is_optimized}
+
+    @cached_property
+    def _methods(self) -> set[str]:
+        seen = (each for each in self.functions or () if each.is_optimized or each.is_inlined)
+        return {steady(each.function.partition("(")[0]) for each in seen}
 
 
 def steady(name: str) -> str:
