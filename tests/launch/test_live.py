@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from tests import programs, tools
-from tests.command import findings, irlsp
+from tests.command import findings, irlsp, irlsp_json
 from tests.launch.check import TINY_GUEST, TINY_HOST, runs, warnings
 from tests.paths import DATA, EXAMPLES
 
@@ -198,3 +198,6 @@ def test_jmh_findings_add_up_to_what_the_gc_profiler_measures(shop, runtime):
         )
     assert "library/src/main/java/shop/Price.java:5:16: warning:" in done.stdout
     assert "24 bytes per operation" in done.stdout
+    noted = irlsp_json(shop, "report")[1]["run"]["benchmarks"]
+    sizes = {each["name"]: each["bytes_per_operation"] for each in noted if each["scores"]}
+    assert sizes == pytest.approx(measured, abs=1)
