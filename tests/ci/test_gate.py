@@ -182,6 +182,13 @@ def test_a_smaller_allocation_in_the_place_of_a_larger_one_passes():
     assert failing(old, side(text, finding(text, "new int[2]", bytes_share=0.02))) == ["new int[2]"]
 
 
+def test_a_finding_of_old_dumps_whose_code_is_gone_did_not_go_by_chance():
+    old = replace(side(TEXT, finding(TEXT, "new HashMap<>()", stale=True)), sources={})
+    assert [(each.direction, each.by_chance) for each in compare(old, side(TEXT), Settings())] == [
+        ("went", False)
+    ]
+
+
 def saved(folder, old, new):
     for name, each in (("old.json", old), ("new.json", new)):
         (folder / name).write_text(json.dumps({"version": 1, **to_builtins(each)}))

@@ -159,10 +159,9 @@ class _Comparison:
 
     def _is_edited(self, before: Expression | None, after: Expression | None) -> bool:
         return any(
-            edits.touch(stretch)
+            expression.first.stale or any(map(edits.touch, expression.first.ran.functions))
             for expression, edits in ((before, self._old_edits), (after, self._new_edits))
             if expression
-            for stretch in expression.first.ran.functions
         )
 
     def _has_improved(self) -> bool:
