@@ -40,6 +40,7 @@ class Why(StrEnum):
     MERGED = "merged"
     HELD_BY_OBJECT = "held-by-object"  # the type of the object that holds it and escapes
     NOT_REPLACEABLE = "not-replaceable"  # it does not escape; what keeps it whole, in words
+    BOXED_VECTOR = "boxed-vector"  # of the Vector API; how it leaves its register, in words, if known
     GUEST_ARGUMENT = "guest-argument"  # Truffle's calling convention; the callee, if known
     GUEST_RESULT = "guest-result"  # the same, for the value that the function returns
     BOUNDARY = "boundary"  # the callee is a Truffle boundary

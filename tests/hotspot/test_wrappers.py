@@ -50,7 +50,7 @@ def test_the_classes_of_several_lambdas_are_no_recompilations(tmp_path):
     classes = (
         HostFrame(Method(f"app.Cart$$Lambda${number}/0x0{number}", "run", "()V")) for number in range(6)
     )
-    assert analysis_of(tmp_path, *(as_its_body(compiled(each)) for each in classes)).findings == ()
+    assert not analysis_of(tmp_path, *(as_its_body(compiled(each)) for each in classes)).findings
 
 
 def test_work_that_is_reached_through_an_interface_is_not_called_removed(tmp_path):

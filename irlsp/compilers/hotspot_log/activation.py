@@ -1,10 +1,11 @@
 """One parsed copy of a method, joined with its bytecode and its callers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from operator import eq, ge, gt, le, lt, ne
 
 from irlsp.compilers.hotspot_log.classes import Classes, bare_frame
+from irlsp.compilers.hotspot_log.survivors import Kept, Survivor
 from irlsp.compilers.hotspot_log.values import Origin, Source, Value
 from irlsp.compilers.hotspot_log.weights import NEVER, ONCE, Weight, Weights
 from irlsp.formats import bytecode as op
@@ -43,12 +44,41 @@ class Activation:
         self.outdated: bool = (caller is not None and caller.outdated) or (
             self.body is None and classes.was_rebuilt(self.method.holder)
         )
+        self.has_code = False
+        """Set on the root, where the log has the compilation's machine code."""
+        self.kept: dict[int, Kept] = {}
+        """What that code has, by bytecode index."""
         self.callees: dict[int, list[Activation]] = {}
         for call in scope.calls.values():
             for target, part in chosen(call):
                 if target.scope:
                     callee = Activation(target.scope, classes, self, call.bci, part)
                     self.callees.setdefault(call.bci, []).append(callee)
+
+    def take_code(self, survivors: Iterable[Survivor]) -> None:
+        """Work under a call that the log does not show as inlined is put on that call."""
+        self.has_code = True
+        for kept, chain in survivors:
+            activation, bci = self, chain[-1].bci
+            for place in reversed(chain[:-1]):
+                named = [each for each in activation.callees.get(bci, ()) if each.method.name == place.name]
+                if not named:
+                    break
+                activation = next((each for each in named if each.method.holder == place.holder), named[0])
+                bci = place.bci
+            activation.kept[bci] = activation.kept.get(bci, Kept.NOTHING) | kept
+
+    def keeps(self, kind: Kept, bci: int) -> bool:
+        return bci in self.kept and bool(self.kept[bci] & kind)
+
+    def lacks(self, kind: Kept, bci: int) -> bool:
+        """Only the code can tell."""
+        return self.root.has_code and not self.keeps(kind, bci)
+
+    def removed_object(self, bci: int) -> bool:
+        if self.root.has_code:
+            return not self.keeps(Kept.OBJECT, bci)
+        return self.removal("eliminate_allocation", bci) is not None
 
     def inlined(self) -> Iterator["Activation"]:
         for callees in self.callees.values():
@@ -78,7 +108,7 @@ class Activation:
             return self.weights.at(bci)
         call = self.scope.calls.get(bci)
         if call is None:
-            return NEVER
+            return Weight(estimated=bool(self.scope.branches)) if bci in self.kept else NEVER
         forwards = is_hidden(self.method.holder) or self.method.holder.startswith("java.lang.invoke.")
         if forwards and not self.scope.branches:
             return ONCE

@@ -1,4 +1,4 @@
-"""Allocations: those of every parsed method, less the ones that the log says were removed."""
+"""Allocations: those of every parsed method, as the machine code keeps them, or else the log suggests."""
 
 from collections.abc import Iterator
 
@@ -6,19 +6,21 @@ from msgspec.structs import replace
 
 from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.body import java_type
-from irlsp.compilers.hotspot_log.causes import infer_cause
+from irlsp.compilers.hotspot_log.causes import infer_cause, only_in_removed_objects
 from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.compilers.hotspot_log.draft import Draft
 from irlsp.compilers.hotspot_log.ranges import cache_misses, exact
+from irlsp.compilers.hotspot_log.survivors import Kept
+from irlsp.compilers.hotspot_log.vectors import boxed_vector, is_vector_operation
 from irlsp.compilers.hotspot_log.weights import Weight
 from irlsp.formats import bytecode as op
 from irlsp.formats.hotspot_log.task import Call
-from irlsp.ir.frames import Method, parameter_types
+from irlsp.ir.frames import Method, parameter_types, type_name
 from irlsp.ir.hidden_classes import is_lambda, lasting_name
 from irlsp.ir.layout import BOXED
 from irlsp.ir.sites import Cause, Kind, Why
 
-ELIMINATED = "eliminate_allocation"
+_ELIMINATED = "eliminate_allocation"
 STRING = "java.lang.String"
 ALLOCATING_INTRINSICS = {
     "_allocateInstance": "java.lang.Object",
@@ -33,6 +35,7 @@ _BUILDERS = ("java.lang.StringBuilder", "java.lang.StringBuffer")
 _ALWAYS_CACHED = ("boolean", "byte")
 _NEVER_CACHED = ("float", "double")
 _CACHED = "Values from -128 to 127 come from a cache."
+_NESTED = "it is stored in an object, and this JDK does not take such nested objects apart"
 _OFTEN_CACHED = 1 / 3
 _LONGEST_REPLACEABLE = 64
 """The default of -XX:EliminateAllocationArraySizeLimit."""
@@ -44,7 +47,8 @@ def boxed_primitive(method: Method) -> str | None:
 
 
 def allocations(activation: Activation, classes: Classes) -> Iterator[Draft]:
-    made = _instructions(activation, classes) if activation.body else _constructed(activation, classes)
+    unexplained = {bci for bci in activation.kept if activation.keeps(Kept.OBJECT, bci)}
+    made = (_instructions if activation.body else _constructed)(activation, classes, unexplained)
     primitive = boxed_primitive(activation.method)
     for work in made:
         if primitive is None:
@@ -53,32 +57,56 @@ def allocations(activation: Activation, classes: Classes) -> Iterator[Draft]:
             yield _as_box(work, primitive)
     for call in activation.scope.calls.values():
         if call.intrinsic in ALLOCATING_INTRINSICS:
+            unexplained.discard(call.bci)
             yield _judged(_intrinsic(activation, call, classes))
         elif not call.targets[-1].scope and (primitive := boxed_primitive(call.targets[-1].callee.method)):
+            unexplained.discard(call.bci)
             yield from _box_call(activation, call, primitive)
+    yield from (_only_in_code(activation, bci, classes) for bci in sorted(unexplained))
 
 
-def _instructions(activation: Activation, classes: Classes) -> Iterator[Draft]:
+def _only_in_code(activation: Activation, bci: int, classes: Classes) -> Draft:
+    call = activation.scope.calls.get(bci)
+    if call and is_vector_operation(call):
+        return boxed_vector(activation, bci)
+    is_array = not activation.keeps(Kept.INSTANCE, bci)
+    type_ = activation.body.allocations.get(bci, "") if activation.body else ""
+    size = classes.size(type_) if type_ and not is_array else None
+    if call:
+        result = type_name(call.targets[-1].callee.method.descriptor.rpartition(")")[2])
+        type_ = result if (result.endswith("[]") if is_array else "." in result) else ""
+    return _judged(Draft(Kind.ALLOCATION, activation, bci, type_, size=size))
+
+
+def _instructions(activation: Activation, classes: Classes, unexplained: set[int]) -> Iterator[Draft]:
     assert activation.body
     for bci, type_ in activation.body.allocations.items():
         assert activation.weights
         work = Draft(Kind.ALLOCATION, activation, bci, type_)
         if activation.body.instructions[bci].opcode != op.NEW:
-            if not activation.weights.is_dead(bci):
+            if bci in unexplained or not activation.weights.is_dead(bci):
+                unexplained.discard(bci)
                 yield _array(work)
         elif constructor := activation.scope.calls.get(activation.body.constructors.get(bci, -1)):
+            unexplained.discard(bci)
             work.size = classes.size(type_)
             fused = _is_gone(constructor) or activation.removal("replace_string_concat", bci)
-            yield from _fused(work, classes) if fused and type_ in _BUILDERS else [_judged(work)]
+            yield from _fused(work, classes, unexplained) if fused and type_ in _BUILDERS else [_judged(work)]
 
 
 def _judged(work: Draft) -> Draft:
-    if work.activation.removal(ELIMINATED, work.bci):
+    if work.activation.removed_object(work.bci):
         return replace(work, kind=Kind.REMOVED_ALLOCATION, cause=None)
+    return _explained(work)
+
+
+def _explained(work: Draft) -> Draft:
     if work.weight.frequency:
         cause = infer_cause(work.activation, work.bci)
         if work.cause is None or (cause and cause.why not in (Why.NOT_REPLACEABLE, Why.MERGED)):
             work.cause = cause
+        if not work.cause and work.activation.kept and only_in_removed_objects(work.activation, work.bci):
+            work.cause = Cause(Why.NOT_REPLACEABLE, _NESTED, inferred=True)
     return work
 
 
@@ -97,25 +125,29 @@ def _array(work: Draft) -> Draft:
     return _judged(work)
 
 
-def _fused(builder: Draft, classes: Classes) -> Iterator[Draft]:
+def _fused(builder: Draft, classes: Classes, unexplained: set[int]) -> Iterator[Draft]:
     """C2 turns a chain of appends into one String, made where the builder was."""
     yield replace(builder, kind=Kind.REMOVED_ALLOCATION)
     activation = builder.activation
-    if not activation.removal("replace_string_concat", builder.bci) or activation.removal(
-        ELIMINATED, builder.bci
-    ):
-        return
     ends = (
         call.bci
         for call in activation.scope.calls.values()
         if call.bci > builder.bci and call.targets[0].callee.method.name == "toString" and _is_gone(call)
     )
     bci = min(ends, default=builder.bci)
+    unexplained.discard(bci)
+    if activation.root.has_code:
+        if not any(activation.keeps(Kept.OBJECT, at) for at in (builder.bci, bci)):
+            return
+    elif not activation.removal("replace_string_concat", builder.bci) or activation.removed_object(
+        builder.bci
+    ):
+        return
     notes = ("The size leaves out the characters, whose number the log doesn't give.",)
-    yield _judged(replace(builder, bci=bci, subject=STRING, size=classes.size(STRING), notes=notes))
+    yield _explained(replace(builder, bci=bci, subject=STRING, size=classes.size(STRING), notes=notes))
 
 
-def _constructed(activation: Activation, classes: Classes) -> Iterator[Draft]:
+def _constructed(activation: Activation, classes: Classes, unexplained: set[int]) -> Iterator[Draft]:
     """Without bytecode, a constructor call still shows that an object was made."""
     calls = [
         call for call in activation.scope.calls.values() if call.targets[0].callee.method.name == "<init>"
@@ -129,7 +161,11 @@ def _constructed(activation: Activation, classes: Classes) -> Iterator[Draft]:
         type_ = call.targets[0].callee.method.holder
         if _is_gone(call) or (fused and type_ in _BUILDERS):
             continue
-        removed = any(each.element == ELIMINATED and each.detail == type_ for each in removals)
+        removed = any(each.element == _ELIMINATED and each.detail == type_ for each in removals)
+        if activation.root.has_code and not removed:
+            new = [bci for bci in unexplained if bci < call.bci and activation.keeps(Kept.INSTANCE, bci)]
+            unexplained.discard(max(new, default=-1))
+            removed = not new
         kind = Kind.REMOVED_ALLOCATION if removed else Kind.ALLOCATION
         yield Draft(kind, activation, call.bci, lasting_name(type_), size=classes.size(type_))
 
@@ -188,7 +224,8 @@ def _box_call(activation: Activation, call: Call, primitive: str) -> Iterator[Dr
     if _never_allocates(primitive, activation, call.bci):
         return
     work = Draft(Kind.BOX, activation, call.bci, primitive, size=activation.layout.object_size([primitive]))
-    if _is_gone(call) or activation.removal("eliminate_boxing", call.bci):
+    is_gone = _is_gone(call) or activation.removal("eliminate_boxing", call.bci)
+    if call.bci not in activation.kept and (is_gone or activation.root.has_code):
         yield replace(work, kind=Kind.REMOVED_BOX)
     else:
         cached = primitive not in _NEVER_CACHED

@@ -121,8 +121,4 @@ def _stored(activation: Activation, holder: Value, otherwise: tuple[Why, str]) -
     maker, (_, bci) = resolved
     if maker.body is None or bci not in maker.body.allocations:
         return otherwise
-    return (
-        None
-        if maker.removal("eliminate_allocation", bci)
-        else (Why.HELD_BY_OBJECT, maker.body.allocations[bci])
-    )
+    return None if maker.removed_object(bci) else (Why.HELD_BY_OBJECT, maker.body.allocations[bci])

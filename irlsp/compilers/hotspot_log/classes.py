@@ -135,9 +135,11 @@ class Classes:
                 f"no class files for {' or '.join(lacking)}, so their lines and some of their allocations "
                 "are missing: add their folder, jar or JDK home to the classPath setting"
             )
-        if self.mismatched:
+        # The JDK has second builds of some classes, as in lib/jrt-fs.jar. No rerun would mend those.
+        mendable = [name for name in self.mismatched if not (self.in_jdk(name) and self.search.has_same_jdk)]
+        if mendable:
             messages.append(
-                f"the class files of {_listed(self.mismatched)} are not the ones that ran (rebuilt since, or "
+                f"the class files of {_listed(mendable)} are not the ones that ran (rebuilt since, or "
                 "changed by an agent), so the methods that differ have no lines: run the program again, or "
                 "put the right ones in the classPath setting"
             )

@@ -8,6 +8,7 @@ from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.classes import Classes, bare_frame
 from irlsp.compilers.hotspot_log.exceptions import with_traces
 from irlsp.compilers.hotspot_log.sites import sites
+from irlsp.compilers.hotspot_log.vectors import is_vector_operation
 from irlsp.compilers.wrappers import as_its_body
 from irlsp.formats.hotspot_log.scan import Task, Trap
 from irlsp.ir.frames import Method, Position
@@ -15,6 +16,7 @@ from irlsp.ir.hidden_classes import is_hidden, is_lambda
 from irlsp.ir.sites import Cause, Compilation, Compiler, Kind, Run, Site, Tier, Why
 
 _TRIVIAL_BYTES = 5
+_INFERRED = "The log has no machine code, so what survived is inferred. `irlsp run` asks for the code."
 _NO_BYTECODE = "Some class files are missing or differ from those that ran: see the classPath setting."
 
 
@@ -61,15 +63,19 @@ def judge(compilation: Compilation, root: Activation, classes: Classes) -> Compi
     lacking = any(
         not each.body and classes.lacks(each.method.holder) and not _is_trivial(each) for each in parsed
     )
+    # Only the code shows whether a vector is boxed.
+    unseen = not root.has_code and any(
+        call.intrinsic and is_vector_operation(call) for each in parsed for call in each.scope.calls.values()
+    )
     named = (each for each in parsed[1:] if not (each.in_jdk and is_hidden(each.method.holder)))
     judged = replace(
         compilation,
         judged=True,
         sites=with_traces(sites(root, classes), classes),
         inlined=tuple(dict.fromkeys(each.frames(0)[0] for each in named)),
-        advice=(_NO_BYTECODE,) * lacking,
+        advice=(_NO_BYTECODE,) * lacking + (_INFERRED,) * (not root.has_code),
         assumed_layout=classes.layout if classes.layout.assumed else None,
-        incomplete=lacking,
+        incomplete=lacking or unseen,
     )
     if not is_hidden(root.method.holder):
         return judged

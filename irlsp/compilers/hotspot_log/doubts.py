@@ -15,7 +15,8 @@ def doubt_about(work: Draft, release: int) -> str:
     is_object = work.kind in (Kind.ALLOCATION, Kind.BOX)
     if not work.weight.frequency or not (is_object or work.kind in (Kind.INDIRECT_CALL, Kind.DIRECT_CALL)):
         return ""
-    if is_object and release < _NESTED_ESCAPE_ANALYSIS and only_in_removed_objects(work.activation, work.bci):
+    unlogged = is_object and release < _NESTED_ESCAPE_ANALYSIS and not work.activation.root.has_code
+    if unlogged and only_in_removed_objects(work.activation, work.bci):
         return f"Only a removed object holds it. JDK {release} may drop it without a word in the log."
     return work.doubt or _guessed_branch(work) or _borrowed_profile(work)
 
@@ -26,7 +27,7 @@ def _guessed_branch(work: Draft) -> str:
     if any(opcode in SWITCHES for opcode in guesses):
         return "The log has no counts for this arm of the switch: it may seldom run."
     call = activation.scope.calls.get(work.bci)
-    uncounted = activation.body is None and call and call.count < 0 and work.weight.estimated
+    uncounted = activation.body is None and (call is None or call.count < 0) and work.weight.estimated
     if (guesses or uncounted) and activation.caller:
         return f"It is on a branch of {activation.method.short_name} that ran too seldom to be counted."
     return ""

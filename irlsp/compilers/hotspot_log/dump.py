@@ -16,10 +16,11 @@ from irlsp.compilers.hotspot_log.builds import Parsed
 from irlsp.compilers.hotspot_log.classes import Basis, Classes
 from irlsp.compilers.hotspot_log.compilations import judge, method_name, outline, parse_method, trap_site
 from irlsp.compilers.hotspot_log.search import ClassSearch
+from irlsp.compilers.hotspot_log.survivors import survivors
 from irlsp.compilers.hotspot_log.tree import inlining_tree
 from irlsp.formats import layouts
 from irlsp.formats.content import Content
-from irlsp.formats.hotspot_log.code import Code, parse_code
+from irlsp.formats.hotspot_log.code import Code, parse_calls, parse_code
 from irlsp.formats.hotspot_log.files import read_log, thread_files
 from irlsp.formats.hotspot_log.scan import Log, Task, Trap
 from irlsp.formats.hotspot_log.task import parse_task
@@ -48,7 +49,8 @@ class _Progress(Struct, array_like=True):
     """`Summary.resume`: with it, neither a growing log nor classes that have moved cost a second reading."""
 
     log: Log
-    judged: set[int] = set()
+    judged: dict[int, bool] = {}
+    """And whether with its code, which is in another file than a running VM's tasks."""
     unreadable: dict[int, str] = {}
     classes: Basis = field(default_factory=Basis)
 
@@ -166,11 +168,11 @@ class LogDump(Dump):
                 continue
             compilation = known.get(task.id)
             if is_newest and not is_c1:
-                if task.id not in judged:
+                if judged.get(task.id) != (task.id in log.code):
                     compilation = self._judge(task, outline(task, index, run, log.started, classes))
                     gc.collect(0)  # a task's tree has cycles, and the index reads with the collector off
             elif compilation is None or task.id in judged:
-                judged.discard(task.id)
+                judged.pop(task.id, None)
                 is_named = not is_hidden(parse_method(task.method).holder)
                 compilation = outline(task, index, run, log.started, classes) if is_named else None
             if compilation and compilation.unit != index:
@@ -186,14 +188,18 @@ class LogDump(Dump):
         except DumpError as error:
             self._progress.unreadable[task.id] = f"compilation {task.id} of {compilation.name}: {error}"
             root = None
-        self._progress.judged.add(task.id)
+        self._progress.judged[task.id] = task.id in self._log.code
         return judge(compilation, root, self._classes) if root else compilation
 
     def _root(self, task: Task) -> Activation | None:
         if task.file not in self._contents:
             self._contents[task.file] = Content(Path(task.file) if task.file else self._path)
         scope = parse_task(self._contents[task.file].read(task.start, task.end))
-        return Activation(scope, self._classes, bci=task.osr_bci or 0) if scope else None
+        root = Activation(scope, self._classes, bci=task.osr_bci or 0) if scope else None
+        if root and self._log.architecture and (record := self._printed(task)):
+            with suppress(DumpError):  # the task itself is still good for inference
+                root.take_code(survivors(parse_calls(record, self._log.architecture)))
+        return root
 
     def _printed(self, task: Task) -> bytes | None:
         span = self._log.code.get(task.id)

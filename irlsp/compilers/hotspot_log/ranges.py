@@ -9,7 +9,7 @@ Bounds = tuple[float, float]
 
 _ANY: Bounds = (-inf, inf)
 _BYTE: Bounds = (-128, 127)
-_ADD, _SUBTRACT, _MULTIPLY, _REMAINDER, _AND = (96, 97), (100, 101), (104, 105), (112, 113), (126, 127)
+_ADD, _SUBTRACT, _REMAINDER, _AND = (96, 97), (100, 101), (112, 113), (126, 127)
 _CONVERSIONS = (133, 136, 146, 147)  # i2l, l2i, i2c and i2s keep a small value as it is
 _TO_CHAR = 146
 _GIVE_BYTES = (51, 145)  # baload and i2b
@@ -25,16 +25,7 @@ def cache_misses(activation: Activation, bci: int) -> float | None:
     if high - low < inf:
         cached = max(min(high, _BYTE[1]) - max(low, _BYTE[0]) + 1, 0)
         return 1 - cached / (high - low + 1)
-    return 1.0 if _is_scaled_up(activation, operands[0]) else None
-
-
-def _is_scaled_up(activation: Activation, value: Value) -> bool:
-    """Whether it is a sum or product with a large constant, as `id + 1000` is."""
-    match activation.resolve(value):
-        case maker, (Source.RESULT, bci) if maker.body:
-            if maker.body.instructions[bci].opcode in (*_ADD, *_MULTIPLY):
-                return any((maker.constant(operand) or 0) > _BYTE[1] for operand in maker.operands(bci))
-    return False
+    return None
 
 
 def exact(activation: Activation, value: Value) -> int | None:

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
@@ -91,6 +92,12 @@ class ClassSearch:
         return None
 
     @cached_property
+    def has_same_jdk(self) -> bool:
+        """Whether the JDK's classes are read from the very build that ran."""
+        homes = (home for home in self._jdk_homes() if os.path.isfile(home / "lib" / "modules"))  # noqa: PTH113
+        return self._kept is not None or any(map(self._is_same_build, islice(homes, 1)))
+
+    @cached_property
     def _kept(self) -> Kept | None:
         kept, manifest_file = read_kept(self._log.parent), self._log.with_name(KEPT_FILE)
         if kept is None and os.path.lexists(manifest_file):
@@ -108,11 +115,14 @@ class ClassSearch:
             yield home
         launcher = shutil.which("java")
         installed = [*Path(launcher).resolve().parents[1].parent.glob("*/release")] if launcher else []
+        homes = Path(os.environ.get("JAVA_HOME", "")), *(release.parent for release in sorted(installed))
+        yield from filter(self._is_same_build, homes)
+
+    def _is_same_build(self, home: Path) -> bool:
         build = f'JAVA_RUNTIME_VERSION="{self._properties.get("java.vm.version")}"'
-        for release in (Path(os.environ.get("JAVA_HOME", ""), "release"), *sorted(installed)):
-            with suppress(*UNREADABLE):
-                if release.is_file() and build in release.read_text(encoding="utf-8"):
-                    yield release.parent
+        with suppress(*UNREADABLE):
+            return (home / "release").is_file() and build in (home / "release").read_text(encoding="utf-8")
+        return False
 
     @cached_property
     def _places(self) -> list[tuple[Path, bool]]:

@@ -16,6 +16,7 @@ from irlsp.compilers.hotspot_log.causes import infer_cause
 from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.compilers.hotspot_log.doubts import doubt_about
 from irlsp.compilers.hotspot_log.draft import METHOD_ENTRY, Draft
+from irlsp.compilers.hotspot_log.survivors import Kept
 from irlsp.compilers.hotspot_log.values import Source
 from irlsp.compilers.hotspot_log.weights import Weight
 from irlsp.formats import bytecode as op
@@ -26,6 +27,7 @@ from irlsp.ir.hidden_classes import host_class, is_hidden, is_lambda, lasting_na
 from irlsp.ir.sites import Cause, Kind, Site, Why
 
 _GOOD_NEWS = (Kind.INLINED_CALL, Kind.REMOVED_ALLOCATION, Kind.REMOVED_BOX, Kind.REMOVED_LOCK)
+_OVERRIDDEN = "The call is made only on objects whose class overrides the method."
 _OBJECTS = (Kind.ALLOCATION, Kind.REMOVED_ALLOCATION, Kind.BOX, Kind.REMOVED_BOX)
 
 
@@ -129,6 +131,7 @@ def _dynamic_call(activation: Activation, bci: int) -> tuple[Activation, int] | 
 def _calls(activation: Activation, call: Call) -> Iterator[Draft]:
     callees = {id(callee.scope): callee for callee in activation.callees.get(call.bci, ())}
     dispatched = 1.0
+    is_indirect = activation.keeps(Kept.INDIRECT_CALL, call.bci) if activation.root.has_code else call.virtual
     for target, share in chosen(call):
         dispatched -= share
         method = target.callee.method
@@ -137,11 +140,18 @@ def _calls(activation: Activation, call: Call) -> Iterator[Draft]:
             work.callee, work.notes = callees[id(target.scope)], _inlined_because(target.reason)
             yield work
         elif call.direct and not target.accepted and not boxed_primitive(method):
-            yield replace(work, kind=Kind.DIRECT_CALL, cause=Cause(Why.INLINING_REFUSED, target.reason))
+            if not activation.lacks(Kept.DIRECT_CALL, call.bci):
+                yield replace(work, kind=Kind.DIRECT_CALL, cause=Cause(Why.INLINING_REFUSED, target.reason))
         elif call.intrinsic and call.intrinsic not in ALLOCATING_INTRINSICS:
             yield replace(work, notes=("Replaced by the compiler's own code, an intrinsic.",))
-    if call.virtual:
+    if is_indirect and call.virtual:
         yield _indirect(activation, call, Weight(max(dispatched, 0.0)))
+    elif is_indirect:
+        doubt = _OVERRIDDEN if call.intrinsic else ""
+        yield replace(_indirect(activation, call, Weight(estimated=True)), doubt=doubt)
+    elif call.virtual and not call.predicted and activation.keeps(Kept.DIRECT_CALL, call.bci):
+        cause = Cause(Why.INLINING_REFUSED, "its target became known only after parsing")
+        yield Draft(Kind.DIRECT_CALL, activation, call.bci, _name(call.targets[0].callee.method), cause=cause)
 
 
 def _indirect(activation: Activation, call: Call, share: Weight) -> Draft:
@@ -158,17 +168,21 @@ def _indirect(activation: Activation, call: Call, share: Weight) -> Draft:
 def _locks(activation: Activation) -> Iterator[Draft]:
     if activation.scope.logged.flags & SYNCHRONIZED and (activation.caller or not activation.bci):
         yield _lock(activation, METHOD_ENTRY, activation.method.holder)
-    for bci in activation.body.locks if activation.body else ():
-        if activation.weights and not activation.weights.is_dead(bci):
-            yield _lock(activation, bci, _locked_type(activation, bci))
+    locks = {bci for bci in activation.kept if bci != METHOD_ENTRY and activation.keeps(Kept.LOCK, bci)}
+    if activation.body and activation.body.locks and activation.weights:
+        locks.update(bci for bci in activation.body.locks if not activation.weights.is_dead(bci))
+    for bci in sorted(locks):
+        yield _lock(activation, bci, _locked_type(activation, bci))
 
 
 def _lock(activation: Activation, bci: int, type_: str) -> Draft:
     work = Draft(Kind.LOCK, activation, bci, type_)
     removal = activation.removal("eliminate_lock", bci)
-    if removal and removal.detail == "Coarsened" and work.weight.loop_depth:
+    if activation.lacks(Kept.LOCK, bci):
+        work.kind = Kind.REMOVED_LOCK
+    elif removal and removal.detail == "Coarsened" and work.weight.loop_depth:
         work.notes = ("Some neighbouring iterations of the loop share one lock.",)
-    elif removal:
+    elif removal and not activation.root.has_code:
         work.kind = Kind.REMOVED_LOCK
     return work
 

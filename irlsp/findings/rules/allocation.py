@@ -24,6 +24,8 @@ _ADVICE: dict[Why | None, str] = {
     Why.MERGED: "Carry its fields in local variables through the branch or loop, and create it afterwards.",
     Why.HELD_BY_OBJECT: "It goes away together with the object that holds it: start with that one.",
     Why.NOT_REPLACEABLE: "Use local variables, or a short array of constant length with constant indexes.",
+    Why.BOXED_VECTOR: "Keep vectors in local variables of one method, with a static final species. "
+    "Store and pass their lanes in arrays, with `intoArray` and `fromArray`.",
     None: _NO_CAUSE,
 }
 _FOREIGN_CALLEE = "That method is not yours to change, so the object stays for as long as it is passed there."
@@ -53,6 +55,16 @@ _ALIKE: dict[Why | None, Why] = {Why.STORED_IN_ARRAY: Why.STORED_IN_FIELD, Why.G
 
 
 def _explain(scene: Scene) -> Explanation:
+    if scene.cause and scene.cause.why is Why.BOXED_VECTOR:
+        leaves = (
+            f"it {scene.cause.detail}{scene.where}" if scene.cause.detail else "it is needed as an object"
+        )
+        return Explanation(
+            what=f"boxes {wording.an_instance(scene.work.subject)}{scene.amount()}",
+            why=f"The vector can't stay in a register, since {leaves}. Its box is an object and an array.",
+            advice=_ADVICE[Why.BOXED_VECTOR],
+            link="leaves its register here",
+        )
     inside = scene.work.measure and scene.work.measure.inside
     objects = list(dict.fromkeys(_named(each, scene.reader) for each in scene.work.subjects)) or ["an object"]
     made = f"inside {scene.inside}" if inside and len(inside.types) > 2 else wording.listed(objects)
