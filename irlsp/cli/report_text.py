@@ -164,7 +164,7 @@ def _finding(
     details.append(("calls", callers))
     if is_brief:
         # Samples have settled what a dump's notes would qualify.
-        is_settled = finding.confirmed and not (finding.first_tier or finding.earlier_run)
+        is_settled = callers and not (finding.is_doubtful or finding.first_tier or finding.earlier_run)
         details.append(("also", _also(finding, others, sources)))
         notes = [] if is_settled and finding.evidence else [" ".join(notes)]
     for label, text in (*details, *(("note", note) for note in notes)):
@@ -175,8 +175,9 @@ def _finding(
 def _also(first: Finding, others: Sequence[_Same], sources: Sources) -> str:
     def named(place: Place) -> str:
         text = sources.excerpt(place) if place.precision is Precision.EXPRESSION else ""
-        is_quotable = place.line == first.place.line and 0 < len(text) <= _MAX_QUOTE and "\n" not in text
-        return f"`{text}`" if is_quotable else f"line {place.line}"
+        if (place.name, place.line) != (first.place.name, first.place.line):
+            return f"line {place.line}"
+        return f"`{text}`" if 0 < len(text) <= _MAX_QUOTE and "\n" not in text else "more on this line"
 
     names = wording.listed(list(dict.fromkeys(named(same[0].place) for same in others)), _MAX_ALSO)
     share = _bytes_share(others)

@@ -4,6 +4,7 @@ import re
 
 from irlsp.findings import wording
 from irlsp.findings.rule import Reader, Scene
+from irlsp.findings.work import HEAP_KINDS
 from irlsp.ir.frames import HostFrame
 
 _MAX_TYPES = 3
@@ -69,7 +70,7 @@ def where_it_is_made(scene: Scene) -> str:
     inside = scene.work.measure and scene.work.measure.inside
     if not inside:
         return ""
-    callee, maker = inside.callee.short_name, inside.maker.short_name
+    callee, maker = wording.method_name(inside.callee), wording.method_name(inside.maker)
     place = f"`{maker}`" if maker == callee else f"`{maker}`, under `{callee}`"
     (first, largest), *_ = inside.types
     if largest >= 1 - _LEAST_TYPE:
@@ -91,7 +92,7 @@ def library_advice(scene: Scene) -> str:
     else:
         inner = [frame.method for frame in anchor.chain[: anchor.at] if isinstance(frame, HostFrame)]
         callee = inner[-1]
-    for called, beneath, advice in _ADVICE:
+    for called, beneath, advice in _ADVICE if scene.work.kind in HEAP_KINDS else ():
         if re.match(rf"java\.({called})", callee.qualified_name) and any(
             re.match(rf"java\.{beneath}", method.qualified_name) for method in inner
         ):

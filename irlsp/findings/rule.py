@@ -55,9 +55,9 @@ class Scene(Struct, frozen=True, kw_only=True):
     def inside(self) -> str:
         """The library method, called at the work's place, that the work is really in."""
         if self.work.measure and self.work.measure.inside:
-            return self.work.measure.inside.callee.short_name
+            return wording.method_name(self.work.measure.inside.callee)
         callee = self.work.anchor.callee if self.work.anchor else None
-        return callee.method.short_name if callee and callee.line else ""
+        return wording.method_name(callee.method) if callee and callee.line else ""
 
     @property
     def unit(self) -> str:

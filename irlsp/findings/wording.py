@@ -1,13 +1,15 @@
 """Numbers and names as the messages say them."""
 
+import re
 from collections.abc import Iterable, Sequence
 
-from irlsp.ir.frames import HostFrame, simple_name
+from irlsp.ir.frames import HostFrame, Method, simple_name
 from irlsp.ir.hidden_classes import host_class, is_lambda
 from irlsp.ir.sites import Compilation
 from irlsp.sources.place import Place
 
 _MAX_LISTED = 3
+_KOTLIN_SUFFIXES = re.compile(r"(?<=Kt)__+\w+Kt(?=\.)|\$default$|\$\w+Kt__+\w+Kt$")
 
 
 def number(value: float) -> str:
@@ -82,6 +84,11 @@ def member(qualified: str) -> str:
     """`demo.geo.Shape.area` gives `Shape.area`."""
     holder, _, name = qualified.partition("(")[0].rpartition(".")
     return f"{simple_name(holder)}.{name}" if holder else name
+
+
+def method_name(method: Method) -> str:
+    """As its caller knows it: Kotlin's `StringsKt__StringsKt.split$default` is `StringsKt.split`."""
+    return _KOTLIN_SUFFIXES.sub("", method.short_name)
 
 
 def short_name(compilation: Compilation) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from irlsp.ir.samples import Profile
 
 _ENDINGS = {"the second half": 1 / 2, "the last quarter": 1 / 4}
-_ALIKE = 0.8
+_ALIKE = 0.7
 """The share of their bytes that two stretches must take from the same places, to be one steady state."""
 _DEPTH = 4
 """Of the frames that tell one such place from another."""

@@ -4,6 +4,7 @@ from irlsp.findings import wording
 from irlsp.findings.escapes import how_it_escapes
 from irlsp.findings.jdk import IF_UNUSED, TEXT, library_advice, where_it_is_made
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
+from irlsp.ir.frames import HostFrame
 from irlsp.ir.hidden_classes import is_lambda
 from irlsp.ir.sites import Kind, Why
 
@@ -15,7 +16,7 @@ _NO_CAUSE = "It goes away only where the compiler sees every use of it: follow w
 
 # Nothing here may break a program: an object that others hold on to can't be shared or reused.
 _ADVICE: dict[Why | None, str] = {
-    Why.STORED_IN_FIELD: f"{_KEPT} {IF_UNUSED}",
+    Why.STORED_IN_FIELD: f"{_KEPT} Otherwise it is needed, and only making fewer helps.",
     Why.STORED_IN_ARRAY: f"{_KEPT} If it only carries a few values, store those in arrays of their own.",
     Why.PASSED_TO_CALL: "Pass the values that the callee needs instead, or make it small enough to inline.",
     Why.RETURNED: "It goes away only in callers that inline this method and don't keep the result: "
@@ -99,6 +100,9 @@ def _advice(scene: Scene) -> str:
             return IF_UNUSED if is_container else _FOREIGN_CALLEE
         if why is Why.STORED_IN_ARRAY and scene.through:
             return _KEPT
+        frame = scene.work.anchor and scene.work.anchor.frame
+        if why is Why.STORED_IN_FIELD and isinstance(frame, HostFrame) and frame.method.name == "<init>":
+            return IF_UNUSED
     advice = _BY_READER[scene.reader]
     return advice.get(why) or advice.get(_ALIKE.get(why)) or advice[None]
 
@@ -111,7 +115,8 @@ def _why(scene: Scene) -> str:
     escape = how_it_escapes(scene)
     if not escape:
         return ""
-    several = len(scene.work.subjects) > 1 and not is_lambda(subject)
+    inside = scene.work.measure and scene.work.measure.inside
+    several = len(inside.types if inside else scene.work.subjects) > 1 and not is_lambda(subject)
     it = f"The {wording.an_instance(subject).partition(' ')[2]}" if several else "It"
     forced = cause and cause.why is Why.GUEST_ARGUMENT and subject == "java.lang.Object[]"
     return f"{it} {escape}.{f' {_CONVENTION}' if forced else ''}"

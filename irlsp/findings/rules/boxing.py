@@ -18,7 +18,7 @@ _ADVICE = {
 _JAVA_ADVICE: dict[Why | None, str] = {
     Why.STORED_IN_FIELD: "Use a primitive field, or a collection made for primitives.",
     Why.STORED_IN_ARRAY: "Use a primitive array, or a collection made for primitives.",
-    Why.PASSED_TO_CALL: "Call an overload or functional interface that takes the primitive.",
+    Why.PASSED_TO_CALL: "Use or add an overload or functional interface that takes the primitive.",
     Why.RETURNED: "Return the primitive. The box also goes away in callers that inline this method.",
     Why.MERGED: "Give the variable the primitive type, and box once after the branch or loop.",
 }

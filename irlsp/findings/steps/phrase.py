@@ -134,7 +134,7 @@ def _scene(
         cause=cause,
         where=wording.where(place, work.place),
         quote=_quote(place, placer),
-        through=anchor.callee.method.short_name if anchor.callee else "",
+        through=wording.method_name(anchor.callee.method) if anchor.callee else "",
     )
     return scene, place
 

@@ -20,7 +20,7 @@ from irlsp.findings.steps.measure.tally import (
     subject_of,
     weight_of,
 )
-from irlsp.findings.work import HEAP_KINDS, Measure, Work
+from irlsp.findings.work import HEAP_KINDS, Inside, Measure, Work
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
 from irlsp.ir.sites import Cause, Compilation, Kind
@@ -28,6 +28,8 @@ from irlsp.runs.contents import RunContents
 from irlsp.runs.history import finished, is_final
 from irlsp.sources.place import Place, as_dumped
 
+_TELLING = 30
+"""Samples. A type that has none of so many is not what its expression mostly makes."""
 _TOO_LOW = 1.25
 """An estimate that is short by this factor has missed something."""
 _SMALL_OBJECT = 256
@@ -176,6 +178,10 @@ class Join:
             work.measure = Measure(share, 0, importance, count, confirmed, each, inside, callers)
             if work.cause is None:
                 take_cause_from(main.heaviest.stack, work)
+            if confirmed and inside and count >= _TELLING and not _shows(inside, work):
+                # The compiler has put other objects in the place of the dump's, as when it joins strings.
+                work.subjects, work.cause = [name for name, _ in inside.types], None
+                work.size_unknown = True
             if (confirmed or work.compilation is None) and not self._count(work, main, own):
                 self._settle(work, main, each)
 
@@ -236,6 +242,10 @@ def _is_better(measured: float, work: Work) -> bool:
 
 def _instruction(sampled: Sampled) -> _Instruction:
     return sampled.label, sampled.frame.method, sampled.frame.bci
+
+
+def _shows(inside: Inside, work: Work) -> bool:
+    return work.kind is Kind.BOX or any(name in work.subjects for name, _ in inside.types)
 
 
 def _claim_to_time(work: Work) -> tuple[int, int]:

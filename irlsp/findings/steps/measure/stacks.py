@@ -46,14 +46,19 @@ def inside_of(hits: Sequence[Hit]) -> Inside | None:
 
 def callers_of(hits: Sequence[Hit], placer: Placer) -> list[tuple[HostFrame, Method, float]]:
     """The user's next frames that account for most, each with the method that it calls and its share."""
-    stacks: Counter[tuple[int, int]] = Counter()
-    for sample, stack in hits:
-        stacks[id(stack.profile), sample.stack] += sample.weight
-    weights: Counter[tuple[HostFrame, Method]] = Counter()
-    for key, stack in {(id(stack.profile), sample.stack): stack for sample, stack in hits}.items():
-        above = (at for at in range(stack.at + 1, len(stack.indexes)) if placer.is_users(stack.frame(at)))
+    calls = []
+    for own in grouped(hits, lambda hit: id(hit.stack)):
+        stack = own[0].stack
+        above = (at for at in range(stack.at + 1, len(stack.indexes)) if _is_caller(stack.frame(at), placer))
         if at := next(above, None):
-            weights[stack.frame(at), stack.frame(at - 1).method] += stacks[key]
-    total = stacks.total()
-    most = weights.most_common(_MAX_CALLERS)
-    return [(*call, weight / total) for call, weight in most if weight >= _LEAST_CALLER * total]
+            calls.append((stack.frame(at), stack.frame(at - 1).method, weight_of(own)))
+    total = weight_of(hits)
+    lines = grouped(calls, lambda call: (call[0].method, call[0].line))
+    shares = [(*line[0][:2], sum(weight for _, _, weight in line) / total) for line in lines]
+    most = sorted(shares, key=lambda each: -each[2])[:_MAX_CALLERS]
+    return [each for each in most if each[2] >= _LEAST_CALLER]
+
+
+def _is_caller(frame: HostFrame, placer: Placer) -> bool:
+    """Kotlin fills in default arguments in a method of its own."""
+    return placer.is_users(frame) and not frame.method.name.endswith("$default")
