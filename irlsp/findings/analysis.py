@@ -122,7 +122,7 @@ class _Analysis:
                 lines += placer.sources.line_count(origin)
                 if lines > SMALL_PROGRAM_LINES:
                     return False
-        return bool(files) or len(frames) < SMALL_PROGRAM_LINES
+        return bool(files) or (bool(run.histories) and len(frames) < SMALL_PROGRAM_LINES)
 
     def _function(self, history: History) -> Function:
         placer = self._placer

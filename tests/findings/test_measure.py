@@ -111,6 +111,9 @@ def test_the_bytes_of_a_call_count_objects_that_no_sample_hit(tmp_path):
     finding = findings_of(tmp_path, library, caller, samples=samples)[0]
     assert (finding.bytes_per_call, finding.size_measured, finding.size_unknown) == (800, True, False)
 
+    samples[1] = made("C", 1000, looped, WORDS, size=100)
+    assert findings_of(tmp_path, library, caller, samples=samples)[0].bytes_per_call is None
+
 
 @pytest.mark.parametrize(("during", "severity"), [(range(8), "warning"), (range(2), "hint")])
 def test_samples_of_the_compiled_code_settle_a_doubt(tmp_path, during, severity):

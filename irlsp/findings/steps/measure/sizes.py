@@ -15,6 +15,8 @@ from irlsp.ir.sites import Compilation, Kind
 
 _ENOUGH_SAMPLES = 30
 """Of those objects. Chance then moves the figure by about a fifth at most."""
+_GOOD_PART = 0.25
+"""Of the bytes. A loop that repeats exactly can have nearly all of its samples fall on one other object."""
 _ONCE = 0.1
 """How far from 1 a frequency may be."""
 _CALLS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL, Kind.INLINED_CALL)
@@ -68,7 +70,7 @@ class Sizes:
                 objects = sum(hit.sample.weight / (hit.sample.size or 1) for hit in own)
                 once[path] = weight_of(own) / objects
         counted = [hit for path in once for hit in paths.get(path, ())]
-        if count_of(counted) < _ENOUGH_SAMPLES:
+        if count_of(counted) < _ENOUGH_SAMPLES or weight_of(counted) < _GOOD_PART * weight_of(hits):
             return None
         return sum(once.values()) * weight_of(hits) / weight_of(counted)
 
