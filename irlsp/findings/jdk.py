@@ -6,6 +6,7 @@ from irlsp.findings import wording
 from irlsp.findings.rule import Reader, Scene
 from irlsp.findings.work import HEAP_KINDS
 from irlsp.ir.frames import HostFrame
+from irlsp.ir.sites import Why
 
 _MAX_TYPES = 3
 _LEAST_TYPE = 0.05
@@ -60,7 +61,7 @@ _ADVICE = (
         "",
         "Each substring is a copy. Where it is only read, pass the string with a start and an end instead.",
     ),
-    (rf"lang\.StringConcatHelper\.|{_BUILDER}", "", TEXT),
+    (rf"lang\.(StringConcatHelper\.|\w+\.toString$)|{_BUILDER}", "", TEXT),
     (r"math\.Big", "", "Each result is a new object. Use long arithmetic where the values are sure to fit."),
 )
 
@@ -98,5 +99,5 @@ def library_advice(scene: Scene) -> str:
         ):
             return advice
     # What a factory method makes escapes through the reader's own code, and the rule has advice for that.
-    escapes_outside = scene.cause and not scene.through
+    escapes_outside = scene.cause and scene.cause.why is not Why.NOT_REPLACEABLE and not scene.through
     return "" if escapes_outside else f"This is the work of `{scene.inside}`: see if fewer calls would do."
