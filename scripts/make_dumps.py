@@ -171,7 +171,9 @@ def access_log(folder):
     example = EXAMPLES / "access-log"
     shutil.copytree(example / "src", folder / "src")
     programs.javac(tools.jdk(17), folder, ["src/AccessLog.java"])
-    subprocess.run([*IRLSP, "run", "--", tools.jdk(17), "-cp", "classes", "AccessLog"], cwd=folder, check=True)
+    subprocess.run(
+        [*IRLSP, "run", "--", tools.jdk(17), "-cp", "classes", "AccessLog"], cwd=folder, check=True
+    )
     (recording,) = folder.glob(".irlsp/dumps/*/*.jfr")
     (example / "samples.jfr.gz").write_bytes(gzip.compress(recording.read_bytes(), mtime=0))
     shutil.copytree(folder / "classes", example / "classes", dirs_exist_ok=True)

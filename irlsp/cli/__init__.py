@@ -18,6 +18,7 @@ COMMANDS = {
     "list": "list a dump's compilations and phases",
     "graph": "write a graph as SVG, HTML, dot or JSON",
     "nodes": "print a graph's nodes as a table or as JSON lines",
+    "asm": "print a function's machine code between its source lines",
     "serve": "run the language server on standard input and output",
 }
 

@@ -166,6 +166,8 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
     """What its sizes rest on, where the dump doesn't tell."""
     unrecognised: tuple[str, ...] = ()
     """The classes of nodes that may allocate, and that its reader doesn't know. It is then `incomplete`."""
+    has_code: bool = False
+    """Its dump holds its machine code."""
 
 
 class EventKind(StrEnum):

@@ -1,4 +1,4 @@
-"""The graph viewer: the command that opens it, and the requests of its page and of the side bar."""
+"""The viewer: the commands that open it, and the requests of its page and of the side bar."""
 
 import asyncio
 import tempfile
@@ -14,18 +14,20 @@ from irlsp.index.discovery import real_path
 from irlsp.index.workers import WorkerLostError
 from irlsp.ir.dump import DumpError
 from irlsp.server.analyser import Outdated
-from irlsp.server.commands import SHOW_GRAPH, graph_target
+from irlsp.server.assembly import Assemblies
+from irlsp.server.commands import SHOW_ASSEMBLY, SHOW_GRAPH, graph_target
 from irlsp.server.core import Server
-from irlsp.server.graph_requests import Count, Cursor, Describe, Draw, Index, Locate, Open, Request
+from irlsp.server.graph_requests import Count, Cursor, Describe, Draw, Index, ListCode, Locate, Open, Request
 from irlsp.server.nodes import nodes_at
 from irlsp.view import jobs
 from irlsp.view.editions import current_edition, require_unchanged
 from irlsp.view.jobs import Chosen, Shown
-from irlsp.view.pages import page, saved_page
+from irlsp.view.pages import assembly_page, page, saved_assembly, saved_page
 from irlsp.view.records import Json
 from irlsp.view.runs import compilations_beside, run_tree
 from irlsp.view.viewer import Target, Viewer
 
+_ASSEMBLY = "assembly"
 _FAILURES = (DumpError, OSError, WorkerLostError, msgspec.ValidationError)
 
 
@@ -41,6 +43,13 @@ def register(server: Server) -> None:
         except _FAILURES as error:
             server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, _explain(error)))
 
+    @server.command(SHOW_ASSEMBLY)
+    async def show_assembly(*arguments: Any) -> None:
+        try:
+            await graphs.show_assembly(arguments[0] if arguments else None)
+        except _FAILURES as error:
+            server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, _explain(error)))
+
     @server.feature("irlsp/view")
     async def view(params: Json) -> Json:
         try:
@@ -50,7 +59,7 @@ def register(server: Server) -> None:
 
     @server.feature("irlsp/viewerPage")
     def viewer_page(params: Json) -> str:
-        return page(params["nonce"])
+        return (assembly_page if params.get("view") == _ASSEMBLY else page)(params["nonce"])
 
     @server.feature("irlsp/runs")
     async def runs(params: Json) -> list[Json]:
@@ -64,6 +73,7 @@ class _Graphs:
         # Counting one late phase can take seconds, which no click should wait for.
         self._counter = Background()
         self._viewer = Viewer(server, self._worker.run, lambda place: server.positions.location(place))
+        self._assemblies = Assemblies(server, self._worker.run)
         self._pages: tempfile.TemporaryDirectory[str] | None = None
         self._prepared = False
 
@@ -91,9 +101,26 @@ class _Graphs:
         if self._server.client_offers("irlspViewer"):
             self._server.protocol.notify("irlsp/openViewer", {"target": msgspec.to_builtins(target)})
         else:
-            await self._show_in_browser(target)
+            await self._show_in_browser(
+                "graph", await saved_page(Viewer(self._server, self._worker.run), target)
+            )
+
+    async def show_assembly(self, argument: object) -> None:
+        if isinstance(argument, dict) and "uri" in argument:
+            target = await self._assemblies.target_at(msgspec.convert(argument, Cursor))
+        else:
+            target = self._on_disk(msgspec.convert(argument, Target))
+        if self._server.client_offers("irlspViewer"):
+            shown = {"target": msgspec.to_builtins(target), "view": _ASSEMBLY}
+            self._server.protocol.notify("irlsp/openViewer", shown)
+        else:
+            await self._show_in_browser(
+                _ASSEMBLY, saved_assembly((await self._assemblies.listed(target)).listing)
+            )
 
     async def answer(self, request: Request) -> object:
+        if isinstance(request, ListCode):
+            return await self._assemblies.answer(request)
         if isinstance(request, Open):
             return await self._open(self._on_disk(request.target))
         shown = request.shown
@@ -136,16 +163,15 @@ class _Graphs:
         point = file and self._server.positions.point(file, position)
         return await nodes_at(self._server, file, point) if file and point else None
 
-    async def _show_in_browser(self, target: Target) -> None:
-        html = await saved_page(Viewer(self._server, self._worker.run), target)
+    async def _show_in_browser(self, what: str, html: str) -> None:
         self._pages = self._pages or tempfile.TemporaryDirectory(prefix="irlsp-")
-        file = Path(self._pages.name) / "graph.html"
+        file = Path(self._pages.name) / f"{what}.html"
         file.write_text(html, encoding="utf-8")
         if self._server.client_supports("window.show_document.support"):
             request = types.ShowDocumentParams(file.as_uri(), external=True, take_focus=True)
             if (await self._server.window_show_document_async(request)).success:
                 return
-        message = f"Open the graph in a browser: {file}"
+        message = f"Open the {what} in a browser: {file}"
         self._server.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
 
     def _on_disk(self, target: Target) -> Target:

@@ -1,6 +1,8 @@
 """What the viewer's page asks, in `irlsp/view`. `irlsp/view/page/protocol.d.ts` is the page's side."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from irlsp.view.jobs import Chosen, Shown
 from irlsp.view.picture import Options
@@ -50,4 +52,18 @@ class Locate(Check, tag="cursor"):
     cursor: Cursor
 
 
-Request = Open | Check | Draw | Describe | Index | Count | Locate
+class ListCode(Struct, tag="assembly"):
+    target: Target
+
+
+class FindSource(ListCode, tag="source"):
+    """Where a line of the listing is in today's text."""
+
+    line: Annotated[int, Meta(ge=0)]
+
+
+class FindLines(ListCode, tag="lines"):
+    cursor: Cursor
+
+
+Request = Open | Check | Draw | Describe | Index | Count | Locate | ListCode | FindSource | FindLines

@@ -1,4 +1,4 @@
-"""A lens on each compiled function: its counts, its graph, and another run."""
+"""A lens on each compiled function: its counts, its graph, its code, and another run."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,10 @@ from lsprotocol import types
 
 from irlsp.findings.model import Evidence, Function
 from irlsp.grouping import grouped
-from irlsp.server.commands import RUN_AGAIN, graph_target, show_graph
+from irlsp.server.commands import RUN_AGAIN, graph_target, show_assembly, show_graph
 from irlsp.server.core import Server
 from irlsp.server.markup import one_line
+from irlsp.view.assembly.availability import with_code
 
 
 def register(server: Server) -> None:
@@ -38,6 +39,11 @@ def _commands(on_line: Sequence[Function], can_run: bool) -> Iterator[types.Comm
             yield types.Command(title=one_line(name + function.summary), command="")
     if not on_line[1:] and on_line[0].chosen:
         yield show_graph("Show graph", graph_target(_worst(on_line[0])))
+    for function in on_line:
+        for compiled in with_code(function)[:1]:
+            yield show_assembly(
+                "Show assembly" + (f" of {function.short_name}" if on_line[1:] else ""), compiled
+            )
     if can_run:
         yield types.Command(title="Run again", command=RUN_AGAIN)
 

@@ -1,4 +1,4 @@
-"""The viewer's page, as one file that loads nothing: for a webview, or saved with its pictures."""
+"""The viewer's pages, each as one file that loads nothing: for a webview, or saved with its pictures."""
 
 import base64
 import gzip
@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from html import escape
 from string import Template
 
-from msgspec import convert
+from msgspec import convert, to_builtins
 from msgspec.structs import replace
 
 from irlsp.view import jobs
+from irlsp.view.assembly.listing import Listing
 from irlsp.view.assets import asset
 from irlsp.view.jobs import Chosen, Shown
 from irlsp.view.picture import Options
@@ -31,6 +32,7 @@ _SCRIPTS = (
     "session.js",
     "main.js",
 )
+_ASSEMBLY_SCRIPTS = ("dom.js", "saved.js", "host.js", "listing.js", "assembly.js")
 _MAIN_PHASES = 8
 _CARRIED_NODES = 8000
 _FINDINGS = 30
@@ -38,15 +40,28 @@ _ALL_PANELS_UP_TO = 3000
 
 
 def page(nonce: str, title: str = "Graph", carried: str = "") -> str:
-    script = "\n".join(re.sub(r"^import .*;$", "", asset(name), flags=re.MULTILINE) for name in _SCRIPTS)
     return Template(asset("index.html")).substitute(
         nonce=escape(nonce),
         title=escape(title),
         picture_style=asset("picture.css"),
         style=asset("themes.css") + asset("page.css"),
         carried=carried,
-        script=script,
+        script=_joined(_SCRIPTS),
     )
+
+
+def assembly_page(nonce: str, title: str = "Assembly", carried: str = "") -> str:
+    return Template(asset("assembly.html")).substitute(
+        nonce=escape(nonce),
+        title=escape(title),
+        style=asset("themes.css") + asset("page.css") + asset("assembly.css"),
+        carried=carried,
+        script=_joined(_ASSEMBLY_SCRIPTS),
+    )
+
+
+def saved_assembly(listing: Listing) -> str:
+    return assembly_page(secrets.token_urlsafe(), listing.title, _packed(replace(listing, choices=[])))
 
 
 async def saved_page(viewer: Viewer, target: Target) -> str:
@@ -72,9 +87,17 @@ async def saved_page(viewer: Viewer, target: Target) -> str:
         compilations=[],
         companions=[],
     )
-    carried = json.dumps({"opened": opened, "nodes": target.nodes, "graphs": graphs})
-    packed = base64.b64encode(gzip.compress(carried.encode(), 6, mtime=0)).decode()
-    return page(secrets.token_urlsafe(), opened["title"], packed)
+    carried = {"opened": opened, "nodes": target.nodes, "graphs": graphs}
+    return page(secrets.token_urlsafe(), opened["title"], _packed(carried))
+
+
+def _joined(scripts: Sequence[str]) -> str:
+    return "\n".join(re.sub(r"^import .*;$", "", asset(name), flags=re.MULTILINE) for name in scripts)
+
+
+def _packed(carried: object) -> str:
+    text = json.dumps(carried, default=to_builtins)
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
 def _main_phases(phases: Sequence[Json], needed: set[int]) -> list[Json]:

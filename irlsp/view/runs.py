@@ -37,11 +37,12 @@ def compilations_beside(functions: Sequence[Function], dump: str, unit: int) -> 
     """All compilations of the function that this one is of, if it is known."""
     for function in functions:
         if any((each.dump, each.compilation.unit) == (dump, unit) for each in function.history):
-            return [
-                {"label": " · ".join(filter(None, [_name(each), _when(each)])), "target": _target(each)}
-                for each in function.history
-            ]
+            return [{"label": dated_name(each), "target": _target(each)} for each in function.history]
     return []
+
+
+def dated_name(compiled: Compiled) -> str:
+    return " · ".join(filter(None, [_name(compiled), _when(compiled)]))
 
 
 def _standing(function: Function) -> tuple[bool, float, float, str]:

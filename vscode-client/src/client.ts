@@ -5,6 +5,7 @@ import * as lsp from "vscode-languageclient/node";
 import { chosenSettings } from "./settings";
 
 export const SHOW_GRAPH = "irlsp.showGraph";
+export const SHOW_ASSEMBLY = "irlsp.showAssembly";
 
 export interface Status {
   dumps: number;
@@ -45,7 +46,7 @@ export class Client extends lsp.LanguageClient {
     super.error(message, data, false);
   }
 
-  /** Each folder's server offers the same command, so the extension registers it, once. */
+  /** Each folder's server offers the same commands, so the extension registers them, once. */
   override registerFeature(feature: lsp.StaticFeature | lsp.DynamicFeature<unknown>): void {
     if (!("registrationType" in feature) || feature.registrationType !== lsp.ExecuteCommandRequest.type) {
       super.registerFeature(feature);

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient";
 import { registerAttach } from "./attach";
-import { SHOW_GRAPH } from "./client";
+import { SHOW_ASSEMBLY, SHOW_GRAPH } from "./client";
 import { registerHotSpots } from "./hotSpots";
 import { registerRecordings } from "./recordings";
 import { registerRuns } from "./runs";
@@ -37,10 +37,12 @@ export function activate(context: vscode.ExtensionContext): void {
     registerViewer(servers),
     registerTasks(context, servers),
     registerAttach(servers),
-    vscode.commands.registerCommand(SHOW_GRAPH, (target?: unknown, folder?: vscode.Uri) =>
-      showGraph(servers, target, folder),
-    ),
-    vscode.commands.registerCommand("irlsp.showGraphAtCursor", () => showGraph(servers)),
+    ...[SHOW_GRAPH, SHOW_ASSEMBLY].flatMap((command) => [
+      vscode.commands.registerCommand(command, (target?: unknown, folder?: vscode.Uri) =>
+        show(servers, command, target, folder),
+      ),
+      vscode.commands.registerCommand(`${command}AtCursor`, () => show(servers, command)),
+    ]),
     vscode.commands.registerCommand("irlsp.restart", () => restart()),
     // Windows cannot replace the files of a server that runs.
     vscode.commands.registerCommand("irlsp.setUp", () => restart(() => setUp(context, log))),
@@ -58,11 +60,11 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-async function showGraph(servers: Servers, target?: unknown, folder?: vscode.Uri): Promise<void> {
+async function show(servers: Servers, command: string, target?: unknown, folder?: vscode.Uri): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const argument = target ?? (editor && cursor(editor));
   if (argument) {
     const client = await servers.clientFor(folder ?? editor?.document.uri);
-    await client.sendRequest(ExecuteCommandRequest.type, { command: SHOW_GRAPH, arguments: [argument] });
+    await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] });
   }
 }

@@ -19,6 +19,8 @@ export interface Shown {
   /** Names the server by a file or folder that it serves, as it may be restarted under an open viewer. */
   home: vscode.Uri;
   target: unknown;
+  /** A graph, unless this says otherwise. */
+  view?: "assembly";
 }
 
 export class Servers {
@@ -110,8 +112,8 @@ export class Servers {
     const client = new Client({ command, args: ["serve"], options }, server.folder, this.log);
     const stopped = { client: undefined, status: undefined, failure: `The server ${command} stopped.` };
     client.onNotification("irlsp/status", (status: Status) => this.update(server, { status }));
-    client.onNotification("irlsp/openViewer", ({ target }: { target: unknown }) =>
-      this.opened.fire({ target, home: server.folder.uri }),
+    client.onNotification("irlsp/openViewer", ({ target, view }: Omit<Shown, "home">) =>
+      this.opened.fire({ target, view, home: server.folder.uri }),
     );
     client.onNotification("irlsp/hotSpotsMoved", () => this.moved.fire());
     client.onDidChangeState(({ newState }) => {

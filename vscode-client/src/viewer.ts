@@ -45,7 +45,10 @@ class Viewer {
   async load(): Promise<void> {
     const client = await this.client();
     const nonce = randomUUID().replaceAll("-", "");
-    this.panel.webview.html = await client.sendRequest<string>("irlsp/viewerPage", { nonce });
+    this.panel.webview.html = await client.sendRequest<string>("irlsp/viewerPage", {
+      nonce,
+      view: this.shown.view,
+    });
   }
 
   show(shown: Shown): void {
@@ -145,21 +148,25 @@ function complain(error: Error): void {
   void vscode.window.showErrorMessage(`irlsp: ${error.message}`);
 }
 
-/** The one panel beside the source, and an editor for each dump that is opened as a file. */
+/** One panel beside the source for graphs and one for machine code, and an editor for each dump that is opened as a file. */
 export function registerViewer(servers: Servers): vscode.Disposable {
   const webviewOptions = { retainContextWhenHidden: true };
-  let beside: Viewer | undefined;
+  const besides = new Map<Shown["view"], Viewer>();
 
   const panels = servers.onDidOpenGraph((shown) => {
+    const beside = besides.get(shown.view);
     if (beside) {
       beside.panel.reveal(undefined, true);
       beside.show(shown);
     } else {
       const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
-      const panel = vscode.window.createWebviewPanel("irlsp.viewer", "irlsp Graph", place, webviewOptions);
-      panel.onDidDispose(() => (beside = undefined));
-      beside = new Viewer(panel, servers, shown);
-      beside.load().catch(complain);
+      const title = shown.view ? "irlsp Assembly" : "irlsp Graph";
+      const options = { ...webviewOptions, enableFindWidget: shown.view === "assembly" };
+      const panel = vscode.window.createWebviewPanel("irlsp.viewer", title, place, options);
+      panel.onDidDispose(() => besides.delete(shown.view));
+      const viewer = new Viewer(panel, servers, shown);
+      besides.set(shown.view, viewer);
+      viewer.load().catch(complain);
     }
   });
 

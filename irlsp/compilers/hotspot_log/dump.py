@@ -177,6 +177,8 @@ class LogDump(Dump):
                 compilation = outline(task, index, run, log.started, classes) if is_named else None
             if compilation and compilation.unit != index:
                 compilation = replace(compilation, unit=index, phase=index)
+            if compilation and task.id in log.code and not compilation.has_code:
+                compilation = replace(compilation, has_code=True)
             found[index] = compilation
         return list(filter(None, found))
 

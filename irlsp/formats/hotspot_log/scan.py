@@ -160,7 +160,7 @@ def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None
             log.process, log.started = head["process"], whole(head["time_ms"]) / 1000
         case b"<print_nmethod ":
             log.printers += 1
-            if head.get("compiler", "").lower() == "c2":
+            if head.get("compiler", "").lower() in ("c2", "jvmci"):
                 log.printing[whole(head["compile_id"])] = start
         case b"</print_nmethod":
             log.printers = max(log.printers - 1, 0)

@@ -2,7 +2,7 @@
 
 /**
  * @param {Listener} listener
- * @returns {Host}
+ * @returns {Host & CodeHost}
  */
 export function editorHost(listener) {
   const editor = window.acquireVsCodeApi();
@@ -19,6 +19,12 @@ export function editorHost(listener) {
   editor.postMessage({ type: "ready" });
 
   return {
+    /**
+     * @param {string} type
+     * @param {object} question
+     * @param {AbortSignal} signal
+     * @returns {Promise<any>}
+     */
     ask(type, question, signal) {
       return new Promise((resolve, reject) => {
         signal.throwIfAborted();

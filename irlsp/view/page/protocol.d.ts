@@ -145,6 +145,63 @@ interface Carried {
   >;
 }
 
+// Machine code, as `irlsp/view/assembly/listing.py` describes it.
+
+interface ListedLine {
+  method: string;
+  place: string;
+  text: string;
+  samples: number;
+}
+
+interface Heading {
+  line: number;
+  depth: number;
+  first: boolean;
+  findings: number[];
+}
+
+interface Row {
+  offset: number;
+  mnemonic: string;
+  operands: string;
+  label: string;
+  target: string;
+  comment: string;
+  rule: string;
+}
+
+interface Group {
+  lines: number[];
+  headings: Heading[];
+  rows: Row[];
+}
+
+interface CodeChoice {
+  label: string;
+  dump: string;
+  unit: number;
+  shown: boolean;
+}
+
+interface Listing {
+  title: string;
+  summary: string;
+  notes: string[];
+  choices: CodeChoice[];
+  lines: ListedLine[];
+  samples: number;
+  hottest: number[];
+  findings: { rule: string; message: string; line: number | null }[];
+  stretches: { groups: Group[]; fold: string }[];
+}
+
+interface CodeHost {
+  ask(type: "assembly", question: { target: Target }, signal: AbortSignal): Promise<Listing>;
+  ask(type: "source", question: { target: Target; line: number }, signal: AbortSignal): Promise<SourceLocation | null>;
+  ask(type: "lines", question: { target: Target; cursor: object }, signal: AbortSignal): Promise<number[]>;
+}
+
 interface Window {
   acquireVsCodeApi(): { postMessage(message: object): void };
 }

@@ -7,9 +7,8 @@ import { byId } from "./dom.js";
  * @returns {Host}
  */
 export function savedHost(packed, listener) {
-  const bytes = new Blob([Uint8Array.from(atob(packed), (char) => char.charCodeAt(0))]);
   /** @type {Promise<Carried>} */
-  const unpacked = new Response(bytes.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  const unpacked = unpack(packed);
   void unpacked.then(({ nodes }) => listener.show({ dump: "", nodes }));
   document.body.dataset.host = "saved";
   offerThemes();
@@ -64,7 +63,13 @@ function answersFrom({ opened, graphs }) {
   };
 }
 
-function offerThemes() {
+/** @param {string} packed */
+export function unpack(packed) {
+  const bytes = new Blob([Uint8Array.from(atob(packed), (char) => char.charCodeAt(0))]);
+  return new Response(bytes.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+export function offerThemes() {
   const picker = byId("theme", HTMLSelectElement);
   const dark = matchMedia("(prefers-color-scheme: dark)").matches;
   if (matchMedia("(prefers-contrast: more), (forced-colors: active)").matches) {

@@ -1,0 +1,40 @@
+"""Which compilations have machine code, and what to say of those that have none."""
+
+from pathlib import Path
+
+from irlsp.findings.model import Function
+from irlsp.ir.sites import Compiler
+from irlsp.runs.history import Compiled, succeeded
+
+GRAAL_LOG = "hotspot-code-{}.txt"
+"""Beside Graal's dumps, with `pid` and the VM's process id."""
+
+
+def log_of(compiled: Compiled) -> Path | None:
+    compilation, dump = compiled.compilation, Path(compiled.dump)
+    if compilation.compiler is Compiler.GRAAL and compilation.failure is None:
+        log = dump.with_name(GRAAL_LOG.format(f"pid{compilation.run.process}"))
+        return log if compilation.run.process.isdecimal() and log.is_file() else None
+    return dump if compilation.has_code else None
+
+
+def with_code(function: Function) -> list[Compiled]:
+    """Of the run that is shown: those that its findings come from first, then the newest."""
+    runs = {each.compilation.run.id for each in function.chosen}
+    own = (each for each in function.history if each.compilation.run.id in runs and log_of(each))
+    return sorted(own, key=lambda each: each not in function.chosen)
+
+
+def why_none(function: Function) -> str:
+    name = function.short_name
+    compilers = {each.compilation.compiler for each in function.history if succeeded(each.compilation)}
+    if Compiler.TRUFFLE in compilers:
+        return f"{name} is a guest function, and irlsp shows machine code only for JVM methods."
+    if compilers - {Compiler.C1}:
+        return (
+            f"The dumps hold no machine code of {name}. `irlsp run -- java ...` has a stock JDK or Graal "
+            "print it, from JDK 17 on, unless a flag of your own is in the way."
+        )
+    if function.inlined_into:
+        return f"{name} has no optimized code of its own. Look at {function.inlined_into}, which inlines it."
+    return f"The last tier did not compile {name} by itself, so there is no optimized code of it to show."
