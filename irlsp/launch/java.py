@@ -35,8 +35,11 @@ def plan(request: Request, jdk: Jdk) -> Plan:
     planned.waits = flags.waits([*ours, *line.options], guest=guest)
     added = flags.merge(ours, line.options, planned)
     logs = "vm.LogCompilation" in flags.settings(ours)
-    if logs and jdk.feature >= machine_code.FIRST_JDK and not _forks_another(request, planned):
-        added += machine_code.flags(request, line.options, planned)
+    if jdk.feature >= machine_code.FIRST_JDK and not _forks_another(request, planned):
+        if logs:
+            added += machine_code.flags(request, line.options, planned)
+        elif not guest and "graal.Dump" in flags.settings(ours) and not planned.elsewhere:
+            added += machine_code.graal_flags(request, line.options, planned)
     if not guest:
         added += _recording_flags(request, line, planned)
     if planned.benchmarks is None:

@@ -14,11 +14,14 @@ from irlsp.formats.hotspot_log.messages import vm_messages
 from irlsp.ir.dump import DumpError
 from irlsp.launch import recording
 from irlsp.launch.model import Plan, Request
+from irlsp.runs.record import GRAAL_CODE
 
 FIRST_JDK = 17
 UNDONE = "-XX:+DisplayVMOutput -XX:CompilerDirectivesFile="
 
 _DIRECTIVES = Path(__file__).with_name("print_code.json")
+_GRAAL_DIRECTIVES = _DIRECTIVES.with_name("print_graal_code.json")
+"""Without the platform, which has no graphs either, and of which Graal itself is part."""
 _PRINTS = re.compile(r"(?im)^\s*(option\b.*?\W)?(print|trace|help)")
 # The code and all else that the VM prints go to the same places: the log, and the output unless it is hidden.
 _IN_THE_WAY = re.compile(
@@ -27,10 +30,19 @@ _IN_THE_WAY = re.compile(
 )
 
 
-def flags(request: Request, theirs: Sequence[str], plan: Plan) -> list[str]:
+def graal_flags(request: Request, theirs: Sequence[str], plan: Plan) -> list[str]:
+    """The VM counts Graal as C2. The code is only for showing, so nothing is said where it can't be had."""
+    if any(_is_in_the_way(flag) or flag.endswith(("LogCompilation", "LogVMOutput")) for flag in theirs):
+        return []
+    printing = flags(request, theirs, plan, _GRAAL_DIRECTIVES)
+    log = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogVMOutput", f"-XX:LogFile={request.folder / GRAAL_CODE}"]
+    return [*log, *printing] if printing else []
+
+
+def flags(request: Request, theirs: Sequence[str], plan: Plan, directives: Path = _DIRECTIVES) -> list[str]:
     """For JVMs that are known to be `FIRST_JDK` or later: older ones refuse to start with these."""
     # On Windows the VM opens files by a code page that may lack the path's letters.
-    if not _DIRECTIVES.is_file() or (os.name == "nt" and not str(_DIRECTIVES).isascii()):
+    if not directives.is_file() or (os.name == "nt" and not str(directives).isascii()):
         return []
     if plan.benchmarks is not None and re.search(r"-prof[ =]\w*asm", " ".join(request.command)):
         return []  # that profiler has the code printed for itself
@@ -42,13 +54,13 @@ def flags(request: Request, theirs: Sequence[str], plan: Plan) -> list[str]:
         "-XX:+DebugNonSafepoints",  # or the VM turns it on with a warning
         "-XX:-DisplayVMOutput",
         "-Xlog:os=error",  # it would warn that it has no disassembler
-        f"-XX:CompilerDirectivesFile={_DIRECTIVES}",
+        f"-XX:CompilerDirectivesFile={directives}",
     ]
 
 
 def hidden_messages(folder: Path) -> Iterator[str]:
     """What the VMs would have printed: why one could not start, or a thread dump."""
-    for log in sorted(folder.glob("hotspot-*.log")):
+    for log in sorted([*folder.glob("hotspot-*.log"), *folder.glob(GRAAL_CODE.replace("%p", "*"))]):
         with suppress(OSError, DumpError):
             yield from vm_messages(log)
 

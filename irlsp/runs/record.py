@@ -9,6 +9,8 @@ from msgspec import Struct
 from irlsp.runs import jmh
 
 RUN_FILE = "run.json"
+GRAAL_CODE = "hotspot-code-%p.txt"
+"""The VM's log with Graal's machine code. Its ending keeps it from being read as a dump."""
 
 
 class RunRecord(Struct, frozen=True):

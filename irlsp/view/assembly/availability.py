@@ -5,15 +5,14 @@ from pathlib import Path
 from irlsp.findings.model import Function
 from irlsp.ir.sites import Compiler
 from irlsp.runs.history import Compiled, succeeded
+from irlsp.runs.record import GRAAL_CODE
 
-GRAAL_LOG = "hotspot-code-{}.txt"
-"""Beside Graal's dumps, with `pid` and the VM's process id."""
 
 
 def log_of(compiled: Compiled) -> Path | None:
     compilation, dump = compiled.compilation, Path(compiled.dump)
     if compilation.compiler is Compiler.GRAAL and compilation.failure is None:
-        log = dump.with_name(GRAAL_LOG.format(f"pid{compilation.run.process}"))
+        log = dump.with_name(GRAAL_CODE.replace("%p", f"pid{compilation.run.process}"))
         return log if compilation.run.process.isdecimal() and log.is_file() else None
     return dump if compilation.has_code else None
 

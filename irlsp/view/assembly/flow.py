@@ -40,10 +40,12 @@ def straight_runs(instructions: Sequence[Instruction]) -> Iterator[Sequence[Inst
     return (instructions[start:end] for start, end in pairwise(sorted({0, *ends, len(instructions)})))
 
 
-def cold_addresses(instructions: Sequence[Instruction], code: Code) -> set[int]:
+def cold_addresses(instructions: Sequence[Instruction], code: Code, *, osr: bool) -> set[int]:
     """All but what lies on a way from the entry to an exit or round a loop that takes no slow path."""
     own = [each for each in instructions if each.address < code.stubs]
     entry = next((address for address, name in code.sections if name == _VERIFIED_ENTRY), code.start)
+    if osr and own and (own[0].flow is Flow.STOP or purpose_of(own[0])):
+        entry = own[0].end  # a loop's code starts with a breakpoint, since it is never called
     successors = {each.address: _successors(each, code) for each in own}
     starts = {entry}
     # The targets of a switch's table are not printed, so any code that nothing else leads to may be one.

@@ -61,7 +61,7 @@ def read(compiled: Compiled, entries: Sequence[Entry], window: str, whole: bool)
     profiles = [each.profile for each in summaries if each.profile]
     profiles = [each for each in profiles if each.run.process in ("", wanted.run.process)]
     samples = samples_in(profiles, wanted, window, whole)
-    cold = cold_addresses(instructions, code)
+    cold = cold_addresses(instructions, code, osr=wanted.osr)
     return Read(compilation, code.architecture, instructions, code.stubs, dict(code.sections), cold, samples)
 
 
