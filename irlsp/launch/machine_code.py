@@ -21,7 +21,7 @@ UNDONE = "-XX:+DisplayVMOutput -XX:CompilerDirectivesFile="
 
 _DIRECTIVES = Path(__file__).with_name("print_code.json")
 _GRAAL_DIRECTIVES = _DIRECTIVES.with_name("print_graal_code.json")
-"""Without the platform, which has no graphs either, and of which Graal itself is part."""
+"""The VM gives Graal the directives of C1, so that code comes too, and the platform's is left out."""
 _PRINTS = re.compile(r"(?im)^\s*(option\b.*?\W)?(print|trace|help)")
 # The code and all else that the VM prints go to the same places: the log, and the output unless it is hidden.
 _IN_THE_WAY = re.compile(
@@ -31,7 +31,7 @@ _IN_THE_WAY = re.compile(
 
 
 def graal_flags(request: Request, theirs: Sequence[str], plan: Plan) -> list[str]:
-    """The VM counts Graal as C2. The code is only for showing, so nothing is said where it can't be had."""
+    """Graal's code is only for showing, so nothing is said where it can't be had."""
     if any(_is_in_the_way(flag) or flag.endswith(("LogCompilation", "LogVMOutput")) for flag in theirs):
         return []
     printing = flags(request, theirs, plan, _GRAAL_DIRECTIVES)

@@ -1,6 +1,7 @@
 """The viewer's machine code: what its page asks, and which function a cursor means."""
 
 import asyncio
+from pathlib import Path
 
 import msgspec
 from lsprotocol import types
@@ -44,7 +45,9 @@ class Assemblies:
         return await list_code(results, entries, target.dump, target.unit or 0, self._run)
 
     async def target_at(self, cursor: Cursor) -> Target:
-        function = await asyncio.to_thread(self._function_at, cursor)
+        file = self._server.positions.file(cursor.uri)
+        position = types.Position(cursor.position.line, cursor.position.character)
+        function = await asyncio.to_thread(function_at, self._server, file, position) if file else None
         if function is None:
             raise DumpError(
                 "There is no machine code to show: no dump has a compiled function at the cursor."
@@ -53,18 +56,14 @@ class Assemblies:
             return Target(compiled.dump, compiled.compilation.unit)
         raise DumpError(why_none(function))
 
-    def _function_at(self, cursor: Cursor) -> Function | None:
-        positions = self._server.positions
-        file = positions.file(cursor.uri)
-        point = file and positions.point(
-            file, types.Position(cursor.position.line, cursor.position.character)
-        )
-        if not (file and point):
-            return None
-        around = [
-            (breadth(outline.extent), at)
-            for at, each in enumerate(self._server.results.functions_in(file))
-            if (outline := each.place.function)
-            if covers(outline.extent, point) or outline.header.line == point.line
-        ]
-        return self._server.results.functions_in(file)[min(around)[1]] if around else None
+
+def function_at(server: Server, file: Path, position: types.Position) -> Function | None:
+    """The innermost that the dumps know."""
+    point = server.positions.point(file, position)
+    around = [
+        (breadth(outline.extent), each)
+        for each in server.results.functions_in(file)
+        if point and (outline := each.place.function)
+        if covers(outline.extent, point) or outline.header.line == point.line
+    ]
+    return min(around, key=lambda pair: pair[0])[1] if around else None

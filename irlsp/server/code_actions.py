@@ -1,4 +1,4 @@
-"""The way to the graph for editors without lenses, and the quick fix that silences a finding."""
+"""The way to the viewer for editors without lenses, and the quick fix that silences a finding."""
 
 import asyncio
 from collections.abc import Iterator
@@ -9,11 +9,13 @@ from lsprotocol import types
 from irlsp.findings.model import Finding
 from irlsp.findings.rules import RULES
 from irlsp.results.merge import for_editor
-from irlsp.server.commands import graph_target, show_graph
+from irlsp.server.assembly import function_at
+from irlsp.server.commands import graph_target, show_assembly, show_graph
 from irlsp.server.comments import ignore_edit
 from irlsp.server.core import Server
 from irlsp.server.diagnostics import diagnostic
 from irlsp.server.protocol import plain_converter
+from irlsp.view.assembly.availability import with_code
 
 
 def register(server: Server) -> None:
@@ -36,6 +38,8 @@ async def code_actions(server: Server, params: types.CodeActionParams) -> list[t
     )
     findings = [each for each in findings if not each.small]
     actions = [*_graphs(server, file, findings, params), *_ignores(server, file, findings, params)]
+    if not server.client_offers("irlspViewer"):
+        actions += await asyncio.to_thread(_assembly, server, file, params.range.start)
     only = params.context.only
     return [action for action in actions if not only or action.kind in only]
 
@@ -52,6 +56,14 @@ def _graphs(
         start = params.range.start
         cursor = {"line": start.line, "character": start.character}
         yield _action("Show graph", {"uri": params.text_document.uri, "position": cursor})
+
+
+def _assembly(server: Server, file: Path, position: types.Position) -> list[types.CodeAction]:
+    function = function_at(server, file, position)
+    commands = [
+        show_assembly("Show assembly", each) for each in (with_code(function) if function else [])[:1]
+    ]
+    return [types.CodeAction(command.title, command=command) for command in commands]
 
 
 def _action(title: str, target: dict[str, object]) -> types.CodeAction:

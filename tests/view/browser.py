@@ -37,14 +37,14 @@ class Tab:
         self.page.on("console", lambda message: self.complaints.append(message.text))
         self.page.on("request", lambda made: made.is_navigation_request() or self.complaints.append(made.url))
 
-    def __call__(self, selector):
-        return self.page.locator(selector)
+    def __call__(self, selector, **filters):
+        return self.page.locator(selector, **filters)
 
     def open_saved(self, file):
         self.page.goto(file.as_uri())
         return self.settled()
 
-    def open_served(self, editor, target, folder):
+    def open_served(self, editor, target, folder, view=None):
         def host(message):
             self.sent.append(message)
             if message["type"] == "ready":
@@ -60,7 +60,9 @@ class Tab:
         self.page.expose_function("toHost", host)
         self.page.add_init_script(WEBVIEW_API)
         file = folder / "webview.html"
-        file.write_text(editor.request("irlsp/viewerPage", {"nonce": "abc123"}), encoding="utf-8")
+        file.write_text(
+            editor.request("irlsp/viewerPage", {"nonce": "abc123", "view": view}), encoding="utf-8"
+        )
         self.page.goto(file.as_uri())
         return self.settled() if target else self
 

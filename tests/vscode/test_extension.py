@@ -12,6 +12,7 @@ from tests import programs, tools
 from tests.files import example, put
 from tests.paths import DATA
 from tests.server.workspaces import CASES, TILL, with_till
+from tests.view import code_logs
 from tests.vscode.editor import INSTALLED, vscode
 from tests.waiting import wait_until
 
@@ -111,6 +112,19 @@ def test_a_recording_gives_hot_spots_that_open_their_expression(editor, java):
     editor.page.get_by_role("tab", name="till.jfr").click(button="middle")
     expect(editor.row("new double[200]")).to_have_count(0)
     expect(editor.row("new Point")).to_be_visible()
+
+
+def test_from_the_lens_to_the_machine_code_and_back(editor, tmp_path):
+    shop = code_logs.workspace(tmp_path / "shop", code_logs.SAMPLED)
+    editor.open(shop, f"{shop / code_logs.ORDERS}:18:1")
+    editor.lens("Show assembly").wait_for()
+    editor.command("irlsp: Show Assembly at Cursor")
+    editor.viewer.locator(".row", has_text="indirect call of").click()
+    expect(editor.selection("Orders.java")).to_contain_text("Ln 23")
+    editor.move_cursor(24, 9)
+    expect(editor.viewer.locator(".lit .row.marked:visible").first).to_contain_text("mov")
+    editor.lens("Show assembly").click()
+    expect(editor.viewer.locator("#title")).to_have_text(re.compile(r"\.(of|taxed)$"))
 
 
 def test_only_settings_that_are_set_override_the_file(editor, java):

@@ -8,7 +8,7 @@ from pathlib import Path
 from irlsp.formats.classfile import java_text
 from irlsp.formats.stream import read_lines
 
-_BOUNDARY = re.compile(rb"<(/?)(tty|print_nmethod)\b[^>\n]*>")
+_BOUNDARY = re.compile(rb"<(/?)(tty|print_nmethod|statistics)\b[^>\n]*>")
 _TEXT = re.compile(rb"\n([^<\r\n][^\r\n]*)")
 _OF_PRINTING = re.compile(rb"=+ \w+-compiled nmethod =+|\d+ compiler directives added")
 

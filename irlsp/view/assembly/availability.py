@@ -3,15 +3,19 @@
 from pathlib import Path
 
 from irlsp.findings.model import Function
+from irlsp.ir.frames import only_in_jdk
 from irlsp.ir.sites import Compiler
 from irlsp.runs.history import Compiled, succeeded
 from irlsp.runs.record import GRAAL_CODE
 
 
-
 def log_of(compiled: Compiled) -> Path | None:
     compilation, dump = compiled.compilation, Path(compiled.dump)
-    if compilation.compiler is Compiler.GRAAL and compilation.failure is None:
+    if (
+        compilation.compiler is Compiler.GRAAL
+        and compilation.failure is None
+        and not only_in_jdk(compilation.name)
+    ):
         log = dump.with_name(GRAAL_CODE.replace("%p", f"pid{compilation.run.process}"))
         return log if compilation.run.process.isdecimal() and log.is_file() else None
     return dump if compilation.has_code else None

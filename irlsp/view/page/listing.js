@@ -47,6 +47,7 @@ export class ListingView {
    */
   follow(lines) {
     const lit = this.light(lines);
+    this.#mark("selected", []);
     const open = lit.filter(isUnfolded);
     const { top, bottom } = byId("listing", HTMLElement).getBoundingClientRect();
     const inSight = open.map((shown) => shown.getBoundingClientRect()).some((box) => box.top >= top && box.top < bottom);
