@@ -30,7 +30,9 @@ _FLAGS = (
     "-XX:CompilerDirectivesFile=print.json -XX:-DisplayVMOutput -XX:+UseG1GC -Xbatch -XX:-TieredCompilation "
     "-XX:CompileCommand=dontinline,shop.Orders::total -XX:CompileCommand=compileonly,shop.*::* -cp classes"
 )
-_NEEDLESS = re.compile(rb"(?m)^(?:<thread_logfile .*|<make_not_compilable .*|(?!java\.class\.path)[\w.]+=.*[/\\].*)\n")
+_NEEDLESS = re.compile(
+    rb"(?m)^(?:<thread_logfile .*|<make_not_compilable .*|(?!java\.class\.path)[\w.]+=.*[/\\].*)\n"
+)
 
 
 def workspace(folder, name):
@@ -53,9 +55,7 @@ def main(name, *java):
         subprocess.run([*java, *_FLAGS.split(), *recording, "shop.Orders", rounds], cwd=folder, check=True)
         (RECORDED / name).mkdir(exist_ok=True)
         for file in [folder / "hotspot.log", *folder.glob("*.jfr")]:
-            content = (
-                file.read_bytes() if file.suffix == ".jfr" else _NEEDLESS.sub(b"", file.read_bytes())
-            )
+            content = file.read_bytes() if file.suffix == ".jfr" else _NEEDLESS.sub(b"", file.read_bytes())
             (RECORDED / name / f"{file.name}.gz").write_bytes(gzip.compress(content, mtime=0))
 
 

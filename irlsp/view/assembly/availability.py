@@ -11,21 +11,24 @@ from irlsp.runs.record import GRAAL_CODE
 
 def log_of(compiled: Compiled) -> Path | None:
     compilation, dump = compiled.compilation, Path(compiled.dump)
-    if (
-        compilation.compiler is Compiler.GRAAL
-        and compilation.failure is None
-        and not only_in_jdk(compilation.name)
-    ):
+    if compilation.compiler is Compiler.GRAAL and compilation.failure is None:
         log = dump.with_name(GRAAL_CODE.replace("%p", f"pid{compilation.run.process}"))
         return log if compilation.run.process.isdecimal() and log.is_file() else None
     return dump if compilation.has_code else None
+
+
+def identity(compiled: Compiled) -> tuple[str, int]:
+    return compiled.dump, compiled.compilation.unit
 
 
 def with_code(function: Function) -> list[Compiled]:
     """Of the run that is shown: those that its findings come from first, then the newest."""
     runs = {each.compilation.run.id for each in function.chosen}
     own = (each for each in function.history if each.compilation.run.id in runs and log_of(each))
-    return sorted(own, key=lambda each: each not in function.chosen)
+    if only_in_jdk(function.name):  # Graal's code of these is not asked for
+        own = (each for each in own if each.compilation.has_code)
+    chosen = set(map(identity, function.chosen))
+    return sorted(own, key=lambda each: identity(each) not in chosen)
 
 
 def why_none(function: Function) -> str:

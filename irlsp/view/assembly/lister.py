@@ -14,7 +14,7 @@ from irlsp.results.newest import Row, ShownRun
 from irlsp.runs.history import Compiled
 from irlsp.sources.place import Place
 from irlsp.view.assembly.arranging import arrange
-from irlsp.view.assembly.availability import with_code
+from irlsp.view.assembly.availability import identity, with_code
 from irlsp.view.assembly.lines import Lines
 from irlsp.view.assembly.listing import Choice, Listing
 from irlsp.view.assembly.reading import read
@@ -59,13 +59,15 @@ def _find(results: Results, dump: str, unit: int) -> tuple[Row, ShownRun, Functi
         for run, index in row.versions:
             function = run.analysis.functions[index]
             for compiled in function.history:
-                if (compiled.dump, compiled.compilation.unit) == (dump, unit):
+                if identity(compiled) == (dump, unit):
                     return row, run, function, compiled
     raise ViewError("This compilation is no longer among the dumps.")
 
 
 def _is_shown(finding: Finding, compiled: Compiled, run: ShownRun, results: Results) -> bool:
-    is_its = not finding.evidence or any(each.compiled == compiled for each in finding.evidence)
+    is_its = not finding.evidence or any(
+        identity(each.compiled) == identity(compiled) for each in finding.evidence
+    )
     if not is_its or finding.mirror or (finding.severity == "hint" and not finding.small):
         return False
     return not is_ignored(replace(finding, place=run.follower.follow(finding.place)), results.sources)

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from irlsp.formats.content import Content
-from irlsp.formats.hotspot_log.code import Place, parse_code
+from irlsp.formats.hotspot_log.code import Code, Place, parse_code
 from irlsp.formats.hotspot_log.scan import Log, scan
 from irlsp.index.cache import Cache
 from irlsp.index.entry import Entry
@@ -38,31 +40,37 @@ class Read:
 
 def read(compiled: Compiled, entries: Sequence[Entry], window: str, whole: bool) -> Read:
     """`entries` are the compilation's dump and the recordings of its run."""
-    wanted, path = compiled.compilation, log_of(compiled)
-    log = _scanned(path, stamp_of(str(path))) if path else Log()
-    if path is None or wanted.id not in log.code:
-        raise ViewError(f"The VM printed no machine code for this compilation of {wanted.name}.")
-    try:
-        code = parse_code(Content(path).read(*log.code[wanted.id]), log.architecture)
-    except DumpError as error:
-        raise ViewError(f"{path.name}, compilation {wanted.id} of {wanted.name}: {error}.") from None
-    instructions = decode(code)
-    if wanted.called_as:
-        for each in instructions:
-            each.chain = _from_body(each.chain, wanted)
-    for run in straight_runs(instructions):
-        spread_chains(run)
-
     cache = Cache()
     with collector_paused():
         summaries = [summary_of(entry.path, entry.classes, cache)[1] for entry in entries]
-    whole_ones = (each for summary in summaries for each in summary.compilations)
-    compilation = next((each for each in whole_ones if each.id == wanted.id), wanted)
+    wanted = compiled.compilation
+    found = (each for summary in summaries for each in summary.compilations if each.id == wanted.id)
+    # The run has set the time right, and the summary has the sites and frames.
+    compilation = replace(next(found, wanted), time=wanted.time)
+    code = _code(log_of(compiled), compilation)
+    instructions = decode(code)
+    if compilation.called_as:
+        for each in instructions:
+            each.chain = _from_body(each.chain, compilation)
+    for run in straight_runs(instructions):
+        spread_chains(run)
+    cold = cold_addresses(instructions, code, osr=compilation.osr)
     profiles = [each.profile for each in summaries if each.profile]
     profiles = [each for each in profiles if each.run.process in ("", wanted.run.process)]
-    samples = samples_in(profiles, wanted, window, whole)
-    cold = cold_addresses(instructions, code, osr=wanted.osr)
+    samples = samples_in(profiles, compilation, window, whole)
     return Read(compilation, code.architecture, instructions, code.stubs, dict(code.sections), cold, samples)
+
+
+def _code(path: Path | None, compilation: Compilation) -> Code:
+    log = _scanned(path, stamp_of(str(path))) if path else Log()
+    if path is None or compilation.id not in log.code:
+        raise ViewError(f"The VM printed no machine code for this compilation of {compilation.name}.")
+    try:
+        return parse_code(Content(path).read(*log.code[compilation.id]), log.architecture)
+    except DumpError as error:
+        raise ViewError(
+            f"{path.name}, compilation {compilation.id} of {compilation.name}: {error}."
+        ) from None
 
 
 def _from_body(chain: tuple[Place, ...], compilation: Compilation) -> tuple[Place, ...]:
