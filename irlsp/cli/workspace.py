@@ -70,14 +70,18 @@ class Workspace:
                 if found is None:
                     on_progress(done, len(groups), group.size > LONG_ANALYSIS_BYTES)
                     summaries = [at_hand[entry.path] for entry in group.entries] if at_hand else None
-                    found = store.decoded(store.analysed(group, None, self.sources, summaries))
-                runs += found
+                    try:
+                        found = store.decoded(store.analysed(group, None, self.sources, summaries))
+                    except Exception as error:
+                        self.all_problems.append(group.problem(error))
+                runs += found or []
         return Results(Newest(runs, self.sources, has_dumps=bool(self.entries)), self.sources, self.settings)
 
     @property
     def problems(self) -> list[Problem]:
         """Of the settings, and of the dumps that no later run has superseded."""
-        return [each for each in self.all_problems if each.file not in self.results.newest.quiet_files]
+        quiet = self.results.newest.quiet_files
+        return [each for each in self.all_problems if each.file not in quiet]
 
     def texts_of(self, dump: str) -> Mapping[str, RunText]:
         """A command has seen no earlier texts."""

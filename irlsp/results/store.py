@@ -14,7 +14,7 @@ from irlsp.formats.kept import KEPT_FILE
 from irlsp.index.cache import Cache
 from irlsp.index.entry import Entry, Outcome
 from irlsp.index.stamps import stamp_of
-from irlsp.ir.sites import Summary
+from irlsp.ir.sites import Problem, Summary
 from irlsp.runs.files import together
 from irlsp.runs.record import read_record
 from irlsp.settings import InlayHints, Settings
@@ -41,6 +41,10 @@ class Group(Struct, frozen=True):
     @property
     def size(self) -> int:
         return sum(entry.size for entry in self.entries)
+
+    def problem(self, error: Exception) -> Problem:
+        """A run that can't be analysed must not hide the others."""
+        return Problem(self.entries[0].path, f"analysing its run failed: {type(error).__name__}: {error}")
 
     def is_ending(self) -> bool:
         """Whether `irlsp run` is keeping this run's files, after which it analyses them itself."""

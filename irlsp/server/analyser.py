@@ -5,10 +5,12 @@ A change of the dumps or the settings has runs analysed, which may take seconds.
 """
 
 import asyncio
+import logging
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from irlsp.compilers import ClassPath
 from irlsp.findings.model import RunAnalysis
@@ -26,6 +28,8 @@ MAX_REST_SECONDS = 0.3
 """A program that writes without pause gets half a core of analysis, not a whole one."""
 MAX_THREAD_BYTES = 4 * 2**20
 """Of summaries. More would hold up requests and stay in memory, so a process of its own takes them."""
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,12 @@ class Outdated:
     saved: set[Path] = field(default_factory=set)
 
 
+class _Analysed(NamedTuple):
+    key: bytes
+    runs: list[RunAnalysis]
+    problem: Problem | None = None
+
+
 class Analyser:
     def __init__(self, root: Path, settings: Settings) -> None:
         self.settings = settings
@@ -59,8 +69,8 @@ class Analyser:
         self._root = root
         self._first: frozenset[str] = frozenset()
         self._latest = Indexed()
-        self._analyses: dict[str, tuple[bytes, list[RunAnalysis]]] = {}
-        """By group, with its key."""
+        self._analyses: dict[str, _Analysed] = {}
+        """By group."""
         self._files_changed: set[Path] = set()
         self._due = asyncio.Event()
         self._rested_at = 0.0
@@ -75,6 +85,13 @@ class Analyser:
     def recordings(self) -> list[Path]:
         """Those that are open in the editor. They are read from the disk, and shown before any other run."""
         return [file for file in self.buffers if file.name.lower().endswith((".jfr", ".jfr.gz"))]
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Of the dumps that no later run has superseded."""
+        failed = (each.problem for each in self._analyses.values() if each.problem)
+        quiet = self.results.newest.quiet_files
+        return [each for each in (*self.indexed.problems, *failed) if each.file not in quiet]
 
     def edit(self, file: Path, text: str) -> None:
         self.buffers.pop(file, None)
@@ -145,30 +162,36 @@ class Analyser:
             self.sources.changed(file)
         return {
             name
-            for name, (_, runs) in self._analyses.items()
-            if changed and any(run.files.may_improve(changed, self.sources) for run in runs)
+            for name, each in self._analyses.items()
+            if changed and any(run.files.may_improve(changed, self.sources) for run in each.runs)
         }
 
     async def _analyse(self, indexed: Indexed, settings: Settings, misplaced: set[str]) -> None:
         groups = await asyncio.to_thread(store.groups_of, indexed.entries, self._root, settings)
-        earlier = {run.id: run.files.texts for _, runs in self._analyses.values() for run in runs}
+        earlier = {run.id: run.files.texts for each in self._analyses.values() for run in each.runs}
         analyses = {}
         for group in groups:
             known = self._analyses.get(group.name)
-            is_current = known is not None and known[0] == group.key and group.name not in misplaced
+            is_current = known is not None and known.key == group.key and group.name not in misplaced
             # A large run is not analysed for a state that is about to pass.
-            if group.size > MAX_THREAD_BYTES and (not indexed.complete or group.is_ending()):
-                is_current = True
+            can_wait = group.size > MAX_THREAD_BYTES and (not indexed.complete or group.is_ending())
             analyses[group.name] = (
-                known if known and is_current else (group.key, await self._runs_of(group, earlier))
+                known if known and (is_current or can_wait) else await self._of(group, earlier)
             )
         self._analyses = analyses
-        runs = [run for _, own in analyses.values() for run in own]
+        runs = [run for each in analyses.values() for run in each.runs]
         newest = await asyncio.to_thread(
             Newest, runs, self.sources, has_dumps=bool(groups), first=self._first
         )
         self.indexed, self.results = indexed, Results(newest, self.sources, settings)
         self._renew().everything = True
+
+    async def _of(self, group: store.Group, earlier: store.EarlierTexts) -> _Analysed:
+        try:
+            return _Analysed(group.key, await self._runs_of(group, earlier))
+        except Exception as error:
+            logger.exception("The analysis of %s failed", group.entries[0].path)
+            return _Analysed(group.key, [], group.problem(error))
 
     async def _runs_of(self, group: store.Group, earlier: store.EarlierTexts) -> list[RunAnalysis]:
         # A run that was placed against guessed texts stays with those, whatever is cached for today's.

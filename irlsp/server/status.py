@@ -35,8 +35,7 @@ class _Reporter:
         # Until all is read, a missing source or dump may yet turn up, and problems are better told at once.
         if indexed.complete:
             told, of_sources = await asyncio.to_thread(lambda: (results.notices, results.source_problems))
-            current = (each for each in indexed.problems if each.file not in results.newest.quiet_files)
-            problems += [*map(self._describe, current), *of_sources]
+            problems += [*map(self._describe, server.analyser.problems), *of_sources]
             notices = [each for each in told if each not in of_sources]
         self._say(problems, types.MessageType.Warning, show=True)
         self._say(notices, types.MessageType.Info, show=not server.client_offers("irlspViewer"))

@@ -1,5 +1,7 @@
 """A cached analysis is used while all that it depends on is the same, and no longer."""
 
+from pathlib import Path
+
 import pytest
 
 from irlsp.cli.workspace import load
@@ -52,3 +54,18 @@ def test_after_any_other_change_the_cache_gives_what_an_empty_one_does(root, mon
     warm = lines(root)
     monkeypatch.setenv("IRLSP_CACHE_DIR", str(root.parent / "empty"))
     assert warm == lines(root) != first
+
+
+def test_a_run_that_cannot_be_analysed_is_one_problem_and_hides_no_other(root, monkeypatch):
+    example("python", root / "other")
+    analysed = store.analysed
+
+    def fail_for_python(group, *rest):
+        if Path(group.entries[0].path).is_relative_to(root / "other"):
+            raise KeyError("planted")
+        return analysed(group, *rest)
+
+    monkeypatch.setattr(store, "analysed", fail_for_python)
+    workspace = load([], root)
+    assert ["planted" in each.message for each in workspace.problems] == [True]
+    assert any(each.place.name == CASES for each in workspace.results.findings)
