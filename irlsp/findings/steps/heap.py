@@ -6,7 +6,7 @@ from math import inf
 
 from irlsp.findings.model import Heap, Unexplained
 from irlsp.findings.steps.anchor import Placer
-from irlsp.findings.steps.measure.tally import Hit, Sampled, Tally, count_of, subject_of
+from irlsp.findings.steps.measure.tally import Hit, Sampled, Tally, count_of, sampled_subject, subject_of
 from irlsp.findings.work import HEAP_KINDS
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
@@ -62,7 +62,11 @@ class Heaps:
             lasting = [hit for hit in hits if hit.time > since and not hit.unoptimized]
             if count_of(lasting) < _LASTING_SAMPLES or not self._has_hot(compilation, sampled.frame):
                 continue
-            made = {site.subject for site in compilation.sites if site.kind in HEAP_KINDS and site.frequency}
+            made = {
+                sampled_subject(site)
+                for site in compilation.sites
+                if site.kind in HEAP_KINDS and site.frequency
+            }
             lasting = [hit for hit in lasting if hit.is_in_a_call or subject_of(hit.sample) not in made]
             if count_of(lasting) >= _LASTING_SAMPLES:
                 assert sampled.kind

@@ -96,7 +96,14 @@ def _mattering(ranked: Sequence[Finding], settings: Settings, totals: Totals) ->
     eligible = (each for each in ranked if each.severity in WARNINGS and not each.place.library)
     first = list(dict.fromkeys(map(_expression, filter(may_matter, eligible))))[:FIRST_FEW]
     threshold = settings.share_threshold
-    return {*first, *(_expression(each) for each in ranked if not threshold or has(each, threshold))}
+    return {
+        *first,
+        *(
+            _expression(each)
+            for each in ranked
+            if not (threshold or each.sampled_only) or has(each, threshold)
+        ),
+    }
 
 
 def _samples_of_its_kind(finding: Finding, totals: Totals) -> int:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
-from irlsp.findings.steps.measure.tally import Hit, Tally, count_of, subject_of
+from irlsp.findings.steps.measure.tally import Hit, Tally, count_of, sampled_subject, subject_of
 from irlsp.findings.work import HEAP_KINDS
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
@@ -19,7 +19,7 @@ from irlsp.runs.history import finished
 _ENOUGH_SAMPLES = 20
 _TOLERANCE = 0.2
 _STRAY = 0.03
-"""Of a function's samples. A path with fewer tells nothing of how they fall."""
+"""Of a function's samples. A type with fewer tells nothing of how they fall."""
 
 _Measure = Callable[[Sequence[Hit]], float]
 """Grows with the number of objects that were made."""
@@ -78,15 +78,21 @@ def _scale(compilation: Compilation, hits: Sequence[Hit]) -> _Scale | None:
     sure = [(own, frequency) for own in inline if (frequency := frequencies.get(_key(own[0])))]
     if sum(count_of(own) for own, _ in sure) < _ENOUGH_SAMPLES:
         return None
+    scales = [
+        _Scale(measure, sum(measure(own) for own, _ in sure) / sum(frequency for _, frequency in sure))
+        for measure in (count_of, _objects)
+    ]
+
+    def error(scale: _Scale) -> float:
+        return max(abs(scale.frequency(own) / frequency - 1) for own, frequency in sure)
+
     # Only objects of several sizes tell the two ways apart. Otherwise whole numbers have to.
-    telling = len({own[0].sample.size for own, _ in sure}) > 1
-    paths = [path for path in _by_path(hits) if count_of(path) >= _STRAY * count_of(hits)]
-    for measure in (_objects, count_of) if telling else (count_of, _objects):
-        scale = _Scale(measure, sum(measure(own) for own, _ in sure) / sum(each for _, each in sure))
-        agrees = all(abs(scale.frequency(own) / frequency - 1) <= _TOLERANCE for own, frequency in sure)
-        if agrees and (telling or all(_is_whole(scale.frequency(path)) for path in paths)):
-            return scale
-    return None
+    if len({own[0].sample.size for own, _ in sure}) > 1:
+        scales = [min(scales, key=error)]
+    else:
+        kinds = [own for own in grouped(hits, _key) if count_of(own) >= _STRAY * count_of(hits)]
+        scales = [scale for scale in scales if all(_is_whole(scale.frequency(own)) for own in kinds)]
+    return next((scale for scale in scales if error(scale) <= _TOLERANCE), None)
 
 
 def _sure_frequencies(compilation: Compilation) -> dict[_Key, float]:
@@ -95,7 +101,7 @@ def _sure_frequencies(compilation: Compilation) -> dict[_Key, float]:
     unsure = set()
     for site in compilation.sites:
         if site.kind in HEAP_KINDS and site.frequency != 0:
-            for key in {(frame.method, frame.bci, site.subject) for frame in site.position.host}:
+            for key in {(frame.method, frame.bci, sampled_subject(site)) for frame in site.position.host}:
                 frequencies[key] += site.frequency or 0
                 if site.doubtful or site.frequency is None:
                     unsure.add(key)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from irlsp.findings.steps.measure.tally import subject_of
+from irlsp.findings.steps.measure.tally import sampled_subject, subject_of
 from irlsp.ir.frames import HostFrame, Method
 from irlsp.ir.hidden_classes import is_hidden
 from irlsp.ir.samples import FrameType, Profile, Sample, Stack
@@ -62,7 +62,7 @@ class _Mover:
         chain = _chain([self._frames[index] for index in stack.frames[: inlined + 1]])
         for depth in range(len(chain), 0, -1):
             here = self._sites.get(chain[:depth], ())
-            sites = [each for each in here if each.subject == subject]
+            sites = [each for each in here if sampled_subject(each) == subject]
             if sites := sites or [each for each in here if each.subject in _ANY_TYPE]:
                 return [(self._stack_of(site, stack, depth), site.frequency or 1) for site in sites]
         return []

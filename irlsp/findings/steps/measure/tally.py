@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from irlsp.findings.steps.anchor import Distance, Placer
 from irlsp.ir.frames import HostFrame, Method
+from irlsp.ir.hidden_classes import lasting_name
 from irlsp.ir.layout import BOXED
 from irlsp.ir.samples import FrameType, Profile, Sample
-from irlsp.ir.sites import Kind
+from irlsp.ir.sites import Kind, Site
 from irlsp.runs.jmh import is_harness
 from irlsp.runs.window import Window
 from irlsp.sources.place import Wanted
@@ -125,6 +126,11 @@ def weight_of(hits: Sequence[Hit]) -> int:
 
 def count_of(hits: Sequence[Hit]) -> int:
     return sum(hit.sample.count for hit in hits)
+
+
+def sampled_subject(site: Site) -> str:
+    """As `subject_of` gives it for the site's samples, which name a lambda's class without its number."""
+    return lasting_name(site.subject)
 
 
 def subject_of(sample: Sample) -> str:
