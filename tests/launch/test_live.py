@@ -95,6 +95,12 @@ def test_the_users_own_log_file_is_kept_and_read(project):
     assert [log.parent for log in project.rglob("*.log")] == [project]
 
 
+def test_a_vm_that_cannot_start_still_says_why(project):
+    done = irlsp(project, "run", "--", tools.jdk(17), "-Xmx1k", "Main")
+    assert done.returncode == 1
+    assert "Too small maximum heap" in done.stderr
+
+
 def test_silence_is_explained(project):
     done = run(project, tools.jdk(17), "-XX:TieredStopAtLevel=1", *programs.java_example(project))
     assert "Leave out -XX:TieredStopAtLevel=1" in done.stderr

@@ -80,6 +80,24 @@ def test_a_stock_jdk_logs_and_the_users_words_come_last(plan):
     assert (planned.variables, planned.notes) == ({}, [])
 
 
+def test_the_code_is_asked_for_with_a_file_that_outlives_the_run(plan):
+    planned = plan(TEMURIN, "java -XX:CompileCommand=dontinline,Main::print Main")
+    directives = Path(flags.settings(planned.command)["vm.CompilerDirectivesFile"])
+    assert "PrintAssembly" in directives.read_text()
+    assert "-XX:-DisplayVMOutput" in planned.command
+    assert "-XX:-DisplayVMOutput" not in plan(TEMURIN.replace("25", "11"), "java Main").command
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    ["-XX:+PrintCompilation", "-XX:CompileCommand=print,Main::run", "-XX:CompilerDirectivesFile=own.json"],
+)
+def test_what_the_user_has_the_vm_print_is_not_hidden(plan, theirs):
+    planned = plan(TEMURIN, f"java {theirs} Main")
+    assert "-XX:-DisplayVMOutput" not in planned.command
+    assert [note for note in planned.notes if theirs in note]
+
+
 @pytest.mark.parametrize(
     ("version", "phases", "level"),
     [(DEBUG_26, None, 2), (DEBUG_26, "regalloc", 4), (DEBUG_26, "escape", 5), (DEBUG_17, "all", 4)],

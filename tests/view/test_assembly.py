@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from irlsp.compilers import ClassPath, open_dump
+from irlsp.formats.hotspot_log.instructions import decode
 from irlsp.ir.dump import DumpError
-from irlsp.view.assembly.decoding import decode
 from irlsp.view.assembly.flow import cold_addresses
 from tests import tools
 from tests.command import irlsp

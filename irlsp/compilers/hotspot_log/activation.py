@@ -1,6 +1,6 @@
 """One parsed copy of a method, joined with its bytecode and its callers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from operator import eq, ge, gt, le, lt, ne
 
@@ -9,6 +9,7 @@ from irlsp.compilers.hotspot_log.survivors import Kept, Survivor
 from irlsp.compilers.hotspot_log.values import Origin, Source, Value
 from irlsp.compilers.hotspot_log.weights import NEVER, ONCE, Weight, Weights
 from irlsp.formats import bytecode as op
+from irlsp.formats.hotspot_log.code import Place
 from irlsp.formats.hotspot_log.task import Call, Removal, Scope, Target
 from irlsp.ir.frames import HostFrame
 from irlsp.ir.hidden_classes import is_hidden
@@ -56,17 +57,21 @@ class Activation:
                     self.callees.setdefault(call.bci, []).append(callee)
 
     def take_code(self, survivors: Iterable[Survivor]) -> None:
-        """Work under a call that the log does not show as inlined is put on that call."""
         self.has_code = True
         for kept, chain in survivors:
-            activation, bci = self, chain[-1].bci
-            for place in reversed(chain[:-1]):
-                named = [each for each in activation.callees.get(bci, ()) if each.method.name == place.name]
-                if not named:
-                    break
-                activation = next((each for each in named if each.method.holder == place.holder), named[0])
-                bci = place.bci
+            activation, bci = self.find(chain)
             activation.kept[bci] = activation.kept.get(bci, Kept.NOTHING) | kept
+
+    def find(self, chain: Sequence[Place]) -> tuple["Activation", int]:
+        """What is under a call that the log does not show as inlined is put on that call."""
+        activation, bci = self, chain[-1].bci
+        for place in reversed(chain[:-1]):
+            named = [each for each in activation.callees.get(bci, ()) if each.method.name == place.name]
+            if not named:
+                break
+            activation = next((each for each in named if each.method.holder == place.holder), named[0])
+            bci = place.bci
+        return activation, bci
 
     def keeps(self, kind: Kept, bci: int) -> bool:
         return bci in self.kept and bool(self.kept[bci] & kind)

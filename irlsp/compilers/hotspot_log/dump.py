@@ -16,6 +16,7 @@ from irlsp.compilers.hotspot_log.builds import Parsed
 from irlsp.compilers.hotspot_log.classes import Basis, Classes
 from irlsp.compilers.hotspot_log.compilations import judge, method_name, outline, parse_method, trap_site
 from irlsp.compilers.hotspot_log.search import ClassSearch
+from irlsp.compilers.hotspot_log.spills import has_hot_loop, spill_sites
 from irlsp.compilers.hotspot_log.survivors import survivors
 from irlsp.compilers.hotspot_log.tree import inlining_tree
 from irlsp.formats import layouts
@@ -191,7 +192,12 @@ class LogDump(Dump):
             self._progress.unreadable[task.id] = f"compilation {task.id} of {compilation.name}: {error}"
             root = None
         self._progress.judged[task.id] = task.id in self._log.code
-        return judge(compilation, root, self._classes) if root else compilation
+        judged = judge(compilation, root, self._classes) if root else compilation
+        if judged and root and root.has_code and has_hot_loop(root):
+            with suppress(DumpError):
+                spills = spill_sites(root, parse_code(self._printed(task) or b"", self._log.architecture))
+                return replace(judged, sites=(*judged.sites, *spills))
+        return judged
 
     def _root(self, task: Task) -> Activation | None:
         if task.file not in self._contents:

@@ -40,10 +40,15 @@ class Weights:
         self._dead = {body.block_of[bci] for bci in body.calls if bci not in scope.calls}
         self._guessed: set[int] = set()
         self._counts: dict[int, float] = {}
+        self.headers: dict[int, int] = {}
+        """For each block in a loop, the block that heads the innermost one."""
         self._weights = {0: ONCE} if len(body.blocks) == 1 else self._weigh(body.block_of.get(entry, 0))
 
     def at(self, bci: int) -> Weight:
         return self._weights.get(self._body.block_of.get(bci, 0), NEVER)
+
+    def header_of(self, bci: int) -> int | None:
+        return self.headers.get(self._body.block_of.get(bci, -1))
 
     def is_dead(self, bci: int) -> bool:
         return self._body.block_of[bci] in self._dead
@@ -65,7 +70,10 @@ class Weights:
             start: self._shares(start) for start, targets in body.successors.items() if len(targets) > 1
         }
         weights, scale = {}, 1.0
-        for block in build_blocks(entry, body.successors, shares, self._guessed):
+        blocks = build_blocks(entry, body.successors, shares, self._guessed)
+        for block in blocks:
+            if block.loop is not None:
+                self.headers.update(dict.fromkeys(block.nodes, blocks[block.loop].nodes[0]))
             frequency = block.frequency
             # Where a loop's trips are a guess, as when it was never left, its blocks' own counts are better.
             if block.estimated and block.loop_depth and frequency:

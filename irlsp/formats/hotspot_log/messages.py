@@ -1,4 +1,4 @@
-"""The plain text that a VM wrote into its log, apart from machine code."""
+"""The plain text that a VM wrote into its log, apart from machine code and the log's own statistics."""
 
 import html
 import re
@@ -15,7 +15,7 @@ _OF_PRINTING = re.compile(rb"=+ \w+-compiled nmethod =+|\d+ compiler directives 
 
 def vm_messages(path: Path) -> Iterator[str]:
     """Line by line."""
-    depth = -1  # of printed code, once the VM's own part of the log has begun
+    depth = -1  # of code and statistics, once the VM's own part of the log has begun
     for lines in read_lines(path):
         start = 0
         for boundary in _BOUNDARY.finditer(lines):

@@ -1,1 +1,1 @@
-"""Machine code beside its source: `reading`, `decoding`, `flow` and `samples` lead to one `listing`."""
+"""Machine code beside its source: `reading`, `flow` and `samples` lead to one `listing`."""

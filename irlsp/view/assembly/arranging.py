@@ -9,9 +9,9 @@ from irlsp.findings.model import Finding
 from irlsp.findings.rule import WorkRule
 from irlsp.findings.rules import RULES
 from irlsp.formats.hotspot_log import code
+from irlsp.formats.hotspot_log.instructions import UNKNOWN, Flow, Instruction
 from irlsp.ir.frames import HostFrame
 from irlsp.ir.sites import Kind, Site
-from irlsp.view.assembly.decoding import UNKNOWN, Flow, Instruction
 from irlsp.view.assembly.flow import purpose_of
 from irlsp.view.assembly.lines import Lines
 from irlsp.view.assembly.listing import Choice, Group, Heading, Listing, Marked, Row, Stretch

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, pairwise
 
 from irlsp.formats.hotspot_log.code import Code
-from irlsp.view.assembly.decoding import Flow, Instruction
+from irlsp.formats.hotspot_log.instructions import Flow, Instruction
 
 _TRAP = "deoptimization"
 _BARRIER = "GC barrier"

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from irlsp.formats.content import Content
 from irlsp.formats.hotspot_log.code import Code, Place, parse_code
+from irlsp.formats.hotspot_log.instructions import Instruction, decode, spread_chains
 from irlsp.formats.hotspot_log.scan import Log, scan
 from irlsp.index.cache import Cache
 from irlsp.index.entry import Entry
@@ -20,7 +21,6 @@ from irlsp.ir.hidden_classes import is_hidden
 from irlsp.ir.sites import Compilation
 from irlsp.runs.history import Compiled
 from irlsp.view.assembly.availability import log_of
-from irlsp.view.assembly.decoding import Instruction, decode, spread_chains
 from irlsp.view.assembly.flow import cold_addresses, straight_runs
 from irlsp.view.assembly.samples import Samples, samples_in
 from irlsp.view.choose import ViewError
@@ -48,7 +48,10 @@ def read(compiled: Compiled, entries: Sequence[Entry], window: str, whole: bool)
     # The run has set the time right, and the summary has the sites and frames.
     compilation = replace(next(found, wanted), time=wanted.time)
     code = _code(log_of(compiled), compilation)
-    instructions = decode(code)
+    try:
+        instructions = decode(code)
+    except DumpError as error:
+        raise ViewError(str(error)) from None
     if compilation.called_as:
         for each in instructions:
             each.chain = _from_body(each.chain, compilation)

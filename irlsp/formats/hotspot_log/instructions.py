@@ -8,7 +8,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from irlsp.formats.hotspot_log.code import WORD, X86, Annotation, Code, Place
-from irlsp.view.choose import ViewError
+from irlsp.ir.dump import DumpError
 
 UNKNOWN = ".byte"
 _ARM = "aarch64"
@@ -63,7 +63,7 @@ def decode(code: Code) -> list[Instruction]:
     rows = _printed(code) if code.instructions else _disassembled(code)
     instructions = [_instruction(*row) for row in rows]
     if not instructions:
-        raise ViewError("The machine code is empty.")
+        raise DumpError("The machine code is empty.")
     starts, ends = [each.address for each in instructions], [each.end for each in instructions]
     width = 1 if code.instructions else WORD
     for note in code.annotations:
@@ -108,7 +108,7 @@ def _disassembled(code: Code) -> Iterator[tuple[int, int, str, str]]:
         disassembler = capstone.Cs(capstone.CS_ARCH_X86, mode)
     else:
         machine = code.architecture or "a machine that the log does not name"
-        raise ViewError(f"The code is for {machine}. Without hsdis in the JDK, irlsp reads x86 and AArch64.")
+        raise DumpError(f"The code is for {machine}. Without hsdis in the JDK, irlsp reads x86 and AArch64.")
     disassembler.skipdata = True
     # Padding and unknown instructions can put a disassembler out of step, so each section starts afresh.
     bounds = {0, len(code.data), code.stubs - code.start, *(at - code.start for at, _ in code.sections)}
