@@ -130,10 +130,13 @@ public class Failing {
     static void switchedOff(int i) { kept = new Signal(); } // irlsp: expect at most 64 bytes
     static void overridden(int i) { kept = new QuietException(); } // irlsp: expect at most 64 bytes
     static void onlyByName(int i) { kept = new ParseError(); } // irlsp: expect at most 64 bytes
+    // irlsp: expect at most 32 bytes
+    static void joined(int i) { kept = new StringBuilder().append("n=").append(i).toString(); }
 
     public static void main(String[] arguments) {
         for (int i = 0; i < 30_000; i++) {
             ofTheJdk(i); byAncestry(i); ofAnyDepth(i); switchedOff(i); overridden(i); onlyByName(i);
+            joined(i);
         }
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         long before = threads.getCurrentThreadAllocatedBytes();
@@ -157,15 +160,16 @@ def exceptions_judged(folder, command):
 
 @pytest.mark.live
 def test_class_files_tell_whether_there_is_a_stack_trace(tmp_path):
-    verdicts, counted = exceptions_judged(tmp_path, tools.jdk(17))
+    (*verdicts, joined), counted = exceptions_judged(tmp_path, tools.jdk(17))
     assert [each.status for each in verdicts] == ["fails", "fails", "unjudged", "holds", "holds", "holds"]
+    assert joined.status == "unjudged"
     assert f"allocates at least {counted // 2} bytes per call" in verdicts[0].message
     assert f"allocates at least {counted} bytes per call" in verdicts[1].message
 
 
 @pytest.mark.live
 def test_graals_graph_tells_where_it_inlines_the_constructor(tmp_path):
-    verdicts, counted = exceptions_judged(tmp_path, tools.graal23_java())
+    (*verdicts, _), counted = exceptions_judged(tmp_path, tools.graal23_java())
     of_the_jdk, by_ancestry, any_depth, switched_off, overridden, by_name = (each.status for each in verdicts)
     assert (of_the_jdk, any_depth, switched_off, by_name) == ("fails", "unjudged", "holds", "holds")
     assert f"allocates at least {counted // 2} bytes per call" in verdicts[0].message

@@ -144,7 +144,8 @@ def _fused(builder: Draft, classes: Classes, unexplained: set[int]) -> Iterator[
     ):
         return
     notes = ("The size leaves out the characters, whose number the log doesn't give.",)
-    yield _explained(replace(builder, bci=bci, subject=STRING, size=classes.size(STRING), notes=notes))
+    string = replace(builder, bci=bci, subject=STRING, size=classes.size(STRING), notes=notes)
+    yield _explained(replace(string, builder=builder.bci))
 
 
 def _constructed(activation: Activation, classes: Classes, unexplained: set[int]) -> Iterator[Draft]:

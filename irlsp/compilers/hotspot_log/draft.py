@@ -26,6 +26,8 @@ class Draft(Struct, gc=False):
     """Why it may never happen, where that is known as the work is found."""
     callee: Activation | None = None
     """What an inlined call became."""
+    builder: int | None = None
+    """For a String that replaces a builder, the index of that. Its `size` lacks its characters."""
 
     @property
     def weight(self) -> Weight:

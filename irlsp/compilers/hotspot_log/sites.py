@@ -100,6 +100,8 @@ def _site(work: Draft, node: int, classes: Classes) -> Site:
         notes=(*work.notes, doubt) if doubt else work.notes,
         doubtful=bool(doubt),
         outdated=work.activation.outdated,
+        size_range=None if work.builder is None else (work.size or 0, None),
+        recorded_at=() if work.builder is None else work.activation.frames(work.builder),
     )
 
 
