@@ -3,6 +3,7 @@
 import gzip
 import random
 import re
+import shutil
 from functools import cache
 
 import pytest
@@ -12,6 +13,8 @@ from irlsp.formats.hotspot_log.code import parse_calls, parse_code
 from irlsp.formats.hotspot_log.messages import vm_messages
 from irlsp.ir.dump import DumpError
 from irlsp.ir.sites import Kind, Why
+from tests import tools
+from tests.command import irlsp
 from tests.hotspot.support import PROGRAMS, newest, read, sites
 from tests.hotspot.survivors import CASES, RECORDED, RELEASES
 
@@ -79,6 +82,17 @@ def test_a_vector_that_is_passed_to_a_call_is_boxed(release):
     (site,) = hot(release, "passesVector", Kind.ALLOCATION)
     assert (site.subject, site.size) == ("jdk.incubator.vector.IntVector", 48)
     assert site.cause.why is Why.BOXED_VECTOR
+
+
+@pytest.mark.live
+def test_a_measured_run_keeps_a_vectors_cause(tmp_path):
+    shutil.copy(PROGRAMS / "Survivors.java", tmp_path)
+    flags = ["--add-modules=jdk.incubator.vector", "-XX:CompileCommand=dontinline,Survivors::*"]
+    program = ["-cp", RECORDED / "classes", "Survivors", *["passesVector"] * 5]
+    report = irlsp(tmp_path, "run", "--", tools.jdk(25), *flags, *program).stdout
+    assert report.startswith("passesVector 48\n")
+    assert "`add(i)` boxes an IntVector on every call" in report
+    assert "is passed to a call that is not inlined" in report
 
 
 @each_release

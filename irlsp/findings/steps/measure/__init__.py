@@ -23,7 +23,7 @@ from irlsp.findings.steps.measure.tally import (
 from irlsp.findings.work import HEAP_KINDS, Inside, Measure, Work
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
-from irlsp.ir.sites import Cause, Compilation, Kind
+from irlsp.ir.sites import Cause, Compilation, Kind, Why
 from irlsp.runs.contents import RunContents
 from irlsp.runs.history import finished, is_final
 from irlsp.sources.place import Place, as_dumped
@@ -245,7 +245,8 @@ def _instruction(sampled: Sampled) -> _Instruction:
 
 
 def _shows(inside: Inside, work: Work) -> bool:
-    return work.kind is Kind.BOX or any(name in work.subjects for name, _ in inside.types)
+    is_box = work.kind is Kind.BOX or (work.cause is not None and work.cause.why is Why.BOXED_VECTOR)
+    return is_box or any(name in work.subjects for name, _ in inside.types)
 
 
 def _claim_to_time(work: Work) -> tuple[int, int]:
