@@ -25,7 +25,7 @@ _Loop = tuple[Activation, int]
 def has_hot_loop(root: Activation) -> bool:
     own = (each for each in (root, *root.inlined()) if not each.in_jdk and each.weights)
     return any(
-        _is_hot((each, head)) for each in own if each.weights for head in each.weights.headers.values()
+        _is_hot((each, head)) for each in own if each.weights for head in set(each.weights.headers.values())
     )
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import pairwise
 
 from irlsp.formats.hotspot_log.code import WORD, X86, Annotation, Code, Place
@@ -117,8 +118,13 @@ def _disassembled(code: Code) -> Iterator[tuple[int, int, str, str]]:
             yield address, address + size, text[0], text[1]
 
 
+@lru_cache(maxsize=2**11)
+def _flow(mnemonic: str) -> Flow:
+    return next((flow for pattern, flow in _FLOWS if pattern.fullmatch(mnemonic)), Flow.NEXT)
+
+
 def _instruction(address: int, end: int, mnemonic: str, operands: str) -> Instruction:
-    flow = next((flow for pattern, flow in _FLOWS if pattern.fullmatch(mnemonic)), Flow.NEXT)
+    flow = _flow(mnemonic)
     target = None
     if flow in (Flow.CALL, Flow.JUMP, Flow.BRANCH):
         operands = operands.partition("//")[0].rstrip()  # binutils adds a condition's other names
