@@ -35,6 +35,7 @@ INEXACT = {
     "caseClone",
     "caseUnknownLength",
     "caseSwitchEven",
+    "caseBoxLarge",
 }
 
 
@@ -71,7 +72,14 @@ def test_the_log_alone_locates_all_classes(summary):
 
 def test_exactly_the_cases_that_allocate_have_hot_allocations(summary, measured):
     flagged = {case for case in measured if hot(summary, case, Kind.ALLOCATION, Kind.BOX)}
-    assert flagged == {case for case, size in measured.items() if size >= 1}
+    assert flagged == {case for case, size in measured.items() if size >= 1} - {"caseBoxLarge"}
+
+
+@pytest.mark.parametrize("case", ["caseBoxLarge", "caseBoxSmallUnseen"])
+def test_a_box_of_an_unknown_value_awaits_samples_where_many_are_cached(summary, case):
+    (box,) = sites(summary, case, Kind.BOX)
+    assert box.doubtful
+    assert box.frequency >= HOT
 
 
 def test_estimates_are_within_a_tenth_of_the_measured_bytes(summary, measured):
