@@ -117,14 +117,14 @@ def test_a_recording_gives_hot_spots_that_open_their_expression(editor, java):
 def test_from_the_lens_to_the_machine_code_and_back(editor, tmp_path):
     shop = code_logs.workspace(tmp_path / "shop", code_logs.SAMPLED)
     editor.open(shop, f"{shop / code_logs.ORDERS}:18:1")
-    editor.lens("Show assembly").wait_for()
-    editor.command("irlsp: Show Assembly at Cursor")
+    editor.page.locator(".codelens-decoration", has_text="indirect call").get_by_text("Show assembly").click()
     editor.viewer.locator(".row", has_text="indirect call of").click()
     expect(editor.selection("Orders.java")).to_contain_text("Ln 23")
     editor.move_cursor(24, 9)
     expect(editor.viewer.locator(".lit .row.marked:visible").first).to_contain_text("mov")
-    editor.lens("Show assembly").click()
-    expect(editor.viewer.locator("#title")).to_have_text(re.compile(r"\.(of|taxed)$"))
+    editor.move_cursor(14, 12)
+    editor.command("irlsp: Show Assembly at Cursor")
+    expect(editor.viewer.locator("#title")).to_have_text("Orders.taxed")
 
 
 def test_only_settings_that_are_set_override_the_file(editor, java):
