@@ -47,7 +47,7 @@ _DEFAULT = Selection()
 
 
 def print_text(results: Results, findings: Sequence[Finding], selection: Selection = _DEFAULT) -> None:
-    """By default, all of a small program's findings are listed, and the first few of a larger one's."""
+    """By default the first few, or all where the program is small and nothing was measured."""
     print_lines(_report(results, findings, selection))
 
 
@@ -55,12 +55,13 @@ def _report(results: Results, findings: Sequence[Finding], selection: Selection)
     top, everything, filtered, has_arguments = selection
     runs = [run.analysis for run in results.newest.shown]
     own, folded = _apart(results, findings)
-    is_brief = not everything and (top is not None or not all(run.small_program for run in runs))
+    totals = runs[0].totals if runs else None
+    is_long = totals is not None and sum(same[0].severity != "hint" for same in own) > FIRST_FEW
+    is_brief = not everything and (top is not None or is_long or not all(run.small_program for run in runs))
     with_small = everything or (is_brief and bool(top or filtered))
     listed = [same for same in own if same[0].severity != "hint" or (with_small and same[0].small)]
     entries = _entries(listed)[: top or FIRST_FEW] if is_brief else [[same] for same in listed]
 
-    totals = runs[0].totals if runs else None
     if totals:
         yield from (((_headline(totals, entries), "bold"),), ())
     elif entries and is_brief:

@@ -12,7 +12,7 @@ from irlsp.findings.encoding import decode, encode
 from irlsp.findings.model import RunAnalysis
 from irlsp.formats.kept import KEPT_FILE
 from irlsp.index.cache import Cache
-from irlsp.index.entry import Entry, Outcome
+from irlsp.index.entry import Entry
 from irlsp.index.stamps import stamp_of
 from irlsp.ir.sites import Problem, Summary
 from irlsp.runs.files import together
@@ -55,7 +55,7 @@ class Group(Struct, frozen=True):
 
 
 def groups_of(entries: Iterable[Entry], root: Path, settings: Settings) -> list[Group]:
-    read = {entry.path: entry for entry in entries if entry.outcome is Outcome.READ and entry.size}
+    read = {entry.path: entry for entry in entries if entry.ties.vms or entry.ties.needs_folder}
     paths = together({path: read[path].ties for path in sorted(read)})
     return [_group([read[path] for path in each], root, settings) for each in paths]
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from irlsp.compilers import ClassPath
 from irlsp.findings.model import RunAnalysis
 from irlsp.index.background import Background
-from irlsp.index.entry import Entry
+from irlsp.index.entry import Entry, Outcome
 from irlsp.ir.sites import Problem
 from irlsp.results import store
 from irlsp.results.current import Results
@@ -180,9 +180,8 @@ class Analyser:
             )
         self._analyses = analyses
         runs = [run for each in analyses.values() for run in each.runs]
-        newest = await asyncio.to_thread(
-            Newest, runs, self.sources, has_dumps=bool(groups), first=self._first
-        )
+        has_dumps = any(entry.outcome is Outcome.READ for entry in indexed.entries)
+        newest = await asyncio.to_thread(Newest, runs, self.sources, has_dumps=has_dumps, first=self._first)
         self.indexed, self.results = indexed, Results(newest, self.sources, settings)
         self._renew().everything = True
 

@@ -26,7 +26,7 @@ from irlsp.ir.frames import HostFrame, Method
 from irlsp.ir.sites import Cause, Compilation, Kind, Why
 from irlsp.runs.contents import RunContents
 from irlsp.runs.history import finished, is_final
-from irlsp.sources.place import Place, as_dumped
+from irlsp.sources.place import Place, Precision, as_dumped
 
 _TELLING = 30
 """Samples. A type that has none of so many is not what its expression mostly makes."""
@@ -67,13 +67,19 @@ class Join:
             self._ranges[work.label, work.kind, range_key(work.place)].append(work)
             for frame in work.frames:
                 self._at[work.label, frame.method, frame.bci].append(work)
-        expressions: dict[Hashable, list[Sampled]] = defaultdict(list)
+        placed = []
         for sampled in filter(self._is_wanted, self._tally.allocations):
             known = [work for work in self._works_at(sampled) if work.kind is sampled.kind]
             if self._is_warm_up(sampled, known):
                 self.warm_up_bytes += weight_of(sampled.hits)
-                continue
-            place = known[0].place if known else self._place(sampled)
+            else:
+                placed.append((sampled, known[0].place if known else self._place(sampled)))
+        exact = {_on_line(*each): each[1] for each in placed if each[1].precision is Precision.EXPRESSION}
+        expressions: dict[Hashable, list[Sampled]] = defaultdict(list)
+        for sampled, place in placed:
+            # They would be shown as one in any case, and so must be counted as one.
+            if place.precision is not Precision.EXPRESSION:
+                place = exact.get(_on_line(sampled, place), place)
             key: Hashable = sampled.label, sampled.kind, range_key(place)
             if not self._ranges[key]:
                 self._ranges[key].append(self._sampled_work(sampled, place, owner_of(sampled.frame)))
@@ -238,6 +244,10 @@ def _is_better(measured: float, work: Work) -> bool:
     """Samples that come to far less than a lower bound have missed a part."""
     enough = 0 if work.doubtful else 1 / _TOO_LOW if work.size_unknown else _TOO_LOW
     return measured > enough * (work.bytes_per_call or 0)
+
+
+def _on_line(sampled: Sampled, place: Place) -> Hashable:
+    return sampled.label, sampled.kind, place.name, place.line, sampled.wanted.subject
 
 
 def _instruction(sampled: Sampled) -> _Instruction:
