@@ -8,7 +8,7 @@ from irlsp.ir.sites import Kind
 from irlsp.sources.instructions import Instructions, InstructionTable, essential
 from irlsp.sources.java.locator import JavaLocator
 from irlsp.sources.kotlin.locator import KotlinLocator
-from irlsp.sources.origins import is_case_class_method, may_be_case_class_method
+from irlsp.sources.origins import is_compiler_written, may_be_compiler_written
 from irlsp.sources.place import Precision, Wanted
 from irlsp.sources.text import Text
 from tests.sources.check import compilation, java_frame, site
@@ -145,7 +145,7 @@ def test_what_lombok_adds_is_no_edit():
 
 def test_the_work_of_lomboks_methods_is_their_callers():
     def is_generated(name, content):
-        return may_be_case_class_method(at(4, name=name)) and is_case_class_method(
+        return may_be_compiler_written(at(4, name=name)) and is_compiler_written(
             at(4, name=name), Text(content)
         )
 
