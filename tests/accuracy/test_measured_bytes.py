@@ -13,20 +13,19 @@ class Score(NamedTuple):
     missed_by_dumps: int
     far_off: int
     """Methods whose bytes are not within 25%."""
-    false_warnings: tuple[str, ...] = ()
 
 
 # Each compiler has the third program, or one of the others. All pairs would take too long.
 SCORES = {
-    ("program", "jdk-17"): Score(0, 3, ("optionalChain",)),
-    ("held_out", "graal-23"): Score(3, 12),
-    ("service", "jdk-21"): Score(4, 13, ("approach",)),
-    ("service", "jdk-25"): Score(3, 11, ("approach",)),
-    ("service", "graal-25"): Score(3, 11, ("findMidpoint",)),
+    ("program", "jdk-17"): Score(1, 1),
+    ("held_out", "graal-23"): Score(3, 7),
+    ("service", "jdk-21"): Score(4, 4),
+    ("service", "jdk-25"): Score(3, 3),
+    ("service", "graal-25"): Score(3, 5),
 }
 # Profiles and samples differ a little from run to run, which can tip a method.
 SLACK = 1
-SLACK_OF_BYTES = 4
+SLACK_OF_BYTES = 3
 
 
 @pytest.fixture(scope="module", params=SCORES, ids="-".join)
@@ -52,10 +51,10 @@ def test_the_dumps_alone_miss_no_more(pair, cases):
     assert len(missed) <= SCORES[pair].missed_by_dumps + SLACK, missed
 
 
-def test_no_false_warning_is_new(pair, cases):
+def test_no_other_method_has_a_warning(cases):
     clean = [case for case in cases if not case.allocates]
     assert len(clean) >= 20
-    assert {case.name for case in clean if case.warnings} <= set(SCORES[pair].false_warnings)
+    assert [case.name for case in clean if case.warnings] == []
 
 
 def test_no_more_figures_are_off_by_a_quarter(pair, cases):
