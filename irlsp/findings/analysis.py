@@ -1,38 +1,35 @@
 """Takes one run through the steps."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from irlsp.findings import wording
 from irlsp.findings.details import details_by_file
 from irlsp.findings.encoding import pack
-from irlsp.findings.model import WARNINGS, Finding, Function, RunAnalysis, Totals
-from irlsp.findings.ranges import same_work
+from irlsp.findings.functions import Functions
+from irlsp.findings.model import Finding, RunAnalysis, Totals
+from irlsp.findings.ranges import one_each
 from irlsp.findings.rule import FunctionRule, RunFacts, WorkRule
 from irlsp.findings.rules import RULES
 from irlsp.findings.steps.anchor import Placer
-from irlsp.findings.steps.gather import gather, without_sites
+from irlsp.findings.steps.gather import gather
 from irlsp.findings.steps.heap import Heaps
-from irlsp.findings.steps.inlining import Callers, names
+from irlsp.findings.steps.inlining import Callers
 from irlsp.findings.steps.measure import Join
 from irlsp.findings.steps.measure.stand_ins import with_own_frames
 from irlsp.findings.steps.measure.tally import Tally, weight_of
 from irlsp.findings.steps.phrase import phrase_function, phrase_work
 from irlsp.findings.steps.severity import graded
 from irlsp.findings.work import Work
-from irlsp.grouping import grouped
-from irlsp.ir.frames import GuestFrame, HostFrame, Method
+from irlsp.ir.frames import HostFrame, Method
 from irlsp.runs.calls import likely_calls
 from irlsp.runs.contents import RunContents
-from irlsp.runs.history import Compiled, History, file_name, is_final, lasting_key, method_key
+from irlsp.runs.history import History
 from irlsp.runs.window import window_of
 from irlsp.settings import Settings
 from irlsp.sources.as_run import RunSources, RunText
 from irlsp.sources.instructions import InstructionTable
 from irlsp.sources.locators import code_by_file
-from irlsp.sources.place import Place, Precision
 from irlsp.sources.workspace import Sources
 
 SMALL_PROGRAM_LINES = 1000
@@ -68,13 +65,8 @@ class _Analysis:
         self._placer = Placer(as_run, show_library=settings.show_library)
         self._settings = replace(settings, view=self._placer.view_for(settings.view, run.chosen))
         self._callers = Callers(run.chosen, settings.hot_threshold)
-        self._heaps = Heaps(self._tally, self._placer, settings.hot_threshold)
-        self._functions = [self._function(history) for history in run.histories]
-        self._owners = {
-            history.function.method: owner
-            for owner, history in enumerate(run.histories)
-            if isinstance(history.function, HostFrame)
-        }
+        heaps = Heaps(self._tally, self._placer, settings.hot_threshold)
+        self._functions = Functions(run.histories, self._placer, self._callers, heaps, self._settings.view)
 
     def result(self) -> RunAnalysis:
         run, placer, settings = self._run, self._placer, self._settings
@@ -88,9 +80,9 @@ class _Analysis:
             self._callers.weigh(work, with_notes=placer.reads(library=work.place.library))
         join = Join(run, self._tally, self._callers, placer)
         if self._is_measured:
-            found = join.join(found, self._owner_of)
+            found = join.join(found, self._functions.index_of)
         totals = self._totals(join)
-        findings = _one_each(graded(self._phrased(found, join), settings, totals, small_program=self._small))
+        findings = one_each(graded(self._phrased(found, join), settings, totals, small_program=self._small))
         record = run.record
         return RunAnalysis(
             id=run.id,
@@ -100,7 +92,11 @@ class _Analysis:
             command="" if record and record.command_key else run.command,
             small_program=self._small,
             totals=totals,
-            functions=self._summed(findings, join),
+            functions=self._functions.summed_up(
+                findings,
+                _shares(join.bytes_in, self._tally.bytes),
+                _shares(join.time_in, self._tally.execution_samples),
+            ),
             findings=pack(findings),
             details={name: pack(each) for name, each in details_by_file(run.histories, placer).items()},
             files=placer.sources.files,
@@ -124,61 +120,11 @@ class _Analysis:
                     return False
         return bool(files) or (bool(run.histories) and len(frames) < SMALL_PROGRAM_LINES)
 
-    def _function(self, history: History) -> Function:
-        placer = self._placer
-        if not history.chosen:
-            return self._traced_function(history)
-        compilation, function = history.chosen[0].compilation, history.function
-        key, section = lasting_key(compilation), (0, 0)
-        if isinstance(function, GuestFrame):
-            key, section = f"{placer.origin(function).name}\0{key}", (function.start, function.end)
-        return Function(
-            name=history.name,
-            short_name=wording.short_name(compilation),
-            key=key,
-            section=section,
-            place=placer.place_compiled(compilation),
-            chosen=tuple(map(without_sites, history.chosen)),
-            heap=tuple(self._heaps.of(each.compilation) for each in history.chosen),
-            history=tuple(map(_listed, history.compilations)),
-            inlined_into=names(self._callers.inlining(function, compilation.run.label), 1),
-            failed=history.compilations[0].compilation.failure is not None,
-            failed_late=history.failed_late,
-        )
-
-    def _traced_function(self, history: History) -> Function:
-        name, traced = history.name, history.events[-1].function
-        by_name = (
-            traced and self._settings.view != "host" and self._placer.sources.place_by_name(traced, name)
-        )
-        return Function(
-            name=name,
-            short_name=name,
-            key=f"{file_name(traced) if traced else ''}\0{name}",
-            place=by_name or Place("", None, Precision.FUNCTION),
-            failed=True,
-        )
-
-    def _owner_of(self, frame: HostFrame) -> int:
-        """A method that samples show need not have been compiled by itself."""
-        method = frame.method
-        if method not in self._owners:
-            self._owners[method] = len(self._functions)
-            place = self._placer.place_function(frame)
-            self._functions.append(
-                Function(name=str(method), short_name=method.short_name, key=method_key(method), place=place)
-            )
-        return self._owners[method]
-
     def _phrased(self, found: Sequence[Work], join: Join) -> list[Finding]:
         placer, view, functions = self._placer, self._settings.view, self._functions
         calls = dict(enumerate(likely_calls(self._run.histories)))
         facts = RunFacts(
-            frozenset(
-                method.holder
-                for method, owner in self._owners.items()
-                if functions[owner].place.library or not functions[owner].place.file
-            ),
+            functions.foreign_classes(),
             any(site.receivers for each in self._run.chosen for site in each.compilation.sites),
         )
         findings = [
@@ -209,34 +155,6 @@ class _Analysis:
             time_share=finding.time_share if has_time else None,
         )
 
-    def _summed(self, findings: Sequence[Finding], join: Join) -> list[Function]:
-        # The text of an earlier run may be gone, so warnings are counted by their lines.
-        lines = {
-            (each.owner, each.rule, each.place.name, each.place.line)
-            for each in findings
-            if each.compiled_severity in WARNINGS and not each.mirror
-        }
-        warnings: list[Counter[str]] = [Counter() for _ in self._functions]
-        for owner, rule, _, _ in lines:
-            warnings[owner][rule] += 1
-        methods: dict[int, Method] = {owner: method for method, owner in self._owners.items()}
-        tally = self._tally
-        return [
-            replace(
-                function,
-                warnings=dict(warnings[owner])
-                if function.chosen and all(is_final(each.compilation) for each in function.chosen)
-                else None,
-                bytes_share=join.bytes_in[methods[owner]] / tally.bytes
-                if tally.bytes and owner in methods
-                else None,
-                time_share=join.time_in[methods[owner]] / tally.execution_samples
-                if tally.execution_samples and owner in methods
-                else None,
-            )
-            for owner, function in enumerate(self._functions)
-        ]
-
     def _totals(self, join: Join) -> Totals | None:
         tally, windows = self._tally, self._windows
         if not self._is_measured:
@@ -255,22 +173,5 @@ class _Analysis:
         )
 
 
-def _listed(compiled: Compiled) -> Compiled:
-    """An editor holds the histories of several runs, so they have only what a list of them shows."""
-    compilation = without_sites(compiled).compilation
-    return Compiled(compiled.dump, replace(compilation, name="", function=None, advice=()))
-
-
-def _one_each(ranked: Sequence[Finding]) -> list[Finding]:
-    """The clearest of each rule, range and function. A function's own are kept for its lens."""
-    kept: dict[int, Finding] = {}
-    for own in grouped(ranked, lambda each: each.function):
-        for same in same_work(own):
-            for at, copies in enumerate(grouped(same, lambda each: each.owner)):
-                first = copies[0]
-                if copies[1:] and first.bytes_share is not None:
-                    first = replace(first, bytes_share=sum(each.bytes_share or 0 for each in copies))
-                if copies[1:] and first.time_share is not None:
-                    first = replace(first, time_share=sum(each.time_share or 0 for each in copies))
-                kept[id(copies[0])] = replace(first, repeat=True) if at else first
-    return [kept[id(each)] for each in ranked if id(each) in kept]
+def _shares(amounts: Mapping[Method, int], total: int) -> dict[Method, float] | None:
+    return {method: amount / total for method, amount in amounts.items()} if total else None

@@ -44,7 +44,7 @@ class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     advice: str = ""
     notes: tuple[str, ...] = ()
     cause: Related | None = None
-    """The place that `why` speaks of."""
+    """The place that `why` names."""
     cause_kind: Why | None = None
     cause_detail: str = ""
     """As in `Cause`."""
@@ -90,7 +90,7 @@ class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     sampled_only: bool = False
     """No dump shows this work as hot."""
 
-    # What speaks against a warning.
+    # What counts against a warning.
     minor: bool = False
     """Costs too little to count against a function: an unbox."""
     harmless: bool = False

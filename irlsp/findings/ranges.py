@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Sequence
 
+from msgspec.structs import replace
+
 from irlsp.findings.model import SEVERITIES, Finding, range_key
 from irlsp.grouping import grouped
 from irlsp.sources.place import Precision
@@ -18,6 +20,21 @@ def same_work(ranked: Sequence[Finding]) -> list[list[Finding]]:
 
     groups = grouped(ranked, key)
     return [sorted(group, key=_clearest_first) if group[1:] else group for group in groups]
+
+
+def one_each(ranked: Sequence[Finding]) -> list[Finding]:
+    """The clearest of each rule, range and function. A function's own are kept for its lens."""
+    kept: dict[int, Finding] = {}
+    for own in grouped(ranked, lambda each: each.function):
+        for same in same_work(own):
+            for at, copies in enumerate(grouped(same, lambda each: each.owner)):
+                first = copies[0]
+                if copies[1:] and first.bytes_share is not None:
+                    first = replace(first, bytes_share=sum(each.bytes_share or 0 for each in copies))
+                if copies[1:] and first.time_share is not None:
+                    first = replace(first, time_share=sum(each.time_share or 0 for each in copies))
+                kept[id(copies[0])] = replace(first, repeat=True) if at else first
+    return [kept[id(each)] for each in ranked if id(each) in kept]
 
 
 def _is_exact(finding: Finding) -> bool:

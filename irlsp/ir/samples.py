@@ -71,7 +71,7 @@ class Optimized(Struct, frozen=True, array_like=True, gc=False):
     osr: bool = False
 
 
-class Refusal(Struct, frozen=True, array_like=True, gc=False):
+class NotInlined(Struct, frozen=True, array_like=True, gc=False):
     """A call that the last tier did not inline."""
 
     caller: Method
@@ -99,7 +99,7 @@ class Profile(Struct, frozen=True, array_like=True, gc=False):
     """The length of each slice of time."""
     optimized: tuple[Optimized, ...] = ()
     """Most recordings hold only slow compilations, so a method's absence proves nothing."""
-    refusals: tuple[Refusal, ...] = ()
+    not_inlined: tuple[NotInlined, ...] = ()
     causes: dict[int, sites.Cause] = {}
     """By frame: why its instruction's object is kept, as far as the method's own bytecode shows.
 

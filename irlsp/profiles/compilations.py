@@ -2,7 +2,7 @@
 
 from irlsp.formats.jfr.chunk import Chunk, Record
 from irlsp.ir.frames import Method
-from irlsp.ir.samples import Optimized, Refusal
+from irlsp.ir.samples import NotInlined, Optimized
 from irlsp.profiles.stacks import Memo, class_name, method_of
 
 COMPILATION, INLINING = "jdk.Compilation", "jdk.CompilerInlining"
@@ -14,7 +14,7 @@ class Compilations:
     def __init__(self) -> None:
         self._finished: dict[tuple[Method, bool], float] = {}
         self._verdicts: dict[tuple[Method, int, Method], tuple[float, str | None]] = {}
-        """For each call, the time of the newest, and its reason if it is a refusal."""
+        """For each call, the time of the newest, and its reason if it was not inlined."""
 
     def read(self, chunk: Chunk) -> None:
         method_type, thread_type = chunk.type("jdk.types.Method"), chunk.type("java.lang.Thread")
@@ -38,8 +38,8 @@ class Compilations:
         found = (Optimized(method, time - started, osr) for (method, osr), time in self._finished.items())
         return tuple(sorted(found, key=lambda each: each.time))
 
-    def refusals(self) -> tuple[Refusal, ...]:
-        return tuple(Refusal(*call, reason) for call, (_, reason) in self._verdicts.items() if reason)
+    def not_inlined(self) -> tuple[NotInlined, ...]:
+        return tuple(NotInlined(*call, reason) for call, (_, reason) in self._verdicts.items() if reason)
 
 
 def _callee(record: Record) -> Method:

@@ -79,5 +79,5 @@ def _profile(weights: Weights, compilations: Compilations, vm: Vm) -> Profile:
         biased=biased,
         slice_seconds=weights.slice_seconds,
         optimized=compilations.optimized(weights.started),
-        refusals=compilations.refusals(),
+        not_inlined=compilations.not_inlined(),
     )

@@ -14,7 +14,7 @@ from irlsp.ir.frames import Frame
 from irlsp.results import lens
 from irlsp.results.hints import Hint, hints_in
 from irlsp.results.ignore import is_ignored
-from irlsp.results.newest import Newest, Row, ShownRun
+from irlsp.results.newest import FunctionRuns, Newest, ShownRun
 from irlsp.results.notices import notices
 from irlsp.runs.history import Compiled
 from irlsp.settings import Settings
@@ -188,7 +188,7 @@ class Results:
             finding = _moved(finding, run, changed)
         return replace(finding, notes=(_STALE, *finding.notes)) if finding.place.stale else finding
 
-    def _function(self, row: Row) -> Function:
+    def _function(self, row: FunctionRuns) -> Function:
         findings = [self._followed(row.run, each) for each in row.findings]
         shown = tuple(each for each in findings if not self._is_ignored(each))
         ignored = [each for each in findings if self._is_ignored(each)] if len(shown) < len(findings) else []
@@ -204,7 +204,7 @@ def _has_lens(function: Function) -> bool:
     return bool(function.chosen) or not function.failed
 
 
-def _history(row: Row) -> tuple[Compiled, ...]:
+def _history(row: FunctionRuns) -> tuple[Compiled, ...]:
     return tuple(each for run, index in row.versions for each in run.analysis.functions[index].history)
 
 

@@ -51,7 +51,7 @@ class ShownRun:
 
 
 @dataclass(slots=True)
-class Row:
+class FunctionRuns:
     """One function, through all runs."""
 
     versions: list[tuple[ShownRun, int]]
@@ -127,16 +127,16 @@ class Newest:
         return found
 
     @cached_property
-    def rows_by_file(self) -> dict[tuple[ShownRun, str], list[Row]]:
+    def rows_by_file(self) -> dict[tuple[ShownRun, str], list[FunctionRuns]]:
         found = defaultdict(list)
         for row in self.rows:
             found[row.run, row.function.place.name].append(row)
         return found
 
     @cached_property
-    def owners(self) -> dict[ShownRun, dict[int, Row]]:
+    def owners(self) -> dict[ShownRun, dict[int, FunctionRuns]]:
         """The functions that each run shows, by their index in it."""
-        owners: dict[ShownRun, dict[int, Row]] = {}
+        owners: dict[ShownRun, dict[int, FunctionRuns]] = {}
         for row in self.rows:
             owners.setdefault(row.run, {})[row.versions[row.shown or 0][1]] = row
         return {run: owners[run] for run in self.runs if run in owners}
@@ -173,10 +173,10 @@ def _repeats(new: ShownRun, old: ShownRun) -> bool:
     return new.replaces(old) or bool(new.analysis.command and new.analysis.command == old.analysis.command)
 
 
-def _rows(runs: Sequence[ShownRun]) -> list[Row]:
+def _rows(runs: Sequence[ShownRun]) -> list[FunctionRuns]:
     """Edits move a guest function's section, so namesakes of two runs pair off by nearness."""
-    rows: list[Row] = []
-    named: dict[str, list[Row]] = defaultdict(list)
+    rows: list[FunctionRuns] = []
+    named: dict[str, list[FunctionRuns]] = defaultdict(list)
     for run in runs:
         functions = run.analysis.functions
         for indexes in grouped(range(len(functions)), lambda at: functions[at].key):  # noqa: B023
@@ -194,7 +194,7 @@ def _rows(runs: Sequence[ShownRun]) -> list[Row]:
                 if index in partners:
                     newer[partners[index]].versions.append((run, index))
                 else:
-                    rows.append(Row([(run, index)]))
+                    rows.append(FunctionRuns([(run, index)]))
                     newer.append(rows[-1])
     return rows
 
@@ -205,7 +205,7 @@ def _distance(one: Function, other: Function) -> tuple[bool, int]:
     return end - start != other_end - other_start, abs(start - other_start)
 
 
-def _without_outdated_failures(rows: list[Row]) -> list[Row]:
+def _without_outdated_failures(rows: list[FunctionRuns]) -> list[FunctionRuns]:
     """A failure that left no dump has no section, so any function of its name in its file may be the one."""
     outdated = set()
     for failed in (row for row in rows if row.function.failed and not row.function.history):

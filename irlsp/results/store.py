@@ -25,7 +25,7 @@ EarlierTexts = Mapping[str, Mapping[str, RunText]]
 """By run, the texts that it was placed against before."""
 
 
-class Group(Struct, frozen=True):
+class FileGroup(Struct, frozen=True):
     """The files of a run, or of a few that can't be told apart unread."""
 
     entries: tuple[Entry, ...]
@@ -54,13 +54,13 @@ class Group(Struct, frozen=True):
         )
 
 
-def groups_of(entries: Iterable[Entry], root: Path, settings: Settings) -> list[Group]:
+def groups_of(entries: Iterable[Entry], root: Path, settings: Settings) -> list[FileGroup]:
     read = {entry.path: entry for entry in entries if entry.ties.vms or entry.ties.needs_folder}
     paths = together({path: read[path].ties for path in sorted(read)})
     return [_group([read[path] for path in each], root, settings) for each in paths]
 
 
-def cached(group: Group, sources: Sources) -> list[RunAnalysis] | None:
+def cached(group: FileGroup, sources: Sources) -> list[RunAnalysis] | None:
     parts = Cache().load(group.name, 2)
     if parts and parts[0] == group.key:
         with suppress(DecodeError, UnicodeDecodeError):
@@ -70,7 +70,7 @@ def cached(group: Group, sources: Sources) -> list[RunAnalysis] | None:
 
 
 def analysed(
-    group: Group,
+    group: FileGroup,
     earlier: EarlierTexts | None = None,
     sources: Sources | None = None,
     summaries: Sequence[Summary] | None = None,
@@ -101,7 +101,7 @@ def decoded(data: bytes) -> list[RunAnalysis]:
     return decode(data, list[RunAnalysis])
 
 
-def _group(entries: Sequence[Entry], root: Path, settings: Settings) -> Group:
+def _group(entries: Sequence[Entry], root: Path, settings: Settings) -> FileGroup:
     folder = Path(entries[0].path).parent
     record = read_record(folder)
     inputs = (
@@ -111,4 +111,4 @@ def _group(entries: Sequence[Entry], root: Path, settings: Settings) -> Group:
         root,
         replace(settings, dump_paths=(), class_path=(), inlay_hints=InlayHints(), keep_runs=1),
     )
-    return Group(tuple(entries), root, settings, zlib.compress(encode(inputs), 1))
+    return FileGroup(tuple(entries), root, settings, zlib.compress(encode(inputs), 1))

@@ -1,4 +1,4 @@
-"""Makes a JMH fork speak of its benchmark, per operation, and not of the harness around it."""
+"""Keeps of a JMH fork its benchmark, per operation, and not the harness around it."""
 
 import math
 import re

@@ -185,14 +185,14 @@ class Analyser:
         self.indexed, self.results = indexed, Results(newest, self.sources, settings)
         self._renew().everything = True
 
-    async def _of(self, group: store.Group, earlier: store.EarlierTexts) -> _Analysed:
+    async def _of(self, group: store.FileGroup, earlier: store.EarlierTexts) -> _Analysed:
         try:
             return _Analysed(group.key, await self._runs_of(group, earlier))
         except Exception as error:
             logger.exception("The analysis of %s failed", group.entries[0].path)
             return _Analysed(group.key, [], group.problem(error))
 
-    async def _runs_of(self, group: store.Group, earlier: store.EarlierTexts) -> list[RunAnalysis]:
+    async def _runs_of(self, group: store.FileGroup, earlier: store.EarlierTexts) -> list[RunAnalysis]:
         # A run that was placed against guessed texts stays with those, whatever is cached for today's.
         guessed = {
             id_: own

@@ -16,7 +16,7 @@ from irlsp.ir.frames import Frame, GuestFrame, HostFrame
 from irlsp.sources.compiled_text import past_our_comments
 from irlsp.sources.guest import GuestCode, GuestLocator
 from irlsp.sources.instructions import Instructions, essential
-from irlsp.sources.locators import Code, Locator, locator
+from irlsp.sources.locators import FileCode, Locator, locator
 from irlsp.sources.origins import (
     Candidates,
     host_path,
@@ -123,7 +123,7 @@ class RunSources:
         """`earlier` has the texts that the run was placed against before, which may fit better."""
         self._sources = sources
         self.files = files or RunFiles()
-        self._code: dict[str, Code] = {}
+        self._code: dict[str, FileCode] = {}
         self._kept = kept
         self._earlier = earlier or {}
         self._lock = RLock()
@@ -131,7 +131,7 @@ class RunSources:
         self._locators: dict[str, Locator] = {}
         self._places: dict[Hashable, Place] = {}
 
-    def take_in(self, code: Mapping[str, Code]) -> None:
+    def take_in(self, code: Mapping[str, FileCode]) -> None:
         """What the run shows of each file. It comes before any placing, and settles ties between files."""
         self._code = dict(code)
         self.files.lookups = {key: each for key, each in self.files.lookups.items() if not each.problem}
@@ -210,7 +210,7 @@ class RunSources:
             self._places[frame, wanted] = place
             return place
 
-    def _lookup(self, key: str, code: Code) -> Lookup:
+    def _lookup(self, key: str, code: FileCode) -> Lookup:
         with self._lock:
             if key not in self.files.lookups:
                 kept = self._in_copy(key, guest=isinstance(code, GuestCode))
@@ -229,7 +229,7 @@ class RunSources:
         entry.kept, entry.trusted, entry.uncompiled = True, kept.compiled, kept.edited
         return Lookup(origin, guest)
 
-    def _in_workspace(self, key: str, code: Code) -> Lookup:
+    def _in_workspace(self, key: str, code: FileCode) -> Lookup:
         guest = isinstance(code, GuestCode)
         candidates = self._sources.candidates(key, guest=guest)
         files = candidates.files
@@ -243,7 +243,7 @@ class RunSources:
         problem = f"{candidates.path} could be {names}. Set pathMappings to say which." if files else ""
         return Lookup(Origin(candidates.path, None, candidates.library), guest, candidates.files, problem)
 
-    def _choose(self, candidates: Candidates, code: Code) -> tuple[Path, ...]:
+    def _choose(self, candidates: Candidates, code: FileCode) -> tuple[Path, ...]:
         """Among files of one name, those that fit the run best."""
         misfits = {}
         for file in candidates.files:
@@ -254,7 +254,7 @@ class RunSources:
                     misfits[file] = finder.misfits()
         return tuple(file for file in misfits if misfits[file] == min(misfits.values()))
 
-    def _locator(self, key: str, code: Code, origin: Origin) -> Locator | None:
+    def _locator(self, key: str, code: FileCode, origin: Origin) -> Locator | None:
         if origin.file is None:
             return None
         with self._lock:
@@ -266,7 +266,7 @@ class RunSources:
                 self._locators[key] = locator(text, origin.file.name, code, trusted=trusted)
             return self._locators[key]
 
-    def _guess(self, origin: Origin, code: Code) -> Text | None:
+    def _guess(self, origin: Origin, code: FileCode) -> Text | None:
         """The saved text, unless the run was seen with another that fits as well."""
         file, earlier = origin.file, self._earlier.get(origin.name)
         text = self._sources.versions.saved(file) if file else None
@@ -284,7 +284,7 @@ class RunSources:
         self.files.texts[name] = RunText(file, zlib.compress(data, 1), checksum_of(text))
         return self.files.texts[name]
 
-    def _code_of(self, key: str, frame: Frame) -> Code:
+    def _code_of(self, key: str, frame: Frame) -> FileCode:
         if key not in self._code:
             empty = GuestCode(frame.language) if isinstance(frame, GuestFrame) else Instructions()
             stored = self.files.code.get(key)

@@ -11,7 +11,7 @@ from irlsp.sources.lines import LineLocator
 from irlsp.sources.place import Located, Wanted
 from irlsp.sources.text import Text
 
-Code = Instructions | GuestCode
+FileCode = Instructions | GuestCode
 
 
 class Locator(Protocol):
@@ -24,7 +24,7 @@ class Locator(Protocol):
     def misfits(self) -> int: ...
 
 
-def code_by_file(compilations: Sequence[Compilation], table: InstructionTable) -> dict[str, Code]:
+def code_by_file(compilations: Sequence[Compilation], table: InstructionTable) -> dict[str, FileCode]:
     """By a JVM frame's `host_path` or a guest frame's URI. The table may hold samples already."""
     for compilation in compilations:
         table.add_compilation(compilation)
@@ -33,7 +33,7 @@ def code_by_file(compilations: Sequence[Compilation], table: InstructionTable) -
     return {**table.by_file(), **guest_code(compilations)}
 
 
-def locator(text: Text, file_name: str, code: Code, *, trusted: bool) -> Locator:
+def locator(text: Text, file_name: str, code: FileCode, *, trusted: bool) -> Locator:
     if isinstance(code, GuestCode):
         return GuestLocator(text, code)
     # tree-sitter is slow to load.

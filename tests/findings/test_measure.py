@@ -2,7 +2,7 @@
 
 import pytest
 
-from irlsp.ir.samples import Optimized, Refusal
+from irlsp.ir.samples import NotInlined, Optimized
 from irlsp.ir.sites import Cause, Kind, Why
 from irlsp.runs.window import window_of
 from tests.findings.check import analysis_of, at, check, compiled, foreign, java, new_item, site
@@ -168,7 +168,7 @@ def test_a_recording_alone_blames_a_call_only_if_the_compiler_refused_it(tmp_pat
     profile = recording(
         made("app.Item", 50, NEW_ITEM),
         causes={NEW_ITEM: Cause(Why.PASSED_TO_CALL, "app.Log.write", at(call))},
-        refusals=(Refusal(call.method, 9, callee, "too big"),) * refused,
+        not_inlined=(NotInlined(call.method, 9, callee, "too big"),) * refused,
     )
     [finding] = findings_of(tmp_path, samples=profile)
     assert finding.why.startswith("It is passed to `Log.write` on line 8")

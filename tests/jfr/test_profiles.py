@@ -121,7 +121,7 @@ def test_the_vms_events_tell_what_the_last_tier_did():
     read = profile("jdk-17")
     deep = next(each for each in read.optimized if each.method == Method("shop.Till", "deep", "(I)V"))
     assert 0 < deep.time < read.ended - read.started
-    reasons = {(each.caller.name, each.callee.qualified_name): each.reason for each in read.refusals}
+    reasons = {(each.caller.name, each.callee.qualified_name): each.reason for each in read.not_inlined}
     assert reasons["deep", "shop.Till.deep"] == "recursive inlining is too deep"
     assert "callee is too large" not in reasons.values()  # C1's words
 

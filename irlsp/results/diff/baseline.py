@@ -8,7 +8,7 @@ from statistics import median
 from irlsp.findings.model import Finding
 from irlsp.grouping import grouped
 from irlsp.results.current import Results
-from irlsp.results.diff.side import AsRun, Benchmark, RunSummary, Stretch
+from irlsp.results.diff.side import AsRun, BenchmarkTotal, RunSummary, Stretch
 from irlsp.results.newest import ShownRun
 from irlsp.sources.following import code_lines
 from irlsp.sources.place import Place, Precision
@@ -85,7 +85,7 @@ def summary(results: Results) -> RunSummary | None:
     )
 
 
-def _benchmarks(run: ShownRun) -> Iterator[Benchmark]:
+def _benchmarks(run: ShownRun) -> Iterator[BenchmarkTotal]:
     estimates = {
         compiled.compilation.run.label: None if heap.unknown else heap.bytes
         for function in run.analysis.functions
@@ -99,6 +99,6 @@ def _benchmarks(run: ShownRun) -> Iterator[Benchmark]:
         label, allocated = forks[0].label, [each for fork in forks for each in fork.allocated]
         scores = tuple(each for fork in forks for each in fork.scores)
         size = median(allocated) if allocated else estimates.get(label)
-        yield Benchmark(label, scores, forks[0].unit, size, bytes_measured=bool(allocated))
+        yield BenchmarkTotal(label, scores, forks[0].unit, size, bytes_measured=bool(allocated))
     for label in sorted(estimates.keys() - {fork.label for fork in scored}):
-        yield Benchmark(label, bytes_per_operation=estimates[label])
+        yield BenchmarkTotal(label, bytes_per_operation=estimates[label])

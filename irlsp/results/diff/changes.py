@@ -12,7 +12,7 @@ from irlsp.findings.model import SEVERITIES, WARNINGS
 from irlsp.results.diff import totals
 from irlsp.results.diff.edits import edits_in
 from irlsp.results.diff.gate import Gate
-from irlsp.results.diff.matching import Expression, Pair, expressions, pairs
+from irlsp.results.diff.matching import Compared, Pair, expressions, pairs
 from irlsp.results.diff.side import Reported, Side
 from irlsp.settings import Settings
 
@@ -76,9 +76,7 @@ class _Comparison:
         found = [change for pair in self._pairs if (change := self._change(*pair, has_improved))]
         return sorted(found, key=_largest_first)
 
-    def _change(
-        self, before: Expression | None, after: Expression | None, has_improved: bool
-    ) -> Change | None:
+    def _change(self, before: Compared | None, after: Compared | None, has_improved: bool) -> Change | None:
         amounts = self._bytes(before, after)
         if after and (culprit := self._gate.culprit(before, after)):
             was = before.first if before and before.first.level == "information" else None
@@ -105,7 +103,7 @@ class _Comparison:
         return Change(direction, _graded(finding), was and _graded(was), amounts, by_chance=by_chance)
 
     def _differences(
-        self, before: Expression | None, after: Expression | None, measured: Direction | None
+        self, before: Compared | None, after: Compared | None, measured: Direction | None
     ) -> Iterator[tuple[Direction, Reported, Reported | None]]:
         """The one that says most comes first."""
         if before and after and measured:
@@ -140,14 +138,14 @@ class _Comparison:
     def _least_bytes(self) -> float:
         return totals.NOISE / 3 * (self._old.whole_bytes or 0)
 
-    def _bytes(self, before: Expression | None, after: Expression | None) -> tuple[float, float] | None:
+    def _bytes(self, before: Compared | None, after: Compared | None) -> tuple[float, float] | None:
         old, new = self._old, self._new
         shares = before.share if before else 0, after.share if after else 0
         if not (any(shares) and old.whole_bytes and new.whole_bytes and totals.is_same_work(old, new)):
             return None
         return shares[0] * old.whole_bytes, shares[1] * new.whole_bytes
 
-    def _measured_direction(self, before: Expression | None, after: Expression | None) -> Direction | None:
+    def _measured_direction(self, before: Compared | None, after: Compared | None) -> Direction | None:
         amounts = self._bytes(before, after)
         if amounts is None:
             return None
@@ -157,7 +155,7 @@ class _Comparison:
             return None
         return Direction.GREW if amounts[1] > amounts[0] else Direction.SHRANK
 
-    def _is_edited(self, before: Expression | None, after: Expression | None) -> bool:
+    def _is_edited(self, before: Compared | None, after: Compared | None) -> bool:
         return any(
             expression.first.stale or any(map(edits.touch, expression.first.ran.functions))
             for expression, edits in ((before, self._old_edits), (after, self._new_edits))
@@ -178,7 +176,7 @@ class _Comparison:
         ]
         return bool(self._new.benchmarks) or len(gains) < _LANDMARKS or median(gains) > 1 + totals.NOISE / 2
 
-    def _replaces_more(self, new: Expression) -> bool:
+    def _replaces_more(self, new: Compared) -> bool:
         """Whether it is in edited code that allocates clearly less than it did."""
         if not (_allocates(new.first) and new.first.written_in):
             return False
@@ -192,7 +190,7 @@ class _Comparison:
         return is_clear and sum(each[0] for each in amounts) > GROWTH * sum(each[1] for each in amounts)
 
 
-def _are_together(one: Expression | None, other: Expression) -> bool:
+def _are_together(one: Compared | None, other: Compared) -> bool:
     if one is None or one.file != other.file or not _allocates(one.first):
         return False
     if one.first.written_in:
@@ -200,7 +198,7 @@ def _are_together(one: Expression | None, other: Expression) -> bool:
     return bool(one.functions & other.functions)
 
 
-def _bytes_per_call(pair: Pair, beside: Expression) -> tuple[float, float]:
+def _bytes_per_call(pair: Pair, beside: Compared) -> tuple[float, float]:
     """In the function that another expression is compiled into."""
     function = next(iter(beside.compiled), "")
     old, new = (

@@ -11,7 +11,7 @@ from irlsp.results.diff.baseline import DIGEST_LENGTH, NO_CODE
 from irlsp.results.diff.side import Side, Stretch, file_name, steady
 
 
-class Edits(Protocol):
+class EditedLines(Protocol):
     """Seen from one side: all lines and paths are that side's."""
 
     exact: bool
@@ -29,7 +29,7 @@ class Edits(Protocol):
         """Where the other side has an unedited line, if that is known."""
 
 
-def edits_in(side: Side, other: Side) -> Edits:
+def edits_in(side: Side, other: Side) -> EditedLines:
     return _ByDigests(side, other) if side.sources and other.sources else _ByShifts(side, other)
 
 

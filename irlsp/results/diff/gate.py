@@ -8,8 +8,8 @@ from irlsp.findings.model import WARNINGS
 from irlsp.findings.rules import RULES
 from irlsp.findings.steps.measure.tally import ENOUGH_SAMPLES
 from irlsp.ir.sites import Why
-from irlsp.results.diff.edits import Edits
-from irlsp.results.diff.matching import Expression
+from irlsp.results.diff.edits import EditedLines
+from irlsp.results.diff.matching import Compared
 from irlsp.results.diff.side import Reported, Side
 from irlsp.settings import Settings
 
@@ -27,7 +27,7 @@ _WHATEVER_IS_INLINED = {
 
 
 class Gate:
-    def __init__(self, old: Side, new: Side, edits: Edits, settings: Settings) -> None:
+    def __init__(self, old: Side, new: Side, edits: EditedLines, settings: Settings) -> None:
         self._old = old
         self._new = new
         self._edits = edits
@@ -35,7 +35,7 @@ class Gate:
         self.strict = old.summary.small_program and new.summary.small_program
         """A small program compiles the same way each time, so each new warning counts."""
 
-    def culprit(self, before: Expression | None, after: Expression) -> Reported | None:
+    def culprit(self, before: Compared | None, after: Compared) -> Reported | None:
         """The finding that fails, if any does."""
         warnings = [each for each in after.compiled.values() if each.level in WARNINGS]
         if before and any(each.level in WARNINGS or not each.is_graded for each in before.findings):
@@ -48,7 +48,7 @@ class Gate:
             return after.first
         return next((each for each in warnings if self._is_the_codes_doing(each, before, after)), None)
 
-    def _in_another_function(self, before: Expression, after: Expression) -> Reported | None:
+    def _in_another_function(self, before: Compared, after: Compared) -> Reported | None:
         """Work that was a warning already is new to a function that was rid of it, and now has it too."""
         added = [each for name, each in after.compiled.items() if name not in before.compiled]
         if len(after.compiled) <= len(before.compiled):
@@ -62,7 +62,7 @@ class Gate:
                     return finding
         return None
 
-    def _is_measured_and_new(self, before: Expression | None, after: Expression) -> bool:
+    def _is_measured_and_new(self, before: Compared | None, after: Compared) -> bool:
         """Samples are proof of allocation on a path that is too cold for the dumps to count."""
         first = after.first
         if self._settings.severity.get(first.rule, RULES[first.rule].severity) not in WARNINGS:
@@ -77,7 +77,7 @@ class Gate:
         is_new = before is None and self._edits.exact and self._edits.has_new_code(after.stretch)
         return is_real and is_sampled and is_new
 
-    def _is_the_codes_doing(self, finding: Reported, before: Expression | None, after: Expression) -> bool:
+    def _is_the_codes_doing(self, finding: Reported, before: Compared | None, after: Compared) -> bool:
         edits = self._edits
         if finding.rule == "compilation-failed" or (before is None and edits.has_new_code(after.stretch)):
             return True

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from irlsp.findings.model import SEVERITIES
 from irlsp.grouping import grouped
-from irlsp.results.diff.edits import Edits
+from irlsp.results.diff.edits import EditedLines
 from irlsp.results.diff.side import Reported, Side, Stretch, file_name, steady
 
 
-class Expression:
+class Compared:
     """The findings of one rule and range: one for each compiled function that has the work."""
 
     def __init__(self, findings: list[Reported]) -> None:
@@ -39,25 +39,25 @@ class Expression:
         return self.first.path or "", line, line + (self.first.ran.expression or "").count("\n")
 
 
-Pair = tuple[Expression | None, Expression | None]
+Pair = tuple[Compared | None, Compared | None]
 """The old and the new."""
 
 
-def expressions(side: Side) -> list[Expression]:
+def expressions(side: Side) -> list[Compared]:
     """Warnings come first, so that they get their partners first."""
 
     def key(each: Reported) -> Hashable:
         ran = each.ran
         return each.rule, each.path, ran.line or each.function, each.column, ran.expression or each.subject
 
-    found = map(Expression, grouped((each for each in side.findings if not each.mirror), key))
+    found = map(Compared, grouped((each for each in side.findings if not each.mirror), key))
     return sorted(found, key=lambda each: _clearest_first(each.first))
 
 
 def pairs(
-    old: list[Expression],
-    new: list[Expression],
-    old_edits: Edits,
+    old: list[Compared],
+    new: list[Compared],
+    old_edits: EditedLines,
     *,
     old_text_known: bool,
     by_subject: bool,
@@ -66,8 +66,8 @@ def pairs(
     went, came = dict.fromkeys(old), dict.fromkeys(new)
     found: list[Pair] = []
 
-    def pair(key: Callable[[Expression], Hashable], fits: Callable[[Expression, Expression], object]) -> None:
-        waiting: dict[Hashable, list[Expression]] = defaultdict(list)
+    def pair(key: Callable[[Compared], Hashable], fits: Callable[[Compared, Compared], object]) -> None:
+        waiting: dict[Hashable, list[Compared]] = defaultdict(list)
         for each in went:
             waiting[each.first.rule, key(each)].append(each)
         for after in list(came):
@@ -77,25 +77,25 @@ def pairs(
                 del went[before], came[after]
                 found.append((before, after))
 
-    def on_one_line(before: Expression, after: Expression) -> bool:
+    def on_one_line(before: Compared, after: Compared) -> bool:
         path, line, _ = before.stretch
         now = old_edits.other_line(path, line) if old_edits.exact else line
         return now == after.first.ran.line and (old_edits.exact or in_one_function(before, after))
 
-    def in_one_function(before: Expression, after: Expression) -> bool:
+    def in_one_function(before: Compared, after: Compared) -> bool:
         return bool(before.functions & after.functions)
 
-    def may_have_moved(before: Expression) -> bool:
+    def may_have_moved(before: Compared) -> bool:
         """Or else it is a twin, which the new run happens not to show."""
         return not old_edits.exact or old_edits.touch(before.stretch)
 
-    def does_the_same(before: Expression, after: Expression) -> bool:
+    def does_the_same(before: Compared, after: Compared) -> bool:
         is_rewritten = by_subject and may_have_moved(before)
         has_texts = old_text_known and before.text and after.text
         is_near = in_one_function(before, after) or on_one_line(before, after)
         return bool(before.subjects & after.subjects) and is_near and (is_rewritten or not has_texts)
 
-    def has_moved(before: Expression, after: Expression) -> bool:
+    def has_moved(before: Compared, after: Compared) -> bool:
         return bool(after.text) and may_have_moved(before)
 
     # The closest likeness first.

@@ -94,7 +94,7 @@ class ReportedFunction(Struct, frozen=True):
         return _INLINED in self.summary if self.inlined is None else self.inlined
 
 
-class Benchmark(Struct, frozen=True):
+class BenchmarkTotal(Struct, frozen=True):
     """Over all of its measured iterations and forks."""
 
     name: str
@@ -117,7 +117,7 @@ class RunSummary(Struct, frozen=True):
     command: str | None = None
     """A digest."""
     small_program: bool = True
-    benchmarks: tuple[Benchmark, ...] = ()
+    benchmarks: tuple[BenchmarkTotal, ...] = ()
 
 
 class Side(Struct, frozen=True, kw_only=True, dict=True):

@@ -6,7 +6,7 @@ from statistics import mean
 from msgspec import Struct
 
 from irlsp.findings import wording
-from irlsp.results.diff.side import Benchmark, RunSummary
+from irlsp.results.diff.side import BenchmarkTotal, RunSummary
 
 NOISE = 0.03
 """Two runs of the same work differ by less than this share of their bytes."""
@@ -70,7 +70,7 @@ def caveats(old: RunSummary, new: RunSummary) -> Iterator[str]:
         )
 
 
-def _per_operation(old: Benchmark, new: Benchmark) -> Iterator[Total]:
+def _per_operation(old: BenchmarkTotal, new: BenchmarkTotal) -> Iterator[Total]:
     if old.scores and new.scores:
         is_lower, is_higher = max(new.scores) < min(old.scores), min(new.scores) > max(old.scores)
         is_clear = (is_lower or is_higher) and min(len(old.scores), len(new.scores)) > 1

@@ -30,7 +30,7 @@ class Verdict(Struct, frozen=True):
     message: str
     function: str | None = None
     culprits: tuple[Related, ...] = ()
-    """The work or the nodes that speak against it, each on its source."""
+    """The work or the nodes that count against it, each on its source."""
 
 
 def check(results: Results, graphs: Graphs, files: Iterable[Path]) -> list[Verdict]:

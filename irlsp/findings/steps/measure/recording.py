@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from irlsp.findings.steps.measure.tally import ENOUGH_SAMPLES, Hit, Stack, count_of
+from irlsp.findings.steps.measure.tally import ENOUGH_SAMPLES, Hit, AnchoredStack, count_of
 from irlsp.findings.work import Work
 from irlsp.ir.sites import Why
 
@@ -24,13 +24,13 @@ def may_be_warm_up(hits: Sequence[Hit]) -> bool:
     return stopped or all(hit.unoptimized for hit in hits)
 
 
-def take_cause_from(stack: Stack, work: Work) -> None:
+def take_cause_from(stack: AnchoredStack, work: Work) -> None:
     """The cause that the method's own bytecode shows. Only the compiler's events tell what was inlined."""
     work.cause = cause = stack.profile.causes.get(stack.indexes[stack.at])
     if cause and cause.why is Why.PASSED_TO_CALL:
         call = cause.position.host[0]
-        refusals = (each for each in stack.profile.refusals if each.bci == call.bci)
-        refusal = next((each for each in refusals if each.caller == call.method), None)
-        work.only_passed = refusal is None
-        if refusal:
-            work.notes += (f"The compiler did not inline {refusal.callee.short_name}: {refusal.reason}.",)
+        not_inlined = (each for each in stack.profile.not_inlined if each.bci == call.bci)
+        call_kept = next((each for each in not_inlined if each.caller == call.method), None)
+        work.only_passed = call_kept is None
+        if call_kept:
+            work.notes += (f"The compiler did not inline {call_kept.callee.short_name}: {call_kept.reason}.",)

@@ -6,7 +6,7 @@ Its executions are counted by those of its objects that the compiled code makes 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from irlsp.findings.steps.measure.tally import Hit, Stack, count_of, weight_of
+from irlsp.findings.steps.measure.tally import AnchoredStack, Hit, count_of, weight_of
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
 from irlsp.ir.hidden_classes import is_hidden
@@ -74,7 +74,7 @@ class Sizes:
             return None
         return sum(once.values()) * weight_of(hits) / weight_of(counted)
 
-    def _follow(self, stack: Stack, once: dict[_Chain, float]) -> bool:
+    def _follow(self, stack: AnchoredStack, once: dict[_Chain, float]) -> bool:
         """Goes inward from the user's frame while each call runs once, noting the objects on the way.
 
         Returns whether it came to the sampled object.

@@ -23,7 +23,7 @@ _LINKING = ("java.lang.invoke.MethodHandleNatives", "java.lang.ClassLoader")
 """The VM calls these by itself, the first time that it runs an instruction."""
 
 
-class Stack(NamedTuple):
+class AnchoredStack(NamedTuple):
     """A recorded stack, with the two frames that matter."""
 
     profile: Profile
@@ -52,7 +52,7 @@ class Stack(NamedTuple):
 
 class Hit(NamedTuple):
     sample: Sample
-    stack: Stack
+    stack: AnchoredStack
 
     @property
     def time(self) -> float:
@@ -143,7 +143,7 @@ class _Stacks:
         self._profile = profile
         self._placer = placer
         self._distances: dict[int, Distance] = {}
-        self._stacks: dict[int, Stack | None] = {}
+        self._stacks: dict[int, AnchoredStack | None] = {}
         self.linking: set[int] = set()
 
     def by_instruction(self, samples: Sequence[Sample]) -> Iterator[Sampled]:
@@ -157,7 +157,7 @@ class _Stacks:
         for (index, kind), own in hits.items():
             yield Sampled(self._profile.run.label, self._profile.frames[index], kind, own)
 
-    def _anchored(self, index: int) -> Stack | None:
+    def _anchored(self, index: int) -> AnchoredStack | None:
         """With no frame of the user's, a dependency's will do. The JDK's own work is nobody's."""
         stack = self._profile.stacks[index]
         indexes, types, found = stack.frames, stack.types, None
@@ -174,7 +174,7 @@ class _Stacks:
         root = found
         while types[root] == FrameType.INLINED and root + 1 < len(types):
             root += 1
-        anchored = Stack(self._profile, indexes, types, found, root)
+        anchored = AnchoredStack(self._profile, indexes, types, found, root)
         if anchored.is_linking:
             self.linking.add(index)
             return None
