@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from irlsp.findings.details import details_by_file
 from irlsp.findings.encoding import pack
 from irlsp.findings.functions import Functions
+from irlsp.findings.heap import Heaps
 from irlsp.findings.model import Finding, RunAnalysis, Totals
 from irlsp.findings.ranges import one_each
 from irlsp.findings.rule import FunctionRule, RunFacts, WorkRule
 from irlsp.findings.rules import RULES
 from irlsp.findings.steps.anchor import Placer
 from irlsp.findings.steps.gather import gather
-from irlsp.findings.steps.heap import Heaps
 from irlsp.findings.steps.inlining import Callers
 from irlsp.findings.steps.measure import Join
 from irlsp.findings.steps.measure.stand_ins import with_own_frames

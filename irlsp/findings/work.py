@@ -10,6 +10,8 @@ from irlsp.ir.sites import Cause, Compilation, Compiler, Kind, Site, Why
 from irlsp.sources.place import Place
 
 HEAP_KINDS = (Kind.ALLOCATION, Kind.BOX, Kind.FRAME)
+NEGLIGIBLE = 1e-3
+"""Sites below this share of the hot threshold count for nothing."""
 _ALIKE = 0.9
 _NANOSECONDS_PER_BYTE = 0.25
 

@@ -50,7 +50,7 @@ def test_each_rule_links_to_its_heading_in_the_manual(editor):
 
 def test_hover_on_a_finding_does_not_repeat_the_diagnostic_above_it(editor, text):
     hover = editor.full_hover(CASES, position(text, "new Point(i, i + 1)"))
-    assert hover.startswith("**Try:**")
+    assert "**Try:**" in hover and "allocates" not in hover and "stored in" not in hover
     assert re.search(r"\[Show graph\]\(command:\S+\)$", hover)
 
 

@@ -67,7 +67,7 @@ class IdealGraphDump(Dump):
         )
         groups, problems = self._scan(done.offset) if done.offset else self._index
         kept = [each for each in earlier.compilations if each.unit < done.units] if earlier else []
-        # C2 retries a method with fewer optimizations under the same id, and the last try speaks.
+        # C2 retries a method with fewer optimizations under the same id, and the last try counts.
         compilations = {each.id: each for each in kept}
         problems, progress = list(problems), done
         for unit, (group, first) in enumerate(_with_first_phases(groups, done.phases), done.units):

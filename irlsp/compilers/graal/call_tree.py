@@ -20,7 +20,7 @@ _REASONS = {
 _RARE = 0.05
 
 
-class Refusal(NamedTuple):
+class NotInlined(NamedTuple):
     callee: str = ""
     reason: str = ""
 
@@ -31,15 +31,19 @@ class CallTree:
         calls = list(tree.nodes.values()) if tree else []
         self._inlined = [call for call in calls[1:] if call.get("state") == "Inlined"]
         self.has_inlined = bool(self._inlined)
-        self._refused = {call: _refusal(call, first_tier) for call in calls if call.get("state") in _REASONS}
+        self._refused = {
+            call: _not_inlined(call, first_tier) for call in calls if call.get("state") in _REASONS
+        }
 
-    def refusal(self, call: Activation) -> Refusal:
+    def why_not_inlined(self, call: Activation) -> NotInlined:
         """What all the tree's calls that this one may be have in common."""
         candidates = set(self._refused.values())
         if len(candidates) > 1 and call.callee:
             candidates = self._by_callee.get(call.callee, candidates)
-        callees, reasons = ({refusal[part] for refusal in candidates} for part in (0, 1))
-        return Refusal(callees.pop() if len(callees) == 1 else "", reasons.pop() if len(reasons) == 1 else "")
+        callees, reasons = ({kept[part] for kept in candidates} for part in (0, 1))
+        return NotInlined(
+            callees.pop() if len(callees) == 1 else "", reasons.pop() if len(reasons) == 1 else ""
+        )
 
     def rare_callees(self) -> dict[GuestFrame, float]:
         """The inlined functions that it seldom calls itself, with their counted calls for each of its own.
@@ -55,22 +59,22 @@ class CallTree:
         return {function: frequency for function, frequency in counted.items() if frequency < _RARE}
 
     @cached_property
-    def _by_callee(self) -> dict[GuestFrame | None, set[Refusal]]:
+    def _by_callee(self) -> dict[GuestFrame | None, set[NotInlined]]:
         """The tree names invokes that are gone from the judged graph, but its root carries their graph."""
         root = next(iter(self._tree.nodes.values())) if self._tree else None
         if root is None or not isinstance(graph := root.get("ir"), Subgraph):
             return {}
         raw = RawGraph(root.graph.decoder, graph.at)
         positions = PositionFinder(raw, ())
-        refusals: dict[GuestFrame | None, set[Refusal]] = {}
-        for call, refusal in self._refused.items():
+        calls: dict[GuestFrame | None, set[NotInlined]] = {}
+        for call, kept in self._refused.items():
             reference = call.get("invoke")
             if isinstance(reference, NodeReference) and (invoke := raw.nodes.get(reference.id)):
-                refusals.setdefault(positions.activation(invoke).callee, set()).add(refusal)
-        return refusals
+                calls.setdefault(positions.activation(invoke).callee, set()).add(kept)
+        return calls
 
 
-def _refusal(call: RawNode, first_tier: bool) -> Refusal:
+def _not_inlined(call: RawNode, first_tier: bool) -> NotInlined:
     depth = call.get("Recursion Depth")
     if first_tier:
         reason = "the first tier inlines only trivial functions"
@@ -78,7 +82,7 @@ def _refusal(call: RawNode, first_tier: bool) -> Refusal:
         reason = "the call is recursive"
     else:
         reason = _REASONS[call.get("state")]
-    return Refusal(_name(call), reason)
+    return NotInlined(_name(call), reason)
 
 
 def _name(call: RawNode) -> str:

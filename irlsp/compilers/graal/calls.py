@@ -44,7 +44,7 @@ def _expression(site: Site) -> tuple[GuestFrame, ...]:
 def _guest_call(judged: Judged, invoke: RawNode, tree: CallTree) -> Site:
     if _is_indirect(invoke):
         return judged.site(Kind.INDIRECT_CALL, invoke, "")
-    callee, reason = tree.refusal(judged.positions.activation(invoke))
+    callee, reason = tree.why_not_inlined(judged.positions.activation(invoke))
     cause = Cause(Why.INLINING_REFUSED, reason) if reason else None
     return replace(judged.site(Kind.DIRECT_CALL, invoke, callee), cause=cause)
 

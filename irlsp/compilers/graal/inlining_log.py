@@ -30,20 +30,20 @@ class InliningLog(TextLog):
         process = _PROCESS.match(self.path.name)
         run = Run(str(self.path.parent), process=process[1] if process else "")
         trees = (entry.partition("\n")[2] for entry in entries if entry.startswith("compilation of "))
-        # The log has every compilation, dumped or not. Of a method's, the last speaks.
+        # The log has every compilation, dumped or not. Of a method's, the last counts.
         reasons = {
             chain: reason
             for tree in trees
             if not all(map(in_jdk, _CALLER.findall(tree)))
-            for chain, reason in _refusals(tree).items()
+            for chain, reason in _not_inlined(tree).items()
         }
         for chain, reason in reasons.items():
             yield Event(EventKind.NOT_INLINED, run, chain[-1].method.qualified_name, reason, Position(chain))
 
 
-def _refusals(tree: str) -> dict[tuple[HostFrame, ...], str]:
+def _not_inlined(tree: str) -> dict[tuple[HostFrame, ...], str]:
     """By the call's chain. Calls are indented under their callers, and decisions follow their call."""
-    refusals: dict[tuple[HostFrame, ...], str] = {}
+    reasons: dict[tuple[HostFrame, ...], str] = {}
     chain: tuple[HostFrame, ...] = ()
     for line in tree.split("\n"):
         if call := _CALL.match(line):
@@ -57,7 +57,7 @@ def _refusals(tree: str) -> dict[tuple[HostFrame, ...], str]:
         if chain and decision:
             phase, verdict, reason = decision.groups()
             if verdict == "yes":
-                refusals.pop(chain, None)
+                reasons.pop(chain, None)
             else:
-                refusals[chain] = _UNLOGGED if phase == _PARSER else reason
-    return refusals
+                reasons[chain] = _UNLOGGED if phase == _PARSER else reason
+    return reasons

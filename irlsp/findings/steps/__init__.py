@@ -2,7 +2,6 @@
 
 anchor    picks the frame that stands for each site, and places it
 gather    adds up the hot sites of each range into a piece of work
-heap      bounds the bytes that each compilation allocates in a call, hot or not
 inlining  sets each piece against the callers that inline it
 measure   joins the samples, which also show work that no dump does
 phrase    has the rules put each piece into words, as a finding

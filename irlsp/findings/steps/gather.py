@@ -8,8 +8,7 @@ from msgspec.structs import replace
 
 from irlsp.findings.model import Evidence, range_key
 from irlsp.findings.steps.anchor import Placer, Spot
-from irlsp.findings.steps.heap import NEGLIGIBLE
-from irlsp.findings.work import HEAP_KINDS, Work, is_observed
+from irlsp.findings.work import HEAP_KINDS, NEGLIGIBLE, Work, is_observed
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame
 from irlsp.ir.sites import Compilation, Kind, Run, Site, Tier

@@ -10,7 +10,7 @@ from irlsp.findings.model import Finding, Function
 from irlsp.index.entry import Entry
 from irlsp.results.current import Results
 from irlsp.results.ignore import is_ignored
-from irlsp.results.newest import Row, ShownRun
+from irlsp.results.newest import FunctionRuns, ShownRun
 from irlsp.runs.history import Compiled
 from irlsp.sources.place import Place
 from irlsp.view.assembly.arranging import arrange
@@ -54,7 +54,7 @@ async def list_code(
     return Listed(listing, run, lines.places)
 
 
-def _find(results: Results, dump: str, unit: int) -> tuple[Row, ShownRun, Function, Compiled]:
+def _find(results: Results, dump: str, unit: int) -> tuple[FunctionRuns, ShownRun, Function, Compiled]:
     for row in results.newest.all_rows:
         for run, index in row.versions:
             function = run.analysis.functions[index]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from irlsp.findings.steps.measure.tally import ENOUGH_SAMPLES, Hit, AnchoredStack, count_of
+from irlsp.findings.steps.measure.tally import ENOUGH_SAMPLES, AnchoredStack, Hit, count_of
 from irlsp.findings.work import Work
 from irlsp.ir.sites import Why
 

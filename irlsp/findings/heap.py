@@ -7,14 +7,11 @@ from math import inf
 from irlsp.findings.model import Heap, Unexplained
 from irlsp.findings.steps.anchor import Placer
 from irlsp.findings.steps.measure.tally import Hit, Sampled, Tally, count_of, sampled_subject, subject_of
-from irlsp.findings.work import HEAP_KINDS
+from irlsp.findings.work import HEAP_KINDS, NEGLIGIBLE
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
 from irlsp.ir.sites import Compilation, Kind, Site
 from irlsp.runs.history import finished, is_final
-
-NEGLIGIBLE = 1e-3
-"""Sites below this share of the hot threshold count for nothing."""
 
 _LASTING_SAMPLES = 30
 """They stand for over a megabyte. So many are no chance, and no work that is done once."""

@@ -1,0 +1,126 @@
+"""The functions of a run: those that were compiled, and those that only a trace or samples name."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from irlsp.findings import wording
+from irlsp.findings.heap import Heaps
+from irlsp.findings.model import WARNINGS, Finding, Function
+from irlsp.findings.steps.anchor import Placer
+from irlsp.findings.steps.gather import without_sites
+from irlsp.findings.steps.inlining import Callers, names
+from irlsp.ir.frames import GuestFrame, HostFrame, Method
+from irlsp.runs.history import Compiled, History, file_name, is_final, lasting_key, method_key
+from irlsp.settings import View
+from irlsp.sources.place import Place, Precision
+
+
+class Functions:
+    """A function's index is that of its history. Those that only samples name come after."""
+
+    def __init__(
+        self, histories: Sequence[History], placer: Placer, callers: Callers, heaps: Heaps, view: View
+    ) -> None:
+        self._placer = placer
+        self._all = [
+            _compiled(each, placer, callers, heaps) if each.chosen else _traced(each, placer, view)
+            for each in histories
+        ]
+        self._indexes = {
+            history.function.method: index
+            for index, history in enumerate(histories)
+            if isinstance(history.function, HostFrame)
+        }
+
+    def __getitem__(self, index: int) -> Function:
+        return self._all[index]
+
+    def index_of(self, frame: HostFrame) -> int:
+        """A method that samples show need not have been compiled by itself."""
+        method = frame.method
+        if method not in self._indexes:
+            self._indexes[method] = len(self._all)
+            place = self._placer.place_function(frame)
+            self._all.append(
+                Function(name=str(method), short_name=method.short_name, key=method_key(method), place=place)
+            )
+        return self._indexes[method]
+
+    def foreign_classes(self) -> frozenset[str]:
+        """Those that the user can't edit."""
+        places = ((method, self._all[index].place) for method, index in self._indexes.items())
+        return frozenset(method.holder for method, place in places if place.library or not place.file)
+
+    def summed_up(
+        self,
+        findings: Sequence[Finding],
+        bytes_shares: Mapping[Method, float] | None,
+        time_shares: Mapping[Method, float] | None,
+    ) -> list[Function]:
+        # The text of an earlier run may be gone, so warnings are counted by their lines.
+        lines = {
+            (each.owner, each.rule, each.place.name, each.place.line)
+            for each in findings
+            if each.compiled_severity in WARNINGS and not each.mirror
+        }
+        warnings: list[Counter[str]] = [Counter() for _ in self._all]
+        for owner, rule, _, _ in lines:
+            warnings[owner][rule] += 1
+        methods = {index: method for method, index in self._indexes.items()}
+
+        def share(shares: Mapping[Method, float] | None, index: int) -> float | None:
+            return shares.get(methods[index], 0.0) if shares is not None and index in methods else None
+
+        return [
+            replace(
+                function,
+                warnings=dict(warnings[index]) if _is_final(function) else None,
+                bytes_share=share(bytes_shares, index),
+                time_share=share(time_shares, index),
+            )
+            for index, function in enumerate(self._all)
+        ]
+
+
+def _compiled(history: History, placer: Placer, callers: Callers, heaps: Heaps) -> Function:
+    compilation, function = history.chosen[0].compilation, history.function
+    key, section = lasting_key(compilation), (0, 0)
+    if isinstance(function, GuestFrame):
+        key, section = f"{placer.origin(function).name}\0{key}", (function.start, function.end)
+    return Function(
+        name=history.name,
+        short_name=wording.short_name(compilation),
+        key=key,
+        section=section,
+        place=placer.place_compiled(compilation),
+        chosen=tuple(map(without_sites, history.chosen)),
+        heap=tuple(heaps.of(each.compilation) for each in history.chosen),
+        history=tuple(map(_listed, history.compilations)),
+        inlined_into=names(callers.inlining(function, compilation.run.label), 1),
+        failed=history.compilations[0].compilation.failure is not None,
+        failed_late=history.failed_late,
+    )
+
+
+def _traced(history: History, placer: Placer, view: View) -> Function:
+    name, traced = history.name, history.events[-1].function
+    by_name = placer.sources.place_by_name(traced, name) if traced and view != "host" else None
+    return Function(
+        name=name,
+        short_name=name,
+        key=f"{file_name(traced) if traced else ''}\0{name}",
+        place=by_name or Place("", None, Precision.FUNCTION),
+        failed=True,
+    )
+
+
+def _listed(compiled: Compiled) -> Compiled:
+    """An editor holds the histories of several runs, so they have only what a list of them shows."""
+    compilation = without_sites(compiled).compilation
+    return Compiled(compiled.dump, replace(compilation, name="", function=None, advice=()))
+
+
+def _is_final(function: Function) -> bool:
+    return bool(function.chosen) and all(is_final(each.compilation) for each in function.chosen)
