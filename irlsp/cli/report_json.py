@@ -68,6 +68,7 @@ def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:
         "earlier_run": finding.earlier_run or None,
         "why": finding.why or None,
         "advice": finding.advice or None,
+        "idiom": finding.idiom or None,
         "notes": finding.notes,
         "cause": finding.cause and related_json(finding.cause),
         "cause_kind": finding.cause_kind and finding.cause_kind.value,

@@ -42,6 +42,8 @@ class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     subject: str = ""
     why: str = ""
     advice: str = ""
+    idiom: str = ""
+    """The name of the one that the advice is from: `java/enum-values`."""
     notes: tuple[str, ...] = ()
     cause: Related | None = None
     """The place that `why` names."""

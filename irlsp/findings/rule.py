@@ -8,7 +8,7 @@ from msgspec import Struct
 from irlsp.findings import wording
 from irlsp.findings.model import Function
 from irlsp.findings.work import HEAP_KINDS, Work
-from irlsp.ir.frames import NOWHERE, Position, only_in_jdk
+from irlsp.ir.frames import NOWHERE, Method, Position, only_in_jdk
 from irlsp.ir.sites import Cause, Kind
 from irlsp.runs.history import History
 from irlsp.settings import Severity
@@ -50,6 +50,8 @@ class Scene(Struct, frozen=True, kw_only=True):
     """The cause's expression in backticks, if known."""
     through: str = ""
     """The library method, inlined at the cause's place, that the cause is really in."""
+    cause_in: Method | None = None
+    """That method itself."""
 
     @property
     def inside(self) -> str:

@@ -88,7 +88,11 @@ def member(qualified: str) -> str:
 
 def method_name(method: Method) -> str:
     """As its caller knows it: Kotlin's `StringsKt__StringsKt.split$default` is `StringsKt.split`."""
-    return _KOTLIN_SUFFIXES.sub("", method.short_name)
+    return as_called(method.short_name)
+
+
+def as_called(name: str) -> str:
+    return _KOTLIN_SUFFIXES.sub("", name)
 
 
 def short_name(compilation: Compilation) -> str:

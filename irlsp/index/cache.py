@@ -118,6 +118,6 @@ def _code_checksum() -> int:
     modules = []
     for folder, children, names in os.walk(Path(irlsp.__file__).parent):
         children[:] = [name for name in children if name not in _NOT_CACHED]
-        paths = [f"{folder}/{name}" for name in names if name.endswith((".py", ".so", ".pyd"))]
+        paths = [f"{folder}/{name}" for name in names if name.endswith((".py", ".so", ".pyd", ".toml"))]
         modules += [(path, stamp_of(path)) for path in paths]
     return zlib.crc32(ascii(sorted(modules)).encode())

@@ -87,7 +87,8 @@ def test_work_in_a_library_is_on_the_users_call_with_its_types_and_place(tmp_pat
     [finding] = findings_of(tmp_path, compiled(WORDS), samples=samples)
     assert finding.message.startswith('`text.split(", +")` allocates')
     assert finding.why == (
-        "Most of it is made in `Pattern.compile`, under `String.split`: int[] (60%) and String (40%)."
+        "Most of it is made in `Pattern.compile`, under `String.split`: int[] (60%) and String (40%). "
+        "The pattern is constant, but is compiled again on every call."
     )
     assert "static final Pattern" in finding.advice
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from irlsp.findings import wording
 from irlsp.findings.model import Evidence, Finding, Function, Related
+from irlsp.findings.recognise import idiom_of
 from irlsp.findings.rule import FunctionRule, Reader, RunFacts, Scene, WorkRule
 from irlsp.findings.steps.anchor import Anchor, Placer
 from irlsp.findings.steps.gather import without_sites
@@ -35,6 +38,9 @@ def phrase_work(
     said = rule.explain(scene)
     if said is None:
         return None
+    idiom = idiom_of(scene, placer.sources.text(work.place.name))
+    if idiom:
+        said = replace(said, why=f"{said.why} {idiom.why}".strip(), advice=idiom.fix)
     measure = work.measure or _UNMEASURED
     is_removed = bool(work.removed_by) and not measure.confirmed
     frame = work.anchor and work.anchor.frame
@@ -49,6 +55,7 @@ def phrase_work(
         subject=work.subject,
         why=said.why,
         advice="Nothing to do while its callers inline it." if is_removed else said.advice,
+        idiom=idiom.name if idiom else "",
         notes=tuple(_notes(work)),
         cause=Related(cause, said.link) if cause and said.link else None,
         cause_kind=work.cause.why if work.cause else None,
@@ -135,6 +142,7 @@ def _scene(
         where=wording.where(place, work.place),
         quote=_quote(place, placer),
         through=wording.method_name(anchor.callee.method) if anchor.callee else "",
+        cause_in=anchor.callee.method if anchor.callee else None,
     )
     return scene, place
 

@@ -1,0 +1,165 @@
+"""Finds the idiom that a piece of work is a case of."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from pathlib import PurePath
+from typing import NamedTuple
+
+from msgspec.structs import astuple
+
+from irlsp.findings import wording
+from irlsp.findings.rule import Reader, Scene
+from irlsp.findings.work import Work
+from irlsp.idioms import Idiom, Sign, idioms_of, pattern
+from irlsp.ir.frames import GuestFrame, HostFrame, Method, Span
+from irlsp.ir.hidden_classes import lasting_name
+from irlsp.ir.sites import Kind
+from irlsp.sources.place import Place, Precision
+from irlsp.sources.text import Text
+
+_MAIN_TYPE = 0.2
+"""The share of a call's bytes from which a type counts."""
+_FOLDERS = {"js": "javascript"}
+_KINDS = (Kind.ALLOCATION, Kind.BOX, Kind.DIRECT_CALL, Kind.INDIRECT_CALL, Kind.FRAME)
+
+
+class _Facts(NamedTuple):
+    """What the dumps and samples say, named as in `Sign`. Many pieces of work share them."""
+
+    languages: tuple[str, ...]
+    kind: Kind
+    calls: tuple[str, ...]
+    through: tuple[str, ...]
+    type: tuple[str, ...]
+    cause: tuple[str, ...]
+    goes_to: tuple[str, ...]
+    in_loop: bool
+
+
+class _Code:
+    """What the source says. It is read only for an idiom that fits the facts."""
+
+    def __init__(self, work: Work, text: Text | None) -> None:
+        self._place: Place = work.place
+        self._text = text
+        frame = work.anchor and work.anchor.frame
+        self._method = frame.method.qualified_name if isinstance(frame, HostFrame) else ""
+
+    def fits(self, sign: Sign) -> bool:
+        return bool(
+            (not sign.method or pattern(sign.method).fullmatch(self._method))
+            and (not sign.text or pattern(sign.text).search(self._expression))
+            and (not sign.line or pattern(sign.line).search(self._lines))
+            and (not sign.around or pattern(sign.around).search(self._function))
+        )
+
+    @cached_property
+    def _expression(self) -> str:
+        """Where only the line is known, that stands for it."""
+        return "" if self._place.precision is Precision.FUNCTION else self._slice(self._place.span)
+
+    @cached_property
+    def _lines(self) -> str:
+        span = self._place.span
+        if not (self._text and span and self._expression):
+            return ""
+        return " ".join(" ".join(self._text.lines[span.line - 1 : span.end_line]).split())
+
+    @cached_property
+    def _function(self) -> str:
+        return self._slice(self._place.function and self._place.function.extent)
+
+    def _slice(self, span: Span | None) -> str:
+        return " ".join(self._text.slice(span).split()) if self._text and span else ""
+
+
+def idiom_of(scene: Scene, text: Text | None) -> Idiom | None:
+    """`text` is that of the work's file."""
+    work = scene.work
+    if scene.reader is Reader.IMPLEMENTER or work.place.library or work.kind not in _KINDS:
+        return None
+    code = _Code(work, text)
+    for idiom, sign, objections in _candidates(_facts(scene)):
+        if code.fits(sign) and not any(map(code.fits, objections)):
+            return idiom
+    return None
+
+
+@lru_cache(maxsize=2**12)
+def _candidates(facts: _Facts) -> list[tuple[Idiom, Sign, list[Sign]]]:
+    """The best first, each with what its source must show and must not."""
+    found = [
+        (idiom, sign, [each for each in idiom.unless if _fits(each, facts, any_kind=True)])
+        for language in facts.languages
+        for idiom in idioms_of(language)
+        for sign in idiom.when
+        if _fits(sign, facts)
+    ]
+    own = facts.languages[0]
+    return sorted(found, key=lambda each: (each[0].language != own, -each[0].priority, -_stated(each[1])))
+
+
+def _stated(sign: Sign) -> int:
+    return sum(each not in ("", None) for each in astuple(sign))
+
+
+def _fits(sign: Sign, facts: _Facts, *, any_kind: bool = False) -> bool:
+    kind = sign.kind or (".*" if any_kind else "allocation|direct-call" if sign.calls else "allocation")
+    asked = (
+        (kind, (facts.kind,)),
+        (sign.calls, facts.calls),
+        (sign.type, facts.type),
+        (sign.cause, facts.cause),
+        (sign.goes_to, facts.goes_to),
+        (sign.through, facts.through),
+    )
+    return sign.in_loop in (None, facts.in_loop) and all(
+        any(map(pattern(wanted).fullmatch, names)) for wanted, names in asked if wanted
+    )
+
+
+def _facts(scene: Scene) -> _Facts:
+    work, cause = scene.work, scene.cause
+    inside = work.measure.inside if work.measure and work.kind in (Kind.ALLOCATION, Kind.BOX) else None
+    is_call = work.kind in (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
+    called = tuple(map(wording.as_called, work.subjects)) if is_call else ()
+    types = [] if is_call else work.subjects
+    if scene.reader is Reader.GUEST:
+        calls, through = called, _names(*(each.method for site in work.sites for each in site.position.host))
+    elif inside:
+        calls, through = _names(inside.callee), _names(*inside.methods)
+        if work.kind is Kind.ALLOCATION:
+            types = [name for name, share in inside.types if share >= min(_MAIN_TYPE, inside.types[0][1])]
+    else:
+        inner = list(_inlined(work))
+        calls, through = _names(*inner[-1:]) or called, _names(*inner)
+    return _Facts(
+        languages=_languages(scene),
+        kind=work.kind,
+        calls=calls,
+        through=through + called,
+        type=tuple(map(lasting_name, types)),
+        cause=(cause.why,) if cause else (),
+        goes_to=(cause.detail.partition("(")[0], *_names(scene.cause_in)) if cause else (),
+        in_loop=work.loop_depth > 0,
+    )
+
+
+def _inlined(work: Work) -> Iterator[Method]:
+    """Innermost first."""
+    frames = work.anchor.chain[: work.anchor.at] if work.anchor else ()
+    return (frame.method for frame in frames if isinstance(frame, HostFrame))
+
+
+def _names(*methods: Method | None) -> tuple[str, ...]:
+    return tuple(wording.as_called(each.qualified_name) for each in dict.fromkeys(methods) if each)
+
+
+def _languages(scene: Scene) -> tuple[str, ...]:
+    """Any language on the JVM calls the JDK, so Java's idioms come after its own."""
+    work = scene.work
+    if scene.reader is Reader.JAVA:
+        return ("kotlin", "java") if PurePath(work.place.name).suffix in (".kt", ".kts") else ("java",)
+    frame = work.anchor.frame if work.anchor else work.compilation and work.compilation.function
+    language = frame.language.lower() if isinstance(frame, GuestFrame) else ""
+    return (_FOLDERS.get(language, language),)

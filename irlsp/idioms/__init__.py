@@ -1,0 +1,90 @@
+"""Well-known ways to allocate, each with its fix: a folder for each language, and a file for each idiom.
+
+`docs/architecture.md` tells how to add one.
+"""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct, ValidationError, convert
+
+FOLDER = Path(__file__).parent
+
+_LITERAL = r'"(?:[^"\\]|\\.)*"' + r"|'(?:[^'\\]|\\.)*'|-?\d[\w.]*"
+_PART = rf"(?:{_LITERAL}|(?:\w+\.)*[A-Z][A-Z\d_]+\b(?![.(\[]))"
+_CONSTANT = rf"(?:{_PART}(?: ?[+|] ?{_PART})*)"
+
+
+class Sign(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """One way to recognise an idiom. All that it states must hold.
+
+    Each is a regular expression. Those for names must match a whole name, and those for source a part of it.
+    """
+
+    kind: str = ""
+    """By default `allocation`, and with `calls` a `direct-call` too, which is all that a dump may show."""
+    calls: str = ""
+    """The library's method that the expression calls, or a guest function that stayed a call."""
+    through: str = ""
+    """Any method between the expression and the work. For a guest program, those of its interpreter."""
+    type: str = ""
+    """Any of the main types that are made. For a box, the primitive."""
+    cause: str = ""
+    """A value of `Why`."""
+    goes_to: str = ""
+    """The field, method or class that the cause names, or the library's method in which the cause lies."""
+    method: str = ""
+    """The JVM method in which the expression is written."""
+    in_loop: bool | None = None
+    """Only a dump tells."""
+    text: str = ""
+    """In the expression. As in the next two, each run of white space is one space, and `<constant>` stands
+    for literals and names in capitals."""
+    line: str = ""
+    """In the expression's whole lines."""
+    around: str = ""
+    """In the function around it."""
+
+
+class Idiom(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    name: str
+    """Its folder and file: `java/enum-values`."""
+    title: str
+    topic: str
+    why: str
+    fix: str
+    when: tuple[Sign, ...]
+    """Any one will do."""
+    unless: tuple[Sign, ...] = ()
+    priority: int = 0
+    """Of several that fit, the highest wins, and then the one whose sign states most."""
+    before: str
+    after: str
+
+    @property
+    def language(self) -> str:
+        return self.name.partition("/")[0]
+
+
+@cache
+def idioms_of(language: str) -> tuple[Idiom, ...]:
+    return tuple(map(read_idiom, sorted((FOLDER / language).glob("*.toml")))) if language.isalpha() else ()
+
+
+def all_idioms() -> list[Idiom]:
+    return [idiom for folder in sorted(FOLDER.iterdir()) for idiom in idioms_of(folder.name)]
+
+
+def read_idiom(file: Path) -> Idiom:
+    try:
+        fields = tomllib.loads(file.read_text(encoding="utf-8"))
+        return convert(fields | {"name": f"{file.parent.name}/{file.stem}"}, Idiom)
+    except (tomllib.TOMLDecodeError, ValidationError) as error:
+        raise ValueError(f"{file}: {error}") from None
+
+
+@cache
+def pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text.replace("<constant>", _CONSTANT))
