@@ -22,6 +22,8 @@ GRAAL_25 = "25.0.3"
 GRAAL_COMPILER = f"org.graalvm.compiler:compiler:{GRAAL_25}"
 TRUFFLE = (f"org.graalvm.polyglot:polyglot:{GRAAL_25}", f"org.graalvm.truffle:truffle-runtime:{GRAAL_25}")
 GRAALJS = (*TRUFFLE, f"org.graalvm.js:js-language:{GRAAL_25}")
+GRAALPY = (*TRUFFLE, *(f"org.graalvm.python:python-{part}:{GRAAL_25}" for part in ("language", "resources")))
+SIMPLE_LANGUAGE = (*TRUFFLE, "org.graalvm.truffle:truffle-sl:25.0.4")
 ASYNC_PROFILER = "tools.profiler:async-profiler:4.1"
 JMH = ("org.openjdk.jmh:jmh-core:1.37", "org.openjdk.jmh:jmh-generator-annprocess:1.37")
 

@@ -11,6 +11,7 @@ from irlsp.launch import (
     flags,
     graal,
     hotspot,
+    instrument,
     launchers,
     machine_code,
     recording,
@@ -62,6 +63,7 @@ def plan(request: Request) -> Plan:
     if guest:
         engine = truffle.options(request, None, theirs, planned)
         ours += truffle.as_properties([*engine, *launchers.SKIP_START_UP])
+        ours += instrument.flags(request, _javas(request, clues, builds=builds), theirs)
     else:
         ours += hotspot.log_flags(request)
         if request.wait and planned.benchmarks is None and not _GRAAL.search(clues):
@@ -108,14 +110,17 @@ def _text(file: Path) -> str:
 
 def _recorder(request: Request, clues: str, *, builds: bool) -> versions.Recorder | None:
     """None unless every JVM that the command starts is known to be recent, and to have JFR."""
-    if builds:
-        modules = [path for name in _BUILD_FILES for path in Path().glob(f"*/{name}")]
-        text = _clues(request, [*modules, Path("gradle.properties")]) + clues
-        javas = scripts.javas_of_build(text, request.environment)
-    else:
-        javas = scripts.javas_of_script(_script(request), request.environment)
+    javas = _javas(request, clues, builds=builds)
     recorders = [versions.recorder_of(java, request.environment) for java in javas]
     return recorders[0] if recorders and all(recorders) else None
+
+
+def _javas(request: Request, clues: str, *, builds: bool) -> set[Path]:
+    if not builds:
+        return scripts.javas_of_script(_script(request), request.environment)
+    modules = [path for name in _BUILD_FILES for path in Path().glob(f"*/{name}")]
+    text = _clues(request, [*modules, Path("gradle.properties")]) + clues
+    return scripts.javas_of_build(text, request.environment)
 
 
 def _script(request: Request) -> str:
@@ -153,5 +158,6 @@ def _reach_launchers(request: Request, planned: Plan) -> bool:
                 continue
             theirs = flags.inherited(request.environment, variable)
             ours = launchers.launcher_flags(request, release, theirs, planned)
+            ours += [each for each in instrument.launcher_flags(Path(found), theirs) if " " not in each]
             flags.prepend(planned, request.environment, variable, " ".join(ours))
     return reached

@@ -9,6 +9,7 @@ from irlsp.launch import (
     flags,
     graal,
     hotspot,
+    instrument,
     jmh,
     machine_code,
     recording,
@@ -42,6 +43,8 @@ def plan(request: Request, jdk: Jdk) -> Plan:
             added += machine_code.graal_flags(request, line.options, planned)
     if not guest:
         added += _recording_flags(request, line, planned)
+    elif not _forks_another(request, planned):
+        added += instrument.flags(request, [request.program], line.options)
     if planned.benchmarks is None:
         planned.command[1:1] = added
         planned.layout = _layout(request, jdk, line, logged="-XX:+LogCompilation" in ours)

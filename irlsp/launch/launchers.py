@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from irlsp.launch import flags, graal, truffle
+from irlsp.launch import flags, graal, instrument, truffle
 from irlsp.launch.model import Plan, Request
 
 VARIABLES = {"graalpy": "GRAAL_PYTHON_ARGS", "truffleruby": "TRUFFLERUBYOPT"}
@@ -20,6 +20,7 @@ def plan(request: Request, release: graal.Release) -> Plan:
     planned = Plan(list(request.command))
     theirs = [*flags.inherited(request.environment, *VARIABLES.values()), *request.command[1:]]
     planned.command[1:1] = launcher_flags(request, release, theirs, planned)
+    planned.command[1:1] = instrument.launcher_flags(request.program, theirs)
     if not request.only:
         planned.notes.append("to dump every hot function can take minutes: --only NAME is much faster")
     if request.phases == "regalloc":
