@@ -24,6 +24,9 @@ TRUFFLE = (f"org.graalvm.polyglot:polyglot:{GRAAL_25}", f"org.graalvm.truffle:tr
 GRAALJS = (*TRUFFLE, f"org.graalvm.js:js-language:{GRAAL_25}")
 GRAALPY = (*TRUFFLE, *(f"org.graalvm.python:python-{part}:{GRAAL_25}" for part in ("language", "resources")))
 SIMPLE_LANGUAGE = (*TRUFFLE, "org.graalvm.truffle:truffle-sl:25.0.4")
+NEWEST_COMPILER = "org.graalvm.compiler:compiler:25.4.4.1.1"
+NEWEST_TRUFFLE = "org.graalvm.truffle:truffle-runtime:25.4.4.1.1"
+NATIVE_IMAGE = "org.graalvm.nativeimage:svm:25.0.4"
 ASYNC_PROFILER = "tools.profiler:async-profiler:4.1"
 JMH = ("org.openjdk.jmh:jmh-core:1.37", "org.openjdk.jmh:jmh-generator-annprocess:1.37")
 
@@ -137,6 +140,7 @@ def graal25_java(jit=True, compiler=GRAAL_COMPILER):
 def main():
     installers = [graalpy, nvim, code_server, chromium, graal25_java, lambda: jdk(17), lambda: jdk(21)]
     installers += [lambda jars=jars: maven_jars(*jars) for jars in (GRAALJS, TRUFFLE, JMH, [ASYNC_PROFILER])]
+    installers += [lambda jar=jar: maven_jars(jar) for jar in (NEWEST_COMPILER, NEWEST_TRUFFLE, NATIVE_IMAGE)]
     lacking = []
     for install in installers:
         try:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from irlsp.compilers import ClassPath, NotADumpError
 from irlsp.compilers.graal.names import plain_name
+from irlsp.compilers.graal.releases import TRACE_LINE, TRACE_NO_REASONS, TRACE_REASON
 from irlsp.compilers.text_log import TextLog
 from irlsp.formats.stream import read_chunks, read_entries
 from irlsp.ir.dump import Dump, DumpError
@@ -20,10 +21,6 @@ _NEXT_ENTRY = re.compile(r"\n(?=\[[\w:.$ ]+\] |Dumping IGV)")
 _OURS = re.compile(
     r"\[engine\] (opt |assumption '|transferToInterpreter at|  \S+\(.*\)$)|Dumping IGV", re.MULTILINE
 )
-_OPT = re.compile(
-    r"\[engine\] opt (done|inval\.|failed) +((?:engine=\d+ +)?id=\d+) +(.*?) *\|(Tier \d|UTC |Timestamp )"
-)
-_REASON = re.compile(r"\|Reason:? (.*?)(?:\|(?:UTC|Timestamp) |\Z)", re.DOTALL)
 _ASSUMPTION = re.compile(
     r"\[engine\] assumption '(.*?)' invalidated installed code '.*?\bname=(.*?)(?:#\d)?, inOops.*?'"
     r"(?: with message '(.*)')?$"
@@ -94,12 +91,16 @@ class _Events:
             yield replace(event, site=site)
 
     def read(self, entry: str) -> None:
-        if opt := _OPT.match(entry):
-            reason = _REASON.search(entry)
-            source = _SOURCE.search(entry)
-            function = _function(*source.groups()) if source else None
-            self._outcomes[plain_name(opt[3]), function][opt[2]] = opt[1]
-            self._opt(opt[1], opt[3], reason[1] if reason else "", function)
+        if opt := TRACE_LINE.match(entry):
+            stated = TRACE_REASON.search(entry)
+            reason = stated[1] if stated and stated[1].strip() not in TRACE_NO_REASONS else ""
+            if opt["what"] != "deopt":
+                source = _SOURCE.search(entry)
+                function = _function(*source.groups()) if source else None
+                self._outcomes[plain_name(opt["name"]), function][opt["id"]] = opt["what"]
+                self._opt(opt["what"], opt["name"], reason, function)
+            elif reason and opt["invalidated"] == "true":
+                self._invalidate(plain_name(opt["name"]), reason)
         elif assumption := _ASSUMPTION.match(entry):
             message = f" ({_short(assumption[3], _MAX_MESSAGE)})" if assumption[3] else ""
             self._assumption(plain_name(assumption[2]), f"broken assumption '{assumption[1]}'{message}")
@@ -127,7 +128,7 @@ class _Events:
                 Event(EventKind.FAILED, self._run, name, _short(reason), NOWHERE, function, lasting=lasting)
             )
         else:
-            self._invalidate(name, "" if reason == "null" else reason)
+            self._invalidate(name, reason)
 
     def _assumption(self, name: str, reason: str) -> None:
         self._invalidate(name, reason)

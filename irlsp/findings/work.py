@@ -94,6 +94,10 @@ class Work:
         return self.compilation.compiler if self.compilation else None
 
     @property
+    def ahead_of_time(self) -> bool:
+        return self.compilation is not None and self.compilation.ahead_of_time
+
+    @property
     def confirmed(self) -> bool:
         return self.measure is not None and self.measure.confirmed
 

@@ -60,3 +60,5 @@ class Layout(Struct, frozen=True, gc=False):
 
 
 ASSUMED = Layout(assumed=True)
+NATIVE_IMAGE = Layout(reference=8, assumed=True)
+"""Of the Community Edition, counting the identity hash. Some classes also get a slot for their lock."""

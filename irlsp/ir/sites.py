@@ -168,6 +168,8 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
     """The classes of nodes that may allocate, and that its reader doesn't know. It is then `incomplete`."""
     has_code: bool = False
     """Its dump holds its machine code."""
+    ahead_of_time: bool = False
+    """It was compiled before the program ran, hot or not, and as a rule with no profile."""
 
 
 class EventKind(StrEnum):

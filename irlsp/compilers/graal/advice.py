@@ -9,6 +9,13 @@ from irlsp.compilers.graal.units import Graphs
 from irlsp.ir.sites import Compilation
 
 _UNNAMED = re.compile(r"[\w.$]+@[0-9a-f]{1,8}")
+_NO_PROFILE = (
+    "Native Image compiles every method, hot or not. Unless it was built with a profile, "
+    "how often work happens is a guess: run the program on a JVM with `irlsp run` to see what matters."
+)
+_NO_NATIVE_POSITIONS = (
+    "Dumped without node positions, so findings are on their method: add -H:+TrackNodeSourcePosition."
+)
 
 
 def advice(compilation: Compilation, unit: Graphs, judged: Judged | None) -> tuple[str, ...]:
@@ -39,6 +46,9 @@ def advice(compilation: Compilation, unit: Graphs, judged: Judged | None) -> tup
                 "Some guest functions are named after their Java class, which is all that dumps and traces "
                 "say of them: override toString() in the language's RootNode.",
             )
+    elif unit.is_ahead_of_time:
+        unplaced = next(placed, None) is None and compilation.sites
+        return (_NO_PROFILE, _NO_NATIVE_POSITIONS) if unplaced else (_NO_PROFILE,)
     elif next(placed, None) is None and compilation.sites:
         return (
             "Dumped without node positions, so findings are on their method: add "

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from irlsp.compilers.graal import vocabulary
+from irlsp.compilers.graal import releases, vocabulary
 from irlsp.compilers.graal.advice import advice
 from irlsp.compilers.graal.allocations import allocation_sites, unbox_site
 from irlsp.compilers.graal.asts import Root
@@ -20,10 +20,9 @@ from irlsp.compilers.graal.units import Graphs
 from irlsp.compilers.wrappers import as_its_body
 from irlsp.formats.bgv.document import Document
 from irlsp.ir.frames import GuestFrame, SourceText
-from irlsp.ir.layout import Layout
+from irlsp.ir.layout import NATIVE_IMAGE, Layout
 from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Tier
 
-_TIER = re.compile(r"TruffleIR\.Tier(\d)\.")
 _OSR_ENTRY = re.compile(r"@(\d+)\]$")
 _COLD = 1e-3
 
@@ -37,7 +36,9 @@ def describe(
 ) -> Compilation:
     entry = unit.judged
     shown = entry or (unit.graphs[-1] if unit.graphs else None)
-    judged = Judged(document.graph(shown), roots, layout) if shown else None
+    ahead = unit.is_ahead_of_time
+    layout = NATIVE_IMAGE if ahead else layout
+    judged = Judged(document.graph(shown), roots, layout, ahead_of_time=ahead) if shown else None
     time, unknown_zone = read_date(str(unit.properties.get("date")))
     compilation = Compilation(
         index,
@@ -52,6 +53,7 @@ def describe(
         failure=unit.failure,
         unknown_zone=unknown_zone,
         assumed_layout=layout if layout.assumed else None,
+        ahead_of_time=ahead,
     )
     if judged and entry and (strange := _unrecognised(judged)):
         compilation = replace(compilation, incomplete=True, unrecognised=strange)
@@ -152,8 +154,8 @@ def _with_full_uris(texts: list[SourceText], compilation: Compilation) -> tuple[
 
 
 def _tier(unit: Graphs, judged: Judged | None) -> Tier:
-    if named := _TIER.match(unit.title):
-        return Tier.FIRST if named[1] == "1" else Tier.LAST
+    if (named := releases.TRUFFLE_GROUP.fullmatch(unit.title)) and named["tier"]:
+        return Tier.FIRST if named["tier"] == "1" else Tier.LAST
     if judged is None:
         return Tier.UNKNOWN
     # First-tier code counts its calls, and asks for the last tier.

@@ -3,11 +3,9 @@
 import re
 from datetime import UTC, datetime
 
-# `Date.toString()`, which is in English in every locale.
-_LOCAL = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d):(\d\d):(\d\d) (\S+) (\d{4})")
+from irlsp.compilers.graal.releases import LOCAL_DATE, UTC_DATE
+
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-# From 25.3: in UTC, and the same for all compilations of a VM.
-_NUMBERS = re.compile(r"(\d{4})\.(\d\d)\.(\d\d)\.(\d\d)\.(\d\d)\.(\d\d)\.(\d{3})")
 _OFFSET = re.compile(r"GMT([+-])(\d\d):(\d\d)")
 _HOURS = {
     **{"UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3},
@@ -19,10 +17,10 @@ _HOURS = {
 def read_date(text: str) -> tuple[float, str]:
     """`Compilation.time` and `Compilation.unknown_zone`."""
     try:
-        if numbers := _NUMBERS.fullmatch(text):
+        if numbers := UTC_DATE.fullmatch(text):
             *clock, milliseconds = map(int, numbers.groups())
             return _seconds(*clock) + milliseconds / 1000, ""
-        if local := _LOCAL.fullmatch(text):
+        if local := LOCAL_DATE.fullmatch(text):
             month, *rest, zone, year = local.groups()
             time = _seconds(int(year), _MONTHS.index(month) + 1, *map(int, rest))
             offset = _offset(zone)

@@ -68,7 +68,7 @@ class GraalDump(Dump):
         companions: list[Path] = []
         layout = layouts.of_dump(self._path)
         for index, unit in enumerate(self._units):
-            if not unit.graphs and not unit.call_trees:
+            if not unit.is_compilation:
                 continue
             if unit.is_truffle and not unit.asts:
                 companions = self._ast_files()

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from irlsp.compilers.graal.asts import Root
 from irlsp.compilers.graal.control import Control
+from irlsp.compilers.graal.native_image import UnprofiledControl
 from irlsp.compilers.graal.positions import PositionFinder, state_frames
 from irlsp.compilers.graal.vocabulary import INVOKES, OBJECT_FLOW, STATES, is_call_target_node
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
@@ -16,7 +17,15 @@ from irlsp.ir.sites import Kind, Site
 
 
 class Judged:
-    def __init__(self, graph: RawGraph, roots: Sequence[Root] | None, layout: Layout = ASSUMED) -> None:
+    def __init__(
+        self,
+        graph: RawGraph,
+        roots: Sequence[Root] | None,
+        layout: Layout = ASSUMED,
+        *,
+        ahead_of_time: bool = False,
+    ) -> None:
+        self._ahead_of_time = ahead_of_time
         self.graph = graph
         self.layout = layout
         self.positions = PositionFinder(graph, roots)
@@ -24,7 +33,7 @@ class Judged:
 
     @cached_property
     def control(self) -> Control:
-        return Control(self.graph)
+        return (UnprofiledControl if self._ahead_of_time else Control)(self.graph)
 
     @cached_property
     def _usages(self) -> dict[RawNode, list[RawNode]]:

@@ -4,14 +4,11 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from irlsp.compilers.graal import releases
 from irlsp.formats.bgv.document import Document, GraphOutline, Group
 
-# In 21.2 all tiers' lowerings share a name, and the first is the high tier's.
-_BEFORE_LOWERING = re.compile(r"Before (sub)?phase (\S+\.)?(HighTier)?LoweringPhase\b")
 _THROWN = re.compile(r"Exception: (?:\w+[.$])*(?P<type>[^:]*)(?:: (?P<message>.*))?", re.DOTALL)
-_NO_FAILURES = ("CancellationBailoutException", "RetryableBailoutException")
 _IDENTIFIER = re.compile(r"Compilation-(\d{1,18})\[(.*)\]", re.DOTALL)
-_TRUFFLE_GROUP = re.compile(r"Truffle(?:IR|AST)?(?:::|\.Tier\d\.)(.*?)(?:\(\))?", re.DOTALL)
 _JAVA_GROUP = re.compile(r"(\d{1,18})(%?):(.*)", re.DOTALL)
 
 
@@ -31,7 +28,16 @@ class Graphs:
 
     @property
     def is_truffle(self) -> bool:
-        return _TRUFFLE_GROUP.fullmatch(self.title) is not None
+        return releases.TRUFFLE_GROUP.fullmatch(self.title) is not None
+
+    @property
+    def is_ahead_of_time(self) -> bool:
+        return str(self.properties.get("compilationId")).startswith(releases.AHEAD_OF_TIME)
+
+    @property
+    def is_compilation(self) -> bool:
+        is_analysis = releases.ANALYSED_GRAPH.match(str(self.properties.get("graph")))
+        return bool(self.graphs or self.call_trees) and not is_analysis
 
     @property
     def identifier(self) -> re.Match[str] | None:
@@ -45,21 +51,21 @@ class Graphs:
     @property
     def name(self) -> str:
         """As the runtime prints it."""
-        if truffle := _TRUFFLE_GROUP.fullmatch(self.title):
+        if truffle := releases.TRUFFLE_GROUP.fullmatch(self.title):
             # The group's name has lost its spaces and dots.
-            return self.identifier[2] if self.identifier else truffle[1]
+            return self.identifier[2] if self.identifier else truffle["name"]
         java = _JAVA_GROUP.fullmatch(self.title)
         return java[3] if java else self.title
 
     @property
     def judged(self) -> GraphOutline | None:
-        return next((entry for entry in self.graphs if _BEFORE_LOWERING.match(entry.name)), None)
+        return next((entry for entry in self.graphs if releases.JUDGED_GRAPH.match(entry.name)), None)
 
     @property
     def failure(self) -> str | None:
         """Graal dumps the graph once more when a compilation throws."""
         thrown = next(filter(None, (_THROWN.fullmatch(entry.name) for entry in self.graphs)), None)
-        if thrown is None or thrown["type"] in _NO_FAILURES:
+        if thrown is None or thrown["type"] in releases.NO_FAILURES:
             return None
         return thrown["message"] or thrown["type"]
 

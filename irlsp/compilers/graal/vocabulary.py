@@ -3,38 +3,23 @@
 import re
 from functools import cache
 
+from irlsp.compilers.graal.releases import NODES, Nodes
 from irlsp.formats.bgv.nodes import RawNode
 from irlsp.formats.bgv.records import Field
 from irlsp.ir.frames import Method
 from irlsp.ir.layout import BOXED
 from irlsp.ir.sites import Kind
 
+_OF_ANY_RELEASE = Nodes(*(sum(names, ()) for names in zip(*NODES.values(), strict=True)))
+NEW_OBJECTS, NEW_ARRAYS, BOXES, GUARDS = _OF_ANY_RELEASE
 STARTS = ("StartNode", "OSRStartNode", "StubStartNode")
 MERGES = ("MergeNode", "LoopBeginNode")
 STATES = ("FrameState", "VirtualObjectState", "MaterializedObjectState")
 INVOKES = ("InvokeNode", "InvokeWithExceptionNode")
-GUARDS = ("FixedGuardNode", "GuardNode")
 DEOPTIMIZATIONS = ("DeoptimizeNode",)
-BOXES = ("BoxNode$AllocatingBoxNode", "BoxNode")
 UNBOXES = ("UnboxNode",)
 LOCKS = ("MonitorEnterNode",)
 COMMITS = ("CommitAllocationNode",)
-NEW_OBJECTS = (
-    "NewInstanceNode",
-    "NewInstanceWithExceptionNode",
-    "DynamicNewInstanceNode",
-    "DynamicNewInstanceWithExceptionNode",
-    "ObjectCloneNode",
-)
-NEW_ARRAYS = (
-    "NewArrayNode",
-    "NewArrayWithExceptionNode",
-    "DynamicNewArrayNode",
-    "DynamicNewArrayWithExceptionNode",
-    "NewMultiArrayNode",
-    "NewMultiArrayWithExceptionNode",
-    "CopyOfNode",
-)
 ALIASES = frozenset(
     {
         "PiNode",
@@ -61,6 +46,7 @@ _CALL_TARGET_ENTRIES = frozenset({"callBoundary", "doInvoke", "callDirect", "cal
 _NO_VALUE = ("BeginNode", "EndNode", "IfNode", *MERGES, *GUARDS)
 _FETCHES = re.compile(
     r"Load|Read|CompareAndExchange|Anchor|ExceptionObject|PureBox|GetClass|Current\w*Thread|ScopedValueCache"
+    r"|ValidateNewInstanceClass"
 )
 _RANGE = re.compile(r"i\d+ \[(-?\d{1,20})(?: - (-?\d{1,20}))?\]")
 

@@ -34,6 +34,9 @@ def _explain(scene: Scene) -> Explanation:
         )
     runtime = " in the language runtime" if scene.reader is Reader.GUEST else ""
     what = f"calls {wording.listed(methods)}{runtime} indirectly{scene.amount()}"
+    if not receivers and scene.work.ahead_of_time:
+        why = "Native Image's analysis finds several classes that can come here, and it has no profile."
+        return Explanation(what, why, "If one class is common, test for it, and call it through a cast.")
     if scene.reader is Reader.JAVA and not receivers and scene.run.tells_receivers:
         why = "This call had no profile yet when it was compiled, so nothing shows that its receiver varies."
         return Explanation(what, why, "Let the warm-up reach this call more often.", unprofiled=True)

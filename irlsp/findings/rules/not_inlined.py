@@ -42,7 +42,7 @@ def _explain(scene: Scene) -> Explanation | None:
     reason = cause.detail if cause else ""
     fitting = (advice for words, advice in _ADVICE_BY_REASON if any(word in reason.lower() for word in words))
     why = wording.sentence(f"The compiler's reason: {reason}") if reason else ""
-    if not reason and scene.work.compiler is Compiler.GRAAL:
+    if not reason and scene.work.compiler is Compiler.GRAAL and not scene.work.ahead_of_time:
         why = "Graal's graphs don't give the reason. Its inlining log does, which `irlsp run` records."
     # The first tier does not try to inline.
     idle = scene.work.first_tier or scene.work.doubtful
