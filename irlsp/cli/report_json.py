@@ -56,6 +56,7 @@ def finding_json(finding: Finding, sources: Sources) -> dict[str, Any]:
         "function": finding.function,
         "written_in": finding.written_in or None,
         "subject": finding.subject or None,
+        "guest_type": finding.guest_type or None,
         "frequency": _rounded(finding.frequency),
         "estimated": finding.estimated,
         "doubtful": finding.is_doubtful,

@@ -9,12 +9,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from irlsp.compilers import ClassPath, NotADumpError
-from irlsp.compilers.graal.names import plain_name
+from irlsp.compilers.graal.names import is_regex, plain_name
 from irlsp.compilers.graal.releases import TRACE_LINE, TRACE_NO_REASONS, TRACE_REASON
 from irlsp.compilers.text_log import TextLog
 from irlsp.formats.stream import read_chunks, read_entries
 from irlsp.ir.dump import Dump, DumpError
-from irlsp.ir.frames import NOWHERE, GuestFrame, HostFrame, Method, Position, in_jdk, simple_name
+from irlsp.ir.frames import NOWHERE, REGEX, GuestFrame, HostFrame, Method, Position, in_jdk, simple_name
 from irlsp.ir.sites import Cause, Event, EventKind, Kind, Run, Site, Why
 
 _NEXT_ENTRY = re.compile(r"\n(?=\[[\w:.$ ]+\] |Dumping IGV)")
@@ -97,6 +97,8 @@ class _Events:
             if opt["what"] != "deopt":
                 source = _SOURCE.search(entry)
                 function = _function(*source.groups()) if source else None
+                if function and is_regex(opt["name"]):
+                    function = replace(function, language=REGEX)
                 self._outcomes[plain_name(opt["name"]), function][opt["id"]] = opt["what"]
                 self._opt(opt["what"], opt["name"], reason, function)
             elif reason and opt["invalidated"] == "true":

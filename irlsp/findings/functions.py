@@ -111,7 +111,7 @@ def _traced(history: History, placer: Placer, view: View) -> Function:
         name=name,
         short_name=name,
         key=f"{file_name(traced) if traced else ''}\0{name}",
-        place=by_name or Place("", None, Precision.FUNCTION),
+        place=by_name or Place("", None, Precision.FUNCTION, library=bool(traced and traced.is_built_in)),
         failed=True,
     )
 

@@ -40,6 +40,8 @@ class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     owner: int = 0
     """The index of its function in the run."""
     subject: str = ""
+    guest_type: str = ""
+    """The main type in the guest's words: `Vec`, `tuple`."""
     why: str = ""
     advice: str = ""
     idiom: str = ""

@@ -126,6 +126,7 @@ def _facts(scene: Scene) -> _Facts:
     types = [] if is_call else work.subjects
     if scene.reader is Reader.GUEST:
         calls, through = called, _names(*(each.method for site in work.sites for each in site.position.host))
+        types = [*types, *scene.guest_types.values()]
     elif inside:
         calls, through = _names(inside.callee), _names(*inside.methods)
         if work.kind is Kind.ALLOCATION:

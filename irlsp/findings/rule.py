@@ -5,11 +5,11 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from irlsp.findings import wording
+from irlsp.findings import guest_words, wording
 from irlsp.findings.model import Function
 from irlsp.findings.work import HEAP_KINDS, Work
 from irlsp.ir.frames import NOWHERE, Method, Position, only_in_jdk
-from irlsp.ir.sites import Cause, Kind
+from irlsp.ir.sites import INTERNAL, Cause, Kind
 from irlsp.runs.history import History
 from irlsp.settings import Severity
 
@@ -52,6 +52,26 @@ class Scene(Struct, frozen=True, kw_only=True):
     """The library method, inlined at the cause's place, that the cause is really in."""
     cause_in: Method | None = None
     """That method itself."""
+    guest_types: dict[str, str] = {}
+    """The subjects that the guest language has a word for."""
+
+    def an_instance(self, subject: str) -> str:
+        """`a Point`, `a double`, and to a guest's author `a tuple`."""
+        if self.reader is Reader.GUEST and (subject in self.guest_types or subject.endswith("[]")):
+            return guest_words.an_instance(self.guest_types.get(subject, INTERNAL))
+        return wording.an_instance(subject)
+
+    @property
+    def instances(self) -> list[str]:
+        """What a guest program can see comes before its storage."""
+        names = dict.fromkeys(map(self.an_instance, self.work.subjects))
+        return sorted(names, key=lambda name: name == guest_words.an_instance(INTERNAL))
+
+    @property
+    def callees(self) -> list[str]:
+        if self.reader is Reader.GUEST:
+            return guest_words.callees(self.work)
+        return [wording.member(subject) for subject in self.work.subjects]
 
     @property
     def inside(self) -> str:

@@ -30,7 +30,7 @@ class Sign(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     through: str = ""
     """Any method between the expression and the work. For a guest program, those of its interpreter."""
     type: str = ""
-    """Any of the main types that are made. For a box, the primitive."""
+    """Any of the main types that are made. For a box, the primitive. A guest's have its words too: `list`."""
     cause: str = ""
     """A value of `Why`."""
     goes_to: str = ""

@@ -4,6 +4,9 @@ import re
 
 from msgspec import Struct
 
+REGEX = "regex"
+"""The language of Truffle's regular expressions."""
+
 
 class Method(Struct, frozen=True, array_like=True, gc=False):
     holder: str
@@ -63,6 +66,11 @@ class GuestFrame(Struct, frozen=True, array_like=True, gc=False, tag="guest"):
     def is_blank(self) -> bool:
         """Truffle writes line 1 and no offsets for a section that it does not have."""
         return self.end == 0 and self.line <= 1
+
+    @property
+    def is_built_in(self) -> bool:
+        """Truffle compiles each regular expression as a function, whose source is the pattern."""
+        return self.language == REGEX or self.uri == "<builtin>"
 
     @property
     def names_expression(self) -> bool:

@@ -8,6 +8,9 @@ from irlsp.ir import samples
 from irlsp.ir.frames import NOWHERE, Frame, GuestFrame, HostFrame, Position, SourceText
 from irlsp.ir.layout import Layout
 
+INTERNAL = "internal"
+"""The `Site.guest_name` of what a guest program has no word for."""
+
 
 class Kind(StrEnum):
     """What a site does. `Site.subject` is named after each."""
@@ -87,6 +90,14 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
     """Where the bytes of one execution may not be `size`: the least, and the most if there is one."""
     recorded_at: tuple[HostFrame, ...] = ()
     """The frames that a sample of this allocation has, where they are not those of `position`."""
+    guest_name: str = ""
+    """`subject` in a guest's words: `tuple`, or for a call into the interpreter `hash table`."""
+
+    @property
+    def is_interpreters_call(self) -> bool:
+        """Of a guest's site: it calls a method of the interpreter, and no guest function."""
+        is_boundary = self.cause is not None and self.cause.why is Why.BOUNDARY
+        return is_boundary or (self.kind is Kind.INDIRECT_CALL and bool(self.subject))
 
     @property
     def least_size(self) -> int:

@@ -64,6 +64,12 @@ def histories(compilations: Iterable[Compiled], events: Sequence[Event]) -> list
     named: dict[str, list[Event]] = defaultdict(list)
     for event in events:
         named[event.name].append(event)
+    # The dump of one that fails early may have only a name without its spaces and dots. The trace has more.
+    failed = {each.name for each in events if each.kind is EventKind.FAILED}
+    mangled = {name.replace(" ", "_").replace(".", "_") for name in failed} - named.keys()
+    compilations = (
+        each for each in compilations if each.compilation.judged or each.compilation.name not in mangled
+    )
     found = []
     for function in grouped(_newest_first(compilations), lambda each: _identity(each.compilation)):
         newest = function[0].compilation

@@ -49,7 +49,11 @@ def _graphs(
 ) -> Iterator[types.CodeAction]:
     shown = [finding for finding in findings if finding.evidence]
     for finding in shown:
-        title = f"Show graph: {finding.rule} {finding.subject}" if len(shown) > 1 else "Show graph"
+        title = (
+            f"Show graph: {finding.rule} {finding.guest_type or finding.subject}"
+            if len(shown) > 1
+            else "Show graph"
+        )
         yield _action(title, graph_target(finding.evidence[0]))
     # A client with a viewer has a command for this, and would show a light bulb on every line.
     if not shown and not server.client_offers("irlspViewer") and server.results.knows(file):

@@ -146,6 +146,8 @@ class RunSources:
         key = source_key(frame)
         if isinstance(frame, HostFrame) and is_generated(frame):
             return Origin(key, library=True)
+        if isinstance(frame, GuestFrame) and frame.is_built_in:
+            return Origin("", library=True)
         origin = (self.files.lookups.get(key) or self._lookup(key, self._code_of(key, frame))).origin
         if isinstance(frame, HostFrame) and origin.file and may_be_compiler_written(frame):
             self._locator(key, self._code_of(key, frame), origin)

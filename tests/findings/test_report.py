@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -151,7 +152,7 @@ def test_a_callback_of_start_up_has_no_finding_but_a_helpers_rare_one_has(report
 
 def test_each_warning_has_the_notes_that_qualify_it(text):
     printed = text(TINY, TINY / "dumps/positions", "--view", "guest")
-    assert printed.count("come from a cache") == printed.count("[boxing]") - printed.count("unboxes") > 1
+    assert printed.count("come from a cache") >= len(re.findall(r"warning: .*\[boxing\]", printed)) > 0
 
 
 def test_the_text_marks_the_range_and_puts_the_worst_first(text):

@@ -216,7 +216,7 @@ def test_a_failure_that_left_no_dump_is_still_told(tmp_path):
 def test_unboxing_its_own_argument_leaves_a_function_clean(tmp_path):
     unbox = site(Kind.UNBOX, "int", guest("(p)"), cause=Cause(Why.GUEST_ARGUMENT))
     [function] = analysis_of(tmp_path, compiled(STEP, unbox)).functions
-    assert (function.summary, function.findings[0].severity) == ("clean", "hint")
+    assert (function.summary, function.findings) == ("clean", ())
 
 
 @pytest.mark.parametrize(

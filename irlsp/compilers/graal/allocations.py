@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.doubts import doubt
 from irlsp.compilers.graal.exceptions import traces
+from irlsp.compilers.graal.integers import growth
 from irlsp.compilers.graal.judged import Judged
 from irlsp.compilers.graal.objects import HeapObject, find_objects
 from irlsp.compilers.graal.positions import state_frames
@@ -15,7 +16,6 @@ from irlsp.ir.sites import Cause, Kind, Site, Why
 
 _FRAME = ".FrameWithoutBoxing"
 _OBJECT_MODEL = ("com.oracle.truffle.object.", "com.oracle.truffle.api.object.")
-_CACHED = ("short", "int", "long")
 
 
 def allocation_sites(judged: Judged, calls: list[Site]) -> list[Site]:
@@ -75,8 +75,9 @@ def _site(judged: Judged, each: HeapObject) -> Site:
     cause = _cause(judged, each)
     if each.is_box:
         kind, subject = Kind.BOX, vocabulary.primitive(each.origin)
-        if subject in _CACHED:
+        if subject in vocabulary.CACHED_BOXES:
             notes.append("Values from -128 to 127 come from a cache, and allocate nothing.")
+            position = _where_it_grows(judged, each) or position
     elif judged.truffle and each.type.endswith(_FRAME):
         kind = Kind.FRAME
         if _is_own_frame(judged, each):
@@ -84,13 +85,21 @@ def _site(judged: Judged, each: HeapObject) -> Site:
     elif _is_storage_in_callee(position):
         position = replace(position, guest=position.guest[1:])
     site = judged.site(kind, each.made_by, subject, position)
-    if note := doubt(judged, each):
+    if note := doubt(judged, each, cause):
         notes.append(note)
         site = replace(site, doubtful=True)
     nodes = tuple(dict.fromkeys((each.made_by.id, each.origin.id)))
     return replace(
         site, size=each.size, size_range=each.size_range, cause=cause, nodes=nodes, notes=tuple(notes)
     )
+
+
+def _where_it_grows(judged: Judged, box: HeapObject) -> Position | None:
+    """Of the branches that give a guest's box its value, the one that makes it allocate."""
+    is_merged = judged.truffle and box.boxed is not None and box.boxed.name == "ValuePhiNode"
+    node = growth(judged, box.boxed) if is_merged else None
+    position = judged.positions.of(node) if node else NOWHERE
+    return position if position.guest and position.guest[0].names_expression else None
 
 
 def _is_storage_in_callee(position: Position) -> bool:

@@ -12,8 +12,9 @@ from irlsp.compilers.graal.call_tree import CallTree
 from irlsp.compilers.graal.calls import call_sites
 from irlsp.compilers.graal.dates import read_date
 from irlsp.compilers.graal.frequencies import corrected
+from irlsp.compilers.graal.guest_names import with_guest_names
 from irlsp.compilers.graal.judged import Judged
-from irlsp.compilers.graal.names import plain_name
+from irlsp.compilers.graal.names import plain_name, with_known_spaces
 from irlsp.compilers.graal.positions import state_frames
 from irlsp.compilers.graal.removed import guest_wins, java_wins
 from irlsp.compilers.graal.units import Graphs
@@ -28,7 +29,9 @@ _COLD = 1e-3
 
 
 def function_name(unit: Graphs) -> str:
-    return plain_name(unit.name) if unit.is_truffle else unit.name
+    if not unit.is_truffle:
+        return unit.name
+    return plain_name(unit.name if unit.identifier else with_known_spaces(unit.name))
 
 
 def describe(
@@ -110,7 +113,7 @@ def _as_guest(
     )
     if judged and compilation.judged:
         tree = CallTree(document.graph(unit.call_trees[-1]) if unit.call_trees else None, tier is Tier.FIRST)
-        sites = corrected(judged, _surviving(judged, tree), tree)
+        sites = with_guest_names(corrected(judged, _surviving(judged, tree), tree), function)
         names = {
             (root.source.section.start, root.source.section.end): plain_name(root.name)
             for root in roots

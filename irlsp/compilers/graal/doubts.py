@@ -4,25 +4,30 @@ from collections.abc import Callable
 
 from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.chains import source_position
+from irlsp.compilers.graal.integers import growth
 from irlsp.compilers.graal.judged import Judged
 from irlsp.compilers.graal.objects import HeapObject
 from irlsp.formats.bgv.decoder import SourcePosition
 from irlsp.ir.frames import in_jdk
-from irlsp.ir.sites import Why
+from irlsp.ir.sites import Cause, Why
 
 _NEARLY_ALWAYS = 0.9
 _SHARED = "It is on a branch of JDK code, whose profile all callers share: it may never run here."
 _ASCII = "Only a character beyond ASCII allocates: the others come from a cache."
+_SMALL = "Nothing shows that the value is large, and most integers that are passed or returned are small."
+_HANDED_OVER = (Why.GUEST_ARGUMENT, Why.GUEST_RESULT, Why.PASSED_TO_CALL)
 _GUESSED = (
     "It replaces an object's storage, as on growth or a first write, on a branch of the interpreter "
     "that has no profile: it may never run here."
 )
 
 
-def doubt(judged: Judged, each: HeapObject) -> str:
+def doubt(judged: Judged, each: HeapObject, cause: Cause | None) -> str:
     """Why it may never run, or nothing."""
     if _may_be_ascii(each):
         return _ASCII
+    if judged.truffle and _may_be_small(judged, each, cause):
+        return _SMALL
     if judged.truffle:
         return _GUESSED if _replaces_storage_by_guess(judged, each) else ""
     return _SHARED if _on_shared_branch(judged, each) else ""
@@ -33,6 +38,11 @@ def _may_be_ascii(each: HeapObject) -> bool:
         return False
     bounds = vocabulary.integer_range(each.origin.one("value"))
     return bounds is None or bounds[0] <= 127
+
+
+def _may_be_small(judged: Judged, each: HeapObject, cause: Cause | None) -> bool:
+    is_integer = each.is_box and vocabulary.primitive(each.origin) in vocabulary.CACHED_BOXES
+    return is_integer and cause is not None and cause.why in _HANDED_OVER and not growth(judged, each.boxed)
 
 
 def _on_shared_branch(judged: Judged, each: HeapObject) -> bool:

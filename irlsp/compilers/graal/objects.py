@@ -27,6 +27,8 @@ class HeapObject:
     holder: "HeapObject | None" = None
     note: str = ""
     size_range: tuple[int, int] | None = None
+    boxed: RawNode | None = None
+    """A box's value."""
 
     @property
     def is_box(self) -> bool:
@@ -61,7 +63,10 @@ def find_objects(judged: Judged) -> list[HeapObject]:
     for box in judged.reachable(*vocabulary.BOXES):
         if vocabulary.box_allocates(box):
             size = judged.layout.object_size([vocabulary.primitive(box)])
-            objects.append(HeapObject(box, box, vocabulary.stamp_type(box), size, find_escape(judged, box)))
+            escape = find_escape(judged, box)
+            objects.append(
+                HeapObject(box, box, vocabulary.stamp_type(box), size, escape, boxed=box.one("value"))
+            )
     objects += [_new_object(judged, node) for node in judged.reachable(*vocabulary.NEW_OBJECTS)]
     objects += [_new_array(judged, node) for node in judged.reachable(*vocabulary.NEW_ARRAYS)]
     for each in objects:
@@ -82,6 +87,7 @@ def _committed(
         entries, size = _measured(virtual, judged.layout)
         escape = find_escape(judged, allocated[virtual]) if virtual in allocated else None
         each = HeapObject(commit, virtual, vocabulary.stamp_type(virtual), size, escape)
+        each.boxed = values[0] if each.is_box and values else None
         objects.append(each)
         for value in values[:entries]:
             if value is not virtual:

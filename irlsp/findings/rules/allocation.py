@@ -67,7 +67,7 @@ def _explain(scene: Scene) -> Explanation:
             link="leaves its register here",
         )
     inside = scene.work.measure and scene.work.measure.inside
-    objects = list(dict.fromkeys(_named(each, scene.reader) for each in scene.work.subjects)) or ["an object"]
+    objects = scene.instances or ["an object"]
     made = f"inside {scene.inside}" if inside and len(inside.types) > 2 else wording.listed(objects)
     # How an object escapes within the very call that makes it is the library's affair.
     escape = "" if inside and scene.through == scene.inside else _why(scene)
@@ -77,12 +77,6 @@ def _explain(scene: Scene) -> Explanation:
         advice=library_advice(scene) or _advice(scene),
         link="" if inside and not escape else "escapes here",
     )
-
-
-def _named(java_type: str, reader: Reader) -> str:
-    if reader is Reader.GUEST and java_type.endswith("[]"):
-        return f"internal storage ({wording.an_instance(java_type)})"
-    return wording.an_instance(java_type)
 
 
 def _advice(scene: Scene) -> str:
@@ -116,8 +110,8 @@ def _why(scene: Scene) -> str:
     if not escape:
         return ""
     inside = scene.work.measure and scene.work.measure.inside
-    several = len(inside.types if inside else scene.work.subjects) > 1 and not is_lambda(subject)
-    it = f"The {wording.an_instance(subject).partition(' ')[2]}" if several else "It"
+    several = len(inside.types if inside else scene.instances) > 1 and not is_lambda(subject)
+    it = f"The {scene.an_instance(subject).partition(' ')[2]}" if several else "It"
     forced = cause and cause.why is Why.GUEST_ARGUMENT and subject == "java.lang.Object[]"
     return f"{it} {escape}.{f' {_CONVENTION}' if forced else ''}"
 

@@ -36,18 +36,21 @@ _INLINE = {
 _FORCED: dict[Why | None, str] = {Why.GUEST_ARGUMENT: "passes arguments", Why.GUEST_RESULT: "returns results"}
 
 
-def _explain(scene: Scene) -> Explanation:
-    values = wording.listed([wording.with_article(each) for each in scene.work.subjects]) or "a primitive"
+def _explain(scene: Scene) -> Explanation | None:
+    values = wording.listed(scene.instances) or "a primitive"
     why = scene.cause.why if scene.cause else None
     forced = f"Truffle's calling convention {_FORCED[why]} as objects." if why in _FORCED else ""
     advice = _advice(scene, why)
     if scene.work.kind is Kind.UNBOX:
+        # Nothing can be done about a function's own arguments, or about what has no place.
+        harmless = why is Why.GUEST_ARGUMENT or scene.work.place.precision is Precision.FUNCTION
+        if harmless and scene.reader is Reader.GUEST:
+            return None
         return Explanation(
             what=f"unboxes {values}{scene.amount()}",
             why=forced or "The value arrives boxed, so it has to be loaded from the heap.",
             advice=advice if forced else "This costs little by itself: look at where the value is boxed.",
-            # Nothing can be done about a function's own arguments, or about what has no place.
-            harmless=why is Why.GUEST_ARGUMENT or scene.work.place.precision is Precision.FUNCTION,
+            harmless=harmless,
             minor=True,
         )
     escape = how_it_escapes(scene)

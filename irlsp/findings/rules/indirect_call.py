@@ -23,7 +23,6 @@ _METHOD_CALL_ADVICE = {
 
 
 def _explain(scene: Scene) -> Explanation:
-    methods = [wording.member(subject) for subject in scene.work.subjects]
     receivers = scene.work.sites[0].receivers
     if not scene.work.subject:
         return Explanation(
@@ -32,8 +31,7 @@ def _explain(scene: Scene) -> Explanation:
             "and its arguments are passed on the heap.",
             advice=_GUEST_CALL_ADVICE.get(scene.reader, ""),
         )
-    runtime = " in the language runtime" if scene.reader is Reader.GUEST else ""
-    what = f"calls {wording.listed(methods)}{runtime} indirectly{scene.amount()}"
+    what = f"calls {wording.listed(scene.callees)} indirectly{scene.amount()}"
     if not receivers and scene.work.ahead_of_time:
         why = "Native Image's analysis finds several classes that can come here, and it has no profile."
         return Explanation(what, why, "If one class is common, test for it, and call it through a cast.")
@@ -41,6 +39,9 @@ def _explain(scene: Scene) -> Explanation:
         why = "This call had no profile yet when it was compiled, so nothing shows that its receiver varies."
         return Explanation(what, why, "Let the warm-up reach this call more often.", unprofiled=True)
     advice = library_advice(scene) or _METHOD_CALL_ADVICE[scene.reader]
+    if scene.reader is Reader.GUEST:
+        why = "The runtime has no specialized code for the values that come here, so it takes a general path."
+        return Explanation(what, why, advice)
     if not receivers:
         why = "The compiler can't tell the receiver's class, so it can't inline the method."
         return Explanation(what, why, advice)

@@ -34,7 +34,7 @@ def _explain(scene: Scene) -> Explanation | None:
     cause, anchor = scene.cause, scene.work.anchor
     if anchor and isinstance(anchor.frame, HostFrame) and is_lambda(anchor.frame.method.holder):
         return None  # the call from a lambda's generated class to its body is not the reader's
-    callees = wording.listed([wording.member(subject) for subject in scene.work.subjects]) or "a function"
+    callees = wording.listed(scene.callees) or "a function"
     what = f"calls {callees} without inlining{scene.amount()}"
     if cause and cause.why is Why.BOUNDARY:
         why = "It is behind a Truffle boundary, where the compiler stops specializing."

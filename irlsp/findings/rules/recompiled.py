@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 from irlsp.findings import wording
@@ -8,6 +9,7 @@ from irlsp.ir.frames import NOWHERE, Position
 from irlsp.ir.sites import Compiler, EventKind
 from irlsp.runs.history import History
 
+_NEW_TO_NODE = re.compile(r"^a case that was new to \S+$")
 _TOO_MANY = 5
 """Compilations in one tier. A few are normal while profiles settle."""
 
@@ -35,6 +37,8 @@ def _explain(history: History, reader: Reader) -> Explanation | None:
         *((event.reason, event.position) for event in history.events if event.kind is EventKind.INVALIDATED),
         *((site.subject, site.position) for each in done for site in each.sites if is_observed(site)),
     ]
+    if reader is Reader.GUEST:
+        causes = [(_NEW_TO_NODE.sub("a type or case that it had not met", each), at) for each, at in causes]
     reasons = Counter(reason for reason, _ in causes if reason).most_common()
     places = Counter(position for _, position in causes if position != NOWHERE).most_common(1)
     named = wording.listed([f"{reason} ({wording.times(seen)})" for reason, seen in reasons])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from irlsp.findings import wording
+from irlsp.findings.guest_words import guest_types, main_type
 from irlsp.findings.model import Evidence, Finding, Function, Related
 from irlsp.findings.recognise import idiom_of
 from irlsp.findings.rule import FunctionRule, Reader, RunFacts, Scene, WorkRule
@@ -53,6 +54,7 @@ def phrase_work(
         written_in=frame.method.qualified_name if isinstance(frame, HostFrame) else "",
         owner=work.owner,
         subject=work.subject,
+        guest_type=main_type(scene.guest_types),
         why=said.why,
         advice="Nothing to do while its callers inline it." if is_removed else said.advice,
         idiom=idiom.name if idiom else "",
@@ -103,7 +105,9 @@ def phrase_function(
     place = function.place if function.place.name else cause or function.place
     return Finding(
         rule=rule.name,
-        message=f"`{function.short_name}` {said.what}",
+        message=f"`{function.short_name}` {said.what}"
+        if function.short_name
+        else f"This function {said.what}",
         place=place,
         function=wording.with_fork(function.name, run.label),
         owner=owner,
@@ -131,14 +135,12 @@ def _scene(
     if cause and detailed:
         anchor = placer.program_anchor(cause.position, None if work.on_interpreter else work.compiler)
     place = placer.place_cause(anchor)
+    types = guest_types(work, _expression(work.place, placer)) if work.compiler is Compiler.TRUFFLE else {}
+    scene = Scene(work=work, function=function, reader=reader, run=run, cause=cause, guest_types=types)
     if anchor is None or place is None:
-        return Scene(work=work, function=function, reader=reader, run=run, cause=cause), None
-    scene = Scene(
-        work=work,
-        function=function,
-        reader=reader,
-        run=run,
-        cause=cause,
+        return scene, None
+    scene = replace(
+        scene,
         where=wording.where(place, work.place),
         quote=_quote(place, placer),
         through=wording.method_name(anchor.callee.method) if anchor.callee else "",
@@ -147,9 +149,14 @@ def _scene(
     return scene, place
 
 
+def _expression(place: Place, placer: Placer) -> str:
+    is_read = place.precision is Precision.EXPRESSION and placer.reads(library=place.library)
+    return placer.sources.excerpt(place) if is_read else ""
+
+
 def _quote(place: Place, placer: Placer) -> str:
     """The expression in backticks, where it is known and short."""
-    text = placer.sources.excerpt(place) if place.precision is Precision.EXPRESSION else ""
+    text = _expression(place, placer)
     return f"`{text}`" if 0 < len(text) <= _MAX_QUOTE and "\n" not in text and "`" not in text else ""
 
 
