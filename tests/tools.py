@@ -23,6 +23,7 @@ GRAAL_COMPILER = f"org.graalvm.compiler:compiler:{GRAAL_25}"
 TRUFFLE = (f"org.graalvm.polyglot:polyglot:{GRAAL_25}", f"org.graalvm.truffle:truffle-runtime:{GRAAL_25}")
 GRAALJS = (*TRUFFLE, f"org.graalvm.js:js-language:{GRAAL_25}")
 GRAALPY = (*TRUFFLE, *(f"org.graalvm.python:python-{part}:{GRAAL_25}" for part in ("language", "resources")))
+TRUFFLERUBY = (*TRUFFLE, *(f"org.graalvm.ruby:ruby-{part}:25.0.0" for part in ("language", "resources")))
 SIMPLE_LANGUAGE = (*TRUFFLE, "org.graalvm.truffle:truffle-sl:25.0.4")
 NEWEST_COMPILER = "org.graalvm.compiler:compiler:25.4.4.1.1"
 NEWEST_TRUFFLE = "org.graalvm.truffle:truffle-runtime:25.4.4.1.1"
@@ -141,6 +142,7 @@ def main():
     installers = [graalpy, nvim, code_server, chromium, graal25_java, lambda: jdk(17), lambda: jdk(21)]
     installers += [lambda jars=jars: maven_jars(*jars) for jars in (GRAALJS, TRUFFLE, JMH, [ASYNC_PROFILER])]
     installers += [lambda jar=jar: maven_jars(jar) for jar in (NEWEST_COMPILER, NEWEST_TRUFFLE, NATIVE_IMAGE)]
+    installers += [lambda: maven_jars(*TRUFFLERUBY)]
     lacking = []
     for install in installers:
         try:
