@@ -29,6 +29,7 @@ NEWEST_COMPILER = "org.graalvm.compiler:compiler:25.4.4.1.1"
 NEWEST_TRUFFLE = "org.graalvm.truffle:truffle-runtime:25.4.4.1.1"
 NATIVE_IMAGE = "org.graalvm.nativeimage:svm:25.0.4"
 ASYNC_PROFILER = "tools.profiler:async-profiler:4.1"
+KOTLIN = "org.jetbrains.kotlin:kotlin-compiler:2.4.21"
 JMH = ("org.openjdk.jmh:jmh-core:1.37", "org.openjdk.jmh:jmh-generator-annprocess:1.37")
 
 
@@ -140,7 +141,9 @@ def graal25_java(jit=True, compiler=GRAAL_COMPILER):
 
 def main():
     installers = [graalpy, nvim, code_server, chromium, graal25_java, lambda: jdk(17), lambda: jdk(21)]
-    installers += [lambda jars=jars: maven_jars(*jars) for jars in (GRAALJS, TRUFFLE, JMH, [ASYNC_PROFILER])]
+    installers += [
+        lambda jars=jars: maven_jars(*jars) for jars in (GRAALJS, TRUFFLE, JMH, [ASYNC_PROFILER], [KOTLIN])
+    ]
     installers += [lambda jar=jar: maven_jars(jar) for jar in (NEWEST_COMPILER, NEWEST_TRUFFLE, NATIVE_IMAGE)]
     installers += [lambda: maven_jars(*TRUFFLERUBY)]
     lacking = []

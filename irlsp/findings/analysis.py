@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from irlsp.findings.advice import keepers
 from irlsp.findings.details import details_by_file
 from irlsp.findings.encoding import pack
 from irlsp.findings.functions import Functions
@@ -126,6 +127,7 @@ class _Analysis:
         facts = RunFacts(
             functions.foreign_classes(),
             any(site.receivers for each in self._run.chosen for site in each.compilation.sites),
+            keepers(found),
         )
         findings = [
             phrase_work(rule, work, functions[work.owner], calls.get(work.owner, 1), placer, view, facts)

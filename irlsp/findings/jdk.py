@@ -7,9 +7,6 @@ from irlsp.ir.sites import Why
 _MAX_TYPES = 3
 _LEAST_TYPE = 0.05
 
-TEXT = "New text always allocates: build it only where it is needed."
-IF_UNUSED = "If it often stays empty or unused, create it only when it is first needed."
-
 
 def where_it_is_made(scene: Scene) -> str:
     """Where samples show that a call into a library allocates: the types, and the place inside."""
@@ -32,4 +29,4 @@ def library_advice(scene: Scene) -> str:
         return ""
     # What a factory method makes escapes through the reader's own code, and the rule has advice for that.
     escapes_outside = scene.cause and scene.cause.why is not Why.NOT_REPLACEABLE and not scene.through
-    return "" if escapes_outside else f"This is the work of `{scene.inside}`: see if fewer calls would do."
+    return "" if escapes_outside else f"This is the work of `{scene.inside}`, so only fewer calls to it help."

@@ -37,17 +37,19 @@ class _Facts(NamedTuple):
 
 
 class _Code:
-    """What the source says. It is read only for an idiom that fits the facts."""
+    """What is this work's own. Its source is read only for an idiom that fits the facts."""
 
     def __init__(self, work: Work, text: Text | None) -> None:
         self._place: Place = work.place
         self._text = text
+        self._array_bytes = _array_bytes(work)
         frame = work.anchor and work.anchor.frame
         self._method = frame.method.qualified_name if isinstance(frame, HostFrame) else ""
 
     def fits(self, sign: Sign) -> bool:
         return bool(
-            (not sign.method or pattern(sign.method).fullmatch(self._method))
+            (not sign.array_bytes or sign.array_bytes[0] <= self._array_bytes <= sign.array_bytes[1])
+            and (not sign.method or pattern(sign.method).fullmatch(self._method))
             and (not sign.text or pattern(sign.text).search(self._expression))
             and (not sign.line or pattern(sign.line).search(self._lines))
             and (not sign.around or pattern(sign.around).search(self._function))
@@ -144,6 +146,13 @@ def _facts(scene: Scene) -> _Facts:
         goes_to=(cause.detail.partition("(")[0], *_names(scene.cause_in)) if cause else (),
         in_loop=work.loop_depth > 0,
     )
+
+
+def _array_bytes(work: Work) -> int:
+    """0 where it is not known."""
+    if work.measure and work.measure.array_bytes:
+        return work.measure.array_bytes
+    return max((site.size or 0 for site in work.sites if site.subject.endswith("[]")), default=0)
 
 
 def _inlined(work: Work) -> Iterator[Method]:

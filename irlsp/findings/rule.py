@@ -12,6 +12,7 @@ from irlsp.ir.frames import NOWHERE, Method, Position, only_in_jdk
 from irlsp.ir.sites import INTERNAL, Cause, Kind
 from irlsp.runs.history import History
 from irlsp.settings import Severity
+from irlsp.sources.place import Place
 
 _SEVERAL = 1.5
 
@@ -30,6 +31,8 @@ class RunFacts(Struct, frozen=True):
     """Those that were compiled, and whose source is not the reader's."""
     tells_receivers: bool
     """Its dumps list the classes that calls have seen, so a call that has none had no profile."""
+    keepers: Mapping[Place, Cause] = {}
+    """For an expression whose objects some function stores, where it does."""
 
     def is_foreign(self, member: str) -> bool:
         holder = member.partition("(")[0].rpartition(".")[0]

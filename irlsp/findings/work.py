@@ -46,6 +46,8 @@ class Measure:
     inside: Inside | None = None
     callers: list[tuple[HostFrame, Method, float]] = field(default_factory=list)
     """Each with the method that it calls, and its share of the expression's samples."""
+    array_bytes: int | None = None
+    """The usual size of the arrays that it makes."""
 
 
 @dataclass(slots=True, kw_only=True)

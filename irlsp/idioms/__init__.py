@@ -15,12 +15,19 @@ FOLDER = Path(__file__).parent
 _LITERAL = r'"(?:[^"\\]|\\.)*"' + r"|'(?:[^'\\]|\\.)*'|-?\d[\w.]*"
 _PART = rf"(?:{_LITERAL}|(?:\w+\.)*[A-Z][A-Z\d_]+\b(?![.(\[]))"
 _CONSTANT = rf"(?:{_PART}(?: ?[+|] ?{_PART})*)"
+_SHORTHANDS = {
+    "<constant>": _CONSTANT,  # literals and names in capitals
+    "<constants>": rf"(?: ?{_CONSTANT}(?: ?, ?{_CONSTANT})* ?)",
+    "<arguments>": r"(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))",  # with their parentheses
+    "<text>": r"(?:java\.lang\.String(?:Builder)?|byte\[\]|char\[\])",  # the types that joining strings makes
+}
 
 
 class Sign(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """One way to recognise an idiom. All that it states must hold.
 
     Each is a regular expression. Those for names must match a whole name, and those for source a part of it.
+    `_SHORTHANDS` can be used in them.
     """
 
     kind: str = ""
@@ -39,9 +46,10 @@ class Sign(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The JVM method in which the expression is written."""
     in_loop: bool | None = None
     """Only a dump tells."""
+    array_bytes: tuple[float, float] | None = None
+    """The least and the most that the usual size of its arrays may be."""
     text: str = ""
-    """In the expression. As in the next two, each run of white space is one space, and `<constant>` stands
-    for literals and names in capitals."""
+    """In the expression. As in the next two, each run of white space is one space."""
     line: str = ""
     """In the expression's whole lines."""
     around: str = ""
@@ -87,4 +95,6 @@ def read_idiom(file: Path) -> Idiom:
 
 @cache
 def pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text.replace("<constant>", _CONSTANT))
+    for name, meaning in _SHORTHANDS.items():
+        text = text.replace(name, meaning)
+    return re.compile(text)

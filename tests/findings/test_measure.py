@@ -95,7 +95,7 @@ def test_work_in_a_library_is_on_the_users_call_with_its_types_and_place(tmp_pat
 
 def test_a_list_that_the_library_keeps_to_itself_gets_no_advice_to_size_it(tmp_path):
     [finding] = findings_of(tmp_path, compiled(WORDS), samples=[made("int[]", 9, *GROWTH, SPLIT, WORDS)])
-    assert "the work of `String.split`" in finding.advice
+    assert finding.idiom == "java/split"
 
 
 def test_the_bytes_of_a_call_count_objects_that_no_sample_hit(tmp_path):
@@ -173,7 +173,7 @@ def test_a_recording_alone_blames_a_call_only_if_the_compiler_refused_it(tmp_pat
     )
     [finding] = findings_of(tmp_path, samples=profile)
     assert finding.why.startswith("It is passed to `Log.write` on line 8")
-    assert ("not inlined" in finding.why, "small enough" in finding.advice) == (refused, refused)
+    assert ("not inlined" in finding.why, "not inlined" in finding.advice) == (refused, refused)
     assert ("The compiler did not inline Log.write: too big." in finding.notes) == refused
 
 

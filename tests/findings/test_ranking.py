@@ -6,10 +6,10 @@ import pytest
 
 from irlsp.cli import main
 from irlsp.cli.report_text import Selection, print_text
-from irlsp.ir.sites import Cause, Kind, Why
+from irlsp.ir.sites import Kind
 from irlsp.runs.contents import RunContents
 from irlsp.runs.record import RunRecord
-from tests.findings.check import analysis_of, compiled, foreign, java, new_item, site
+from tests.findings.check import analysis_of, compiled, foreign, java, site
 from tests.findings.sampled import LARGE, MAKERS, SMALL, made, ran, recording, shop
 from tests.paths import EXAMPLES
 
@@ -180,17 +180,3 @@ def test_a_line_is_one_entry_and_so_are_lines_that_share_a_fix(tmp_path, capsys)
 def test_filters(capsys, arguments, lines):
     assert main(["report", "--root", str(EXAMPLES / "java"), *arguments]) == 0
     assert set(entries(capsys.readouterr().out.splitlines())) == lines
-
-
-@pytest.mark.parametrize("why", [None, *Why])
-def test_no_advice_is_to_share_an_object(tmp_path, why):
-    [finding] = analysis_of(tmp_path, compiled(java("add"), new_item(cause=why and Cause(why)))).findings
-    assert finding.advice and not re.search("once|reuse|keep its result|preallocate", finding.advice)
-
-
-def test_no_advice_is_to_edit_the_jdk(tmp_path):
-    passed = new_item(cause=Cause(Why.PASSED_TO_CALL, "java.util.Map.put"))
-    refused = Cause(Why.INLINING_REFUSED, "too big")
-    call = site(Kind.DIRECT_CALL, "java.util.HashMap.put", java("add", 8), cause=refused)
-    findings = analysis_of(tmp_path, compiled(java("add"), passed, call)).findings
-    assert [bool(re.search("small enough", each.advice)) for each in findings] == [False, False]

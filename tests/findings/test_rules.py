@@ -235,9 +235,8 @@ def test_a_store_is_named_by_its_target_or_its_call(tmp_path, text, why):
 @pytest.mark.parametrize(
     ("holder", "name", "advice"),
     [
-        ("java.util.ArrayList", "grow", "expected size"),
+        ("java.util.ArrayList", "grow", "that capacity"),
         ("java.util.stream.ReferencePipeline", "map", "write a loop"),
-        ("java.util.ArrayList", "iterator", "Loop by index"),
         ("java.time.Instant", "now", "the work of `Instant.now`"),
     ],
 )

@@ -1,33 +1,33 @@
-import re
-
 from irlsp.findings import wording
+from irlsp.findings.advice import FEWER, particular_advice
 from irlsp.findings.escapes import how_it_escapes
-from irlsp.findings.jdk import IF_UNUSED, TEXT, library_advice, where_it_is_made
+from irlsp.findings.jdk import where_it_is_made
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
-from irlsp.ir.frames import HostFrame
 from irlsp.ir.hidden_classes import is_lambda
 from irlsp.ir.sites import Kind, Why
 
 _CONVENTION = "Truffle passes arguments in an array, which only inlining the call removes."
 
-_CONTAINER = re.compile(r"java\.[\w.]+(List|Map|Set|Deque|Builder)$")
 _KEPT = "If it need not outlive the call, keep it in a local variable."
-_NO_CAUSE = "It goes away only where the compiler sees every use of it: follow where it goes."
+_NEEDED = f"What is kept is needed: {FEWER}."
 
 # Nothing here may break a program: an object that others hold on to can't be shared or reused.
 _ADVICE: dict[Why | None, str] = {
-    Why.STORED_IN_FIELD: f"{_KEPT} Otherwise it is needed, and only making fewer helps.",
-    Why.STORED_IN_ARRAY: f"{_KEPT} If it only carries a few values, store those in arrays of their own.",
-    Why.PASSED_TO_CALL: "Pass the values that the callee needs instead, or make it small enough to inline.",
-    Why.RETURNED: "It goes away only in callers that inline this method and don't keep the result: "
-    "see what they do with it.",
+    Why.STORED_IN_FIELD: f"{_NEEDED} If nothing reads it after this call, use a local variable.",
+    Why.STORED_IN_ARRAY: f"{_NEEDED} If it only carries a few values, store those in arrays of their own.",
+    Why.PASSED_TO_CALL: "If the callee keeps it, it is needed. If that only reads it, "
+    "pass the values instead, or see why the call is not inlined.",
+    Why.RETURNED: f"If its callers keep it, {FEWER}. If they only read it, "
+    "return just the value that they need, or see why they don't inline this method.",
     Why.THROWN: "Signal an expected outcome with a return value: most of the cost is the stack trace.",
-    Why.MERGED: "Carry its fields in local variables through the branch or loop, and create it afterwards.",
+    Why.MERGED: "If it only carries values, carry those in local variables through the branch or loop, "
+    "and create it afterwards.",
     Why.HELD_BY_OBJECT: "It goes away together with the object that holds it: start with that one.",
-    Why.NOT_REPLACEABLE: "Use local variables, or a short array of constant length with constant indexes.",
+    Why.NOT_REPLACEABLE: "Where it holds a few values, use local variables. "
+    "Otherwise the caller can pass in one to use again, if this code does not count on its being zeroed.",
     Why.BOXED_VECTOR: "Keep vectors in local variables of one method, with a static final species. "
     "Store and pass their lanes in arrays, with `intoArray` and `fromArray`.",
-    None: _NO_CAUSE,
+    None: "",
 }
 _FOREIGN_CALLEE = "That method is not yours to change, so the object stays for as long as it is passed there."
 _GUEST_ADVICE: dict[Why | None, str] = {
@@ -41,7 +41,7 @@ _GUEST_ADVICE: dict[Why | None, str] = {
     "If not, the runtime needs it: do this less often.",
     Why.NOT_REPLACEABLE: "The runtime needs it for this operation: do it less often.",
     Why.HELD_BY_OBJECT: _ADVICE[Why.HELD_BY_OBJECT],
-    None: _NO_CAUSE,
+    None: "",
 }
 _IMPLEMENTER_ADVICE: dict[Why | None, str] = _ADVICE | {
     Why.PASSED_TO_CALL: "Pass its fields across the @TruffleBoundary instead, "
@@ -74,7 +74,7 @@ def _explain(scene: Scene) -> Explanation:
     return Explanation(
         what=f"allocates {made}{scene.amount()}",
         why=" ".join(filter(None, [where_it_is_made(scene), escape])),
-        advice=library_advice(scene) or _advice(scene),
+        advice=_advice(scene),
         link="" if inside and not escape else "escapes here",
     )
 
@@ -84,19 +84,8 @@ def _advice(scene: Scene) -> str:
     why = cause.why if cause and not scene.work.only_passed else None
     if any(subject.endswith("Exception") for subject in subjects):
         why = Why.THROWN  # whatever becomes of its stack trace
-    elif scene.reader is Reader.JAVA:
-        if any(map(is_lambda, subjects)):
-            return "A lambda that captures nothing is created only once: pass it its values as arguments."
-        if "java.lang.String" in subjects:
-            return TEXT
-        if cause and why is Why.PASSED_TO_CALL and (scene.through or scene.run.is_foreign(cause.detail)):
-            is_container = any(map(_CONTAINER.match, subjects))
-            return IF_UNUSED if is_container else _FOREIGN_CALLEE
-        if why is Why.STORED_IN_ARRAY and scene.through:
-            return _KEPT
-        frame = scene.work.anchor and scene.work.anchor.frame
-        if why is Why.STORED_IN_FIELD and isinstance(frame, HostFrame) and frame.method.name == "<init>":
-            return IF_UNUSED
+    elif scene.reader is Reader.JAVA and (particular := particular_advice(scene, why)):
+        return particular
     advice = _BY_READER[scene.reader]
     return advice.get(why) or advice.get(_ALIKE.get(why)) or advice[None]
 

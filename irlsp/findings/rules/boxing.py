@@ -15,11 +15,13 @@ _ADVICE = {
     Reader.IMPLEMENTER: "Give the node that takes the value a primitive specialization, "
     "and keep it in a primitive frame slot, field or array.",
 }
+_IF_ONE_TYPE = "If only this type is kept there"
 _JAVA_ADVICE: dict[Why | None, str] = {
-    Why.STORED_IN_FIELD: "Use a primitive field, or a collection made for primitives.",
-    Why.STORED_IN_ARRAY: "Use a primitive array, or a collection made for primitives.",
+    Why.STORED_IN_FIELD: f"{_IF_ONE_TYPE}, use a primitive field, or a collection made for primitives.",
+    Why.STORED_IN_ARRAY: f"{_IF_ONE_TYPE}, use a primitive array, or a collection made for primitives.",
     Why.PASSED_TO_CALL: "Use or add an overload or functional interface that takes the primitive.",
-    Why.RETURNED: "Return the primitive. The box also goes away in callers that inline this method.",
+    Why.RETURNED: "Return the primitive, if the result always is one. "
+    "The box also goes away in callers that inline this method.",
     Why.MERGED: "Give the variable the primitive type, and box once after the branch or loop.",
 }
 _GUEST_MERGED = (
@@ -73,9 +75,17 @@ def _advice(scene: Scene, why: Why | None) -> str:
         return _GUEST_MERGED
     if reader is Reader.JAVA and scene.cause and _COLLECTION.match(scene.through or scene.cause.detail):
         return "Use an array, or a collection made for primitives."
+    if reader is Reader.JAVA and why is Why.PASSED_TO_CALL and _is_foreign(scene):
+        return (
+            "That method takes an object. Only an overload for the primitive, if it has one, avoids the box."
+        )
     if reader is Reader.JAVA:
         return _JAVA_ADVICE.get(why, _ADVICE[reader])
     return _INLINE[reader] if why in _FORCED else _ADVICE[reader]
+
+
+def _is_foreign(scene: Scene) -> bool:
+    return bool(scene.through or (scene.cause and scene.run.is_foreign(scene.cause.detail)))
 
 
 RULE = WorkRule(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from irlsp.findings import wording
+from irlsp.findings.advice import IN_LIBRARY
 from irlsp.findings.guest_words import guest_types, main_type
 from irlsp.findings.model import Evidence, Finding, Function, Related
 from irlsp.findings.recognise import idiom_of
@@ -42,6 +43,8 @@ def phrase_work(
     idiom = idiom_of(scene, placer.sources.text(work.place.name))
     if idiom:
         said = replace(said, why=f"{said.why} {idiom.why}".strip(), advice=idiom.fix)
+    elif work.place.library and said.advice:
+        said = replace(said, advice=IN_LIBRARY)
     measure = work.measure or _UNMEASURED
     is_removed = bool(work.removed_by) and not measure.confirmed
     frame = work.anchor and work.anchor.frame
@@ -113,7 +116,7 @@ def phrase_function(
         owner=owner,
         cost=_FUNCTION_COST,
         why=said.why + (f" It happened{wording.where(cause, place)}." if cause else ""),
-        advice=said.advice,
+        advice=IN_LIBRARY if place.library else said.advice,
         cause=Related(cause, said.link) if cause else None,
         evidence=tuple(Evidence(without_sites(each), ()) for each in history.compilations[:1]),
         first_tier=said.first_tier,

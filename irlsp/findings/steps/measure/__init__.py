@@ -10,7 +10,7 @@ from irlsp.findings.steps.inlining import Caller, Callers
 from irlsp.findings.steps.measure.per_call import PerCall
 from irlsp.findings.steps.measure.recording import may_be_warm_up, take_cause_from
 from irlsp.findings.steps.measure.sizes import Sizes, calls_at
-from irlsp.findings.steps.measure.stacks import callers_of, inside_of
+from irlsp.findings.steps.measure.stacks import callers_of, inside_of, usual_array_bytes
 from irlsp.findings.steps.measure.tally import (
     ENOUGH_SAMPLES,
     Hit,
@@ -169,7 +169,7 @@ class Join:
         hits = [hit for sampled in instructions for hit in sampled.hits]
         main = max(instructions, key=lambda each: weight_of(each.hits))
         count, importance = count_of(hits), weight_of(hits) / self._tally.bytes
-        inside = inside_of(hits)
+        inside, array_bytes = inside_of(hits), usual_array_bytes(hits)
         callers = callers_of(hits, self._placer) if count >= ENOUGH_SAMPLES else []
         sizes = self._sizes.get(main.label) or Sizes({})
         each = sizes.of_one_execution(main.hits)
@@ -181,7 +181,7 @@ class Join:
             since = work.compilation.time if work.compilation and work.doubtful else 0
             confirmed = count_of([hit for hit in own if hit.time >= since]) >= ENOUGH_SAMPLES
             share = weight_of(own) / self._tally.bytes
-            work.measure = Measure(share, 0, importance, count, confirmed, each, inside, callers)
+            work.measure = Measure(share, 0, importance, count, confirmed, each, inside, callers, array_bytes)
             if work.cause is None:
                 take_cause_from(main.heaviest.stack, work)
             if confirmed and inside and count >= _TELLING and not _shows(inside, work):

@@ -1,7 +1,9 @@
 """What an expression's stacks show: beneath it the library's work, and above it the callers."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 
 from irlsp.findings.steps.anchor import Placer
 from irlsp.findings.steps.measure.tally import Hit, weight_of
@@ -42,6 +44,13 @@ def inside_of(hits: Sequence[Hit]) -> Inside | None:
     shares = [(name, weight / total) for name, weight in types.most_common()]
     busy = [method for method, weight in through.items() if weight >= _GOOD_PART * total]
     return Inside(named[-1], next(makers, named[-1]), shares, busy)
+
+
+def usual_array_bytes(hits: Sequence[Hit]) -> int | None:
+    """Half of the arrays' bytes are in arrays of at most this size."""
+    arrays = sorted((each.size, each.weight) for each, _ in hits if each.size and each.subject.endswith("[]"))
+    sums = list(accumulate(weight for _, weight in arrays))
+    return arrays[bisect_left(sums, sums[-1] / 2)][0] if arrays else None
 
 
 def callers_of(hits: Sequence[Hit], placer: Placer) -> list[tuple[HostFrame, Method, float]]:
