@@ -18,7 +18,8 @@ def growth(judged: Judged, value: RawNode | None) -> RawNode | None:
 
     A count, an index or a length, and a constant added to one, has none.
     """
-    pending, seen = [value], set()
+    pending = [value]
+    seen: set[RawNode] = set()
     while pending and len(seen) < _MAX_NODES:
         node = _source(pending.pop())
         if node is None or node in seen or _is_small(node):
