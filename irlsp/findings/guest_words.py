@@ -34,8 +34,8 @@ def guest_types(work: Work, expression: str) -> dict[str, str]:
     return types
 
 
-def main_type(types: dict[str, str]) -> str:
-    return next((name for name in types.values() if name != INTERNAL), "")
+def main_type(work: Work, types: dict[str, str]) -> str:
+    return next((name for name in types.values() if name != INTERNAL), "") or owner(work)
 
 
 def constructed_class(expression: str, file: str) -> str:
@@ -46,8 +46,17 @@ def constructed_class(expression: str, file: str) -> str:
     return "" if name.lstrip("_$")[:1].islower() or name in _OWN_LAYOUT else name
 
 
-def an_instance(name: str) -> str:
-    return "internal storage" if name == INTERNAL else wording.with_article(name)
+def owner(work: Work) -> str:
+    """The type that the work makes room for, where it makes nothing but storage."""
+    if any(site.guest_name != INTERNAL for site in work.sites):
+        return ""
+    return next((site.guest_owner for site in work.sites if site.guest_owner), "")
+
+
+def an_instance(name: str, work: Work) -> str:
+    if name != INTERNAL:
+        return wording.with_article(name)
+    return f"storage for {wording.with_article(whose)}" if (whose := owner(work)) else "internal storage"
 
 
 def callees(work: Work) -> list[str]:

@@ -61,14 +61,14 @@ class Scene(Struct, frozen=True, kw_only=True):
     def an_instance(self, subject: str) -> str:
         """`a Point`, `a double`, and to a guest's author `a tuple`."""
         if self.reader is Reader.GUEST and (subject in self.guest_types or subject.endswith("[]")):
-            return guest_words.an_instance(self.guest_types.get(subject, INTERNAL))
+            return guest_words.an_instance(self.guest_types.get(subject, INTERNAL), self.work)
         return wording.an_instance(subject)
 
     @property
     def instances(self) -> list[str]:
         """What a guest program can see comes before its storage."""
         names = dict.fromkeys(map(self.an_instance, self.work.subjects))
-        return sorted(names, key=lambda name: name == guest_words.an_instance(INTERNAL))
+        return sorted(names, key=lambda name: name == guest_words.an_instance(INTERNAL, self.work))
 
     @property
     def callees(self) -> list[str]:

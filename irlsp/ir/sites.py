@@ -92,6 +92,8 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
     """The frames that a sample of this allocation has, where they are not those of `position`."""
     guest_name: str = ""
     """`subject` in a guest's words: `tuple`, or for a call into the interpreter `hash table`."""
+    guest_owner: str = ""
+    """For internal storage, the guest's type that it is for, if that is known."""
 
     @property
     def is_interpreters_call(self) -> bool:

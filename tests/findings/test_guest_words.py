@@ -27,7 +27,7 @@ INTERPRETERS_WORDS = re.compile(
         (EXAMPLES / "javascript", "graal_dumps", {"Vec", "number"}),
         (EXAMPLES / "python", "graal_dumps", {"Vec", "int", "float"}),
         (DATA / "guests", "javascript", {"array", "object", "Error"}),
-        (DATA / "guests", "python", {"function", "str"}),
+        (DATA / "guests", "python", {"function", "str", "list"}),
         (DATA / "guests", "ruby", {"Array", "String"}),
     ],
     ids=["javascript", "python", "shop.js", "shop.py", "shop.rb"],
@@ -37,6 +37,13 @@ def test_a_guests_findings_name_its_own_types_and_none_of_the_interpreters(root,
     assert {each["guest_type"] for each in found} >= types
     said = " ".join(f"{each['message']} {each['why']} {each['advice']}" for each in found)
     assert INTERPRETERS_WORDS.findall(said) == []
+
+
+def test_storage_is_named_after_what_it_is_for():
+    messages = [
+        each["message"] for each in findings(DATA / "guests", "python") if each["guest_type"] == "list"
+    ]
+    assert any("`recent.append(i & 7)` allocates storage for a list" in each for each in messages)
 
 
 def test_the_host_view_and_the_subject_keep_the_interpreters_class():

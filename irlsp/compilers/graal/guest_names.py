@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from irlsp.ir.frames import REGEX, GuestFrame
-from irlsp.ir.sites import INTERNAL, Kind, Site
+from irlsp.ir.sites import INTERNAL, Kind, Site, Why
 
 
 class _Language(NamedTuple):
@@ -104,6 +104,18 @@ _OPERATIONS = {
     r"Exception|StackTrace|Traceback|Backtrace": "exception",
     r"Propert|Shape|Location|DynamicObject|Attribute": "property lookup",
 }
+# Code that makes storage for only one class.
+_MAKERS = {
+    "com.oracle.truffle.api.strings.": "TruffleString",
+    "com.oracle.truffle.js.runtime.array.": "JSArrayObject",
+    "com.oracle.graal.python.builtins.objects.list.": "PList",
+    "com.oracle.graal.python.nodes.builtins.ListNodes": "PList",
+    "com.oracle.graal.python.builtins.objects.common.SequenceStorageNodes$ListGeneralization": "PList",
+    "com.oracle.graal.python.builtins.objects.tuple.": "PTuple",
+    "org.truffleruby.core.array.": "RubyArray",
+    "org.truffleruby.core.hash.": "RubyHash",
+}
+_NEAR_FRAMES = 8
 _OF_TYPES = (Kind.ALLOCATION, Kind.BOX, Kind.UNBOX)
 
 
@@ -122,7 +134,18 @@ def _named(site: Site, usual: int | None) -> Site:
     own = _language_of((site.subject, *(frame.method.holder for frame in reversed(site.position.host))))
     if (language := usual if own is None else own) is None:
         return site
-    return replace(site, guest_name=_operation(site.subject) if is_call else _type(language, site.subject))
+    name = _operation(site.subject) if is_call else _type(language, site.subject)
+    is_storage = name == INTERNAL and not is_call
+    return replace(site, guest_name=name, guest_owner=_owner(language, site) if is_storage else "")
+
+
+def _owner(language: int, storage: Site) -> str:
+    """By the object that holds it, or else by the code that makes it."""
+    held = storage.cause if storage.cause and storage.cause.why is Why.HELD_BY_OBJECT else None
+    makers = (frame.method.holder for frame in storage.position.host[:_NEAR_FRAMES])
+    made = (type_ for maker in makers for package, type_ in _MAKERS.items() if maker.startswith(package))
+    names = (_type(language, each) for each in (*([held.detail] if held else []), *made))
+    return next((name for name in names if name != INTERNAL), "")
 
 
 def _language_of(classes: Iterable[str]) -> int | None:

@@ -57,7 +57,7 @@ def phrase_work(
         written_in=frame.method.qualified_name if isinstance(frame, HostFrame) else "",
         owner=work.owner,
         subject=work.subject,
-        guest_type=main_type(scene.guest_types),
+        guest_type=main_type(work, scene.guest_types),
         why=said.why,
         advice="Nothing to do while its callers inline it." if is_removed else said.advice,
         idiom=idiom.name if idiom else "",
