@@ -118,7 +118,10 @@ class GuestLocator:
         span = (
             self._text.trim(given) if extent.line <= given.line <= given.end_line <= extent.end_line else None
         )
-        return self._on_expression(span, function) if span else Located.on(function)
+        # A prologue has its function's range. A comprehension is both a function and an expression.
+        if span is None or (span == extent and not self._text.slice(span).startswith(("[", "(", "{"))):
+            return Located.on(function)
+        return self._on_expression(span, function)
 
     def _on_expression(self, span: Span, function: Outline | None) -> Located | None:
         if span.end_line - span.line >= _MAX_LINES:

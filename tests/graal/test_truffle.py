@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from irlsp.compilers import open_dump
-from irlsp.compilers.graal.graalpy import GraalPy
+from irlsp.compilers.graal import graalpy
 from irlsp.compilers.graal.names import plain_name
 from irlsp.ir.frames import Span
 from irlsp.ir.sites import Tier, Why
@@ -34,12 +34,12 @@ def test_graalpy_sites_have_their_expression(function, kind, text, why):
 
 
 def test_no_table_is_used_where_another_function_has_the_same_offsets(monkeypatch):
-    def with_twins(self, graph, roots, chains, original=GraalPy.__init__):
+    def with_twins(function, roots, original=graalpy.listed_table):
         twins = [SimpleNamespace(source=root.source, field=lambda _: "another table") for root in roots]
-        original(self, graph, [*twins, *roots], chains)
+        return original(function, [*twins, *roots])
 
     path = min(PYTHON.glob("*escapes*.bgv.gz"))
-    monkeypatch.setattr(GraalPy, "__init__", with_twins)
+    monkeypatch.setattr(graalpy, "listed_table", with_twins)
     found = [site for each in open_dump(path).summarize().compilations for site in each.sites]
     assert {frame.expression for site in found for frame in site.position.guest} == {None}
 

@@ -3,6 +3,7 @@ package irlsp.instrument;
 import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.nodes.RootNode;
 import com.oracle.truffle.api.source.SourceSection;
+import java.util.List;
 
 /** The bytecode of one guest function. */
 interface Code {
@@ -14,8 +15,10 @@ interface Code {
 
     SourceSection function();
 
-    /** One line of JSON. */
-    String table();
+    /** An instruction. Its section is null where it has none. */
+    record Row(int index, String name, SourceSection section) {}
+
+    List<Row> rows() throws ReflectiveOperationException;
 
     /** The section of the instruction that keeps its state in this node, or null if none does. */
     SourceSection instructionOf(Node node);

@@ -7,9 +7,10 @@ import com.oracle.truffle.api.bytecode.Instruction;
 import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.nodes.RootNode;
 import com.oracle.truffle.api.source.SourceSection;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 
 /** A function of any interpreter that the Bytecode DSL made. */
 final class DslCode implements Code {
@@ -30,7 +31,7 @@ final class DslCode implements Code {
         // Unlike tags, sources leave the instructions as they are, and invalidate no compiled code.
         BytecodeNode bytecode = function.getBytecodeNode().ensureSourceInformation();
         SourceSection section = ((RootNode) function).getSourceSection();
-        return section != null && section.isAvailable() ? new DslCode(bytecode, section) : null;
+        return section != null && section.isAvailable() && section.getSource().hasCharacters() ? new DslCode(bytecode, section) : null;
     }
 
     @Override
@@ -39,18 +40,12 @@ final class DslCode implements Code {
     }
 
     @Override
-    public String table() {
-        StringJoiner rows = new StringJoiner(",", "{\"instructions\":[", "]}");
+    public List<Row> rows() {
+        List<Row> rows = new ArrayList<>();
         for (Instruction instruction : bytecode.getInstructions()) {
-            SourceSection section = section(instruction);
-            if (section != null) {
-                // What follows a dollar sign changes as the instruction specializes.
-                String name = instruction.getName().split("\\$")[0];
-                rows.add("[" + instruction.getBytecodeIndex() + "," + Tables.quoted(name) + ","
-                        + section.getStartLine() + "," + section.getCharIndex() + "," + section.getCharEndIndex() + "]");
-            }
+            rows.add(new Row(instruction.getBytecodeIndex(), instruction.getName(), section(instruction)));
         }
-        return rows.toString();
+        return rows;
     }
 
     @Override
@@ -71,8 +66,9 @@ final class DslCode implements Code {
 
     private SourceSection section(Instruction instruction) {
         SourceSection section = instruction.getSourceSection();
-        return section != null && section.isAvailable() && section.getSource().equals(function.getSource())
-                ? section
-                : null;
+        if (section == null || !section.isAvailable() || !section.getSource().equals(function.getSource())) {
+            return null;
+        }
+        return section.equals(function) ? function : Sections.checked(section);
     }
 }

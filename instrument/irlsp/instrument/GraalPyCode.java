@@ -5,7 +5,10 @@ import com.oracle.truffle.api.nodes.RootNode;
 import com.oracle.truffle.api.source.Source;
 import com.oracle.truffle.api.source.SourceSection;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** A function of GraalPy's hand-written interpreter, which it had up to 25.1. No API tells of its bytecode. */
@@ -13,7 +16,8 @@ final class GraalPyCode implements Code {
     private static final String PACKAGE = "com.oracle.graal.python.nodes.bytecode.";
 
     private final SourceSection function;
-    private final Object unit;
+    private final ClassLoader loader;
+    private final byte[] bytes;
     private final Map<Node, Integer> indexes = new IdentityHashMap<>();
     private final int[] lines;
     private final int[] columns;
@@ -22,7 +26,9 @@ final class GraalPyCode implements Code {
 
     private GraalPyCode(RootNode root) throws ReflectiveOperationException {
         function = root.getSourceSection();
-        unit = field(root, "co");
+        loader = root.getClass().getClassLoader();
+        bytes = (byte[]) field(root, "bytecode");
+        Object unit = field(root, "co");
         Object map = Access.to(unit.getClass()).getMethod("getSourceMap").invoke(unit);
         lines = (int[]) field(map, "startLineMap");
         columns = (int[]) field(map, "startColumnMap");
@@ -57,27 +63,27 @@ final class GraalPyCode implements Code {
     }
 
     @Override
-    public String table() {
-        String own = unit.toString().split("\nDisassembly of ", 2)[0];
-        return "{\"listing\":" + Tables.quoted(own) + "}";
+    public List<Row> rows() throws ReflectiveOperationException {
+        Class<?> opcodes = Class.forName("com.oracle.graal.python.compiler.OpCodes", true, loader);
+        Method decode = Access.to(opcodes).getMethod("fromOpCode", byte.class);
+        Method length = opcodes.getMethod("length");
+        List<Row> rows = new ArrayList<>();
+        for (int index = 0; index < bytes.length; ) {
+            Object opcode = decode.invoke(null, bytes[index]);
+            rows.add(new Row(index, opcode.toString(), section(index)));
+            index += (int) length.invoke(opcode);
+        }
+        return rows;
     }
 
     @Override
     public SourceSection instructionOf(Node node) {
         Integer index = indexes.get(node);
-        if (index == null) {
-            return null;
-        }
-        int start = offset(lines[index], columns[index]);
-        int end = offset(endLines[index], endColumns[index]);
-        return 0 <= start && start < end ? function.getSource().createSection(start, end - start) : null;
+        return index == null ? null : section(index);
     }
 
-    /** Negative on a line with characters of two units: there, columns count now one way and now the other. */
-    private int offset(int line, int column) {
+    private SourceSection section(int index) {
         Source source = function.getSource();
-        CharSequence text = source.getCharacters(line);
-        boolean plain = 0 <= column && column <= text.length() && text.codePoints().count() == text.length();
-        return plain ? source.getLineStartOffset(line) + column : -1;
+        return Sections.of(source, lines[index], columns[index], endLines[index], endColumns[index], false);
     }
 }

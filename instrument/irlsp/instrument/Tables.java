@@ -16,8 +16,10 @@ import com.oracle.truffle.runtime.OptimizedTruffleRuntimeListener;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.WeakHashMap;
 import java.util.zip.CRC32;
 
@@ -57,7 +59,7 @@ final class Tables implements OptimizedTruffleRuntimeListener {
             }
             Code code = written.put(root, true) == null ? Code.of(root) : null;
             if (code != null) {
-                append(folder.resolve(name(code.function())), code.table());
+                append(folder.resolve(name(code.function())), table(code));
             }
         } catch (Exception | LinkageError | AssertionError unsuited) {
             // irlsp reports the missing table. To throw would fail the compilation.
@@ -85,17 +87,17 @@ final class Tables implements OptimizedTruffleRuntimeListener {
         return uri.getValue() + "-" + function.getCharIndex() + "-" + function.getCharEndIndex() + ".jsonl";
     }
 
-    static String quoted(String text) {
-        StringBuilder json = new StringBuilder("\"");
-        for (char each : text.toCharArray()) {
-            if (each >= ' ' && each <= '~' && each != '"' && each != '\\') {
-                json.append(each);
-            } else if (each == '\n') {
-                json.append("\\n");
-            } else {
-                json.append("\\u").append(Integer.toHexString(0x10000 + each).substring(1));
+    /** One line of JSON. Instructions are named like Java's identifiers, so nothing needs escaping. */
+    private static String table(Code code) throws ReflectiveOperationException {
+        StringJoiner rows = new StringJoiner(",", "[", "]");
+        for (Code.Row row : code.rows()) {
+            SourceSection at = row.section();
+            if (at != null) {
+                int[] offsets = {at.getCharIndex(), at.getCharEndIndex()};
+                rows.add("[" + row.index() + ",\"" + row.name() + "\"," + Arrays.toString(Sections.span(at)) + ","
+                        + Arrays.toString(offsets) + "]");
             }
         }
-        return json.append('"').toString();
+        return rows.toString();
     }
 }

@@ -3,6 +3,8 @@
 from msgspec.structs import replace
 
 from irlsp.compilers.graal import vocabulary
+from irlsp.compilers.graal.activations import have_one_origin
+from irlsp.compilers.graal.bytecode import Related
 from irlsp.compilers.graal.doubts import doubt
 from irlsp.compilers.graal.exceptions import traces
 from irlsp.compilers.graal.integers import growth
@@ -26,9 +28,14 @@ def allocation_sites(judged: Judged, calls: list[Site]) -> list[Site]:
     call_at = {site.nodes[0]: index for index, site in enumerate(calls)}
     index_of = {each: len(calls) + index for index, each in enumerate(objects)}
     has_trace = traces(judged, objects)
+    parts: dict[HeapObject | None, list[RawNode]] = {}
+    for each in objects:
+        parts.setdefault(each.holder, []).append(each.origin)
     sites = []
     for each in objects:
-        site = with_trace(_site(judged, each), has_trace.get(each, Trace.NONE), judged.layout)
+        site = with_trace(
+            _site(judged, each, parts.get(each, [])), has_trace.get(each, Trace.NONE), judged.layout
+        )
         if judged.truffle:
             whole = _whole(judged, each)
             if whole.is_array and whole.escape and whole.escape.why is Why.GUEST_ARGUMENT:
@@ -69,9 +76,9 @@ def _join_copies(judged: Judged, objects: list[HeapObject]) -> None:
             each.holder = copy.holder
 
 
-def _site(judged: Judged, each: HeapObject) -> Site:
+def _site(judged: Judged, each: HeapObject, parts: list[RawNode]) -> Site:
     kind, subject, notes = Kind.ALLOCATION, each.type, [each.note] if each.note else []
-    position = judged.positions.of(each.origin, _consumer(each) if each.is_box else None)
+    position = judged.positions.of(each.origin, Related(parts, _users(each)))
     cause = _cause(judged, each)
     if each.is_box:
         kind, subject = Kind.BOX, vocabulary.primitive(each.origin)
@@ -118,6 +125,10 @@ def _consumer(each: HeapObject) -> RawNode | None:
     return escape.node if escape else None
 
 
+def _users(each: HeapObject) -> list[RawNode]:
+    return [*(holder.origin for holder in each.holders()), *filter(None, [_consumer(each)])]
+
+
 def _cause(judged: Judged, each: HeapObject) -> Cause | None:
     if each.is_stack_trace:
         return Cause(Why.THROWN)
@@ -151,11 +162,13 @@ def _serves(judged: Judged, each: HeapObject, holder: HeapObject) -> bool:
     if each.is_array or each.type.endswith(_FRAME):
         return True
     own, other = judged.positions.activation(each.origin), judged.positions.activation(holder.origin)
-    if own.is_entering and each.holder and each.holder.type == f"{each.type}[]":
+    entering = judged.positions.is_entering(each.origin)
+    if entering and each.holder and each.holder.type == f"{each.type}[]":
         return True  # a closure's cell: a guest's own collections have no such array
     if each.has_shape:  # a guest object, unless it stands for the frame, as GraalPy's `PFrame` does
-        return holder is each.holder and other.is_entering and not holder.has_shape and not holder.is_array
-    return own.is_entering or (own.expression is not None and own.origin == other.origin)
+        is_plain = holder is each.holder and not holder.has_shape and not holder.is_array
+        return is_plain and judged.positions.is_entering(holder.origin)
+    return entering or (own.expression is not None and have_one_origin(own, other))
 
 
 def _is_own_frame(judged: Judged, each: HeapObject) -> bool:
@@ -166,8 +179,7 @@ def _is_own_frame(judged: Judged, each: HeapObject) -> bool:
 
 def _frame_position(judged: Judged, frame: HeapObject) -> Position:
     """A frame has no expression of its own, so it goes on the one that needs it."""
-    users = [*(holder.origin for holder in frame.holders()), *filter(None, [_consumer(frame)])]
-    positions = (judged.position(node) for node in users)
+    positions = (judged.position(node) for node in _users(frame))
     own_code = (
         each for each in positions if each.host and not vocabulary.is_call_target(each.host[0].method)
     )

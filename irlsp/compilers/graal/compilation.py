@@ -17,6 +17,7 @@ from irlsp.compilers.graal.judged import Judged
 from irlsp.compilers.graal.names import plain_name, with_known_spaces
 from irlsp.compilers.graal.positions import state_frames
 from irlsp.compilers.graal.removed import guest_wins, java_wins
+from irlsp.compilers.graal.tables import Tables
 from irlsp.compilers.graal.units import Graphs
 from irlsp.compilers.wrappers import as_its_body
 from irlsp.formats.bgv.document import Document
@@ -35,13 +36,21 @@ def function_name(unit: Graphs) -> str:
 
 
 def describe(
-    document: Document, unit: Graphs, index: int, run: Run, roots: list[Root] | None, layout: Layout
+    document: Document,
+    unit: Graphs,
+    index: int,
+    run: Run,
+    roots: list[Root] | None,
+    layout: Layout,
+    tables: Tables,
 ) -> Compilation:
     entry = unit.judged
     shown = entry or (unit.graphs[-1] if unit.graphs else None)
     ahead = unit.is_ahead_of_time
     layout = NATIVE_IMAGE if ahead else layout
-    judged = Judged(document.graph(shown), roots, layout, ahead_of_time=ahead) if shown else None
+    judged = (
+        Judged(document.graph(shown), roots, layout, ahead_of_time=ahead, tables=tables) if shown else None
+    )
     time, unknown_zone = read_date(str(unit.properties.get("date")))
     compilation = Compilation(
         index,

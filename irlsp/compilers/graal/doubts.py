@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from irlsp.compilers.graal import vocabulary
+from irlsp.compilers.graal.activations import have_one_origin
 from irlsp.compilers.graal.chains import source_position
 from irlsp.compilers.graal.integers import growth
 from irlsp.compilers.graal.judged import Judged
@@ -60,11 +61,11 @@ def _replaces_storage_by_guess(judged: Judged, each: HeapObject) -> bool:
     store = each.escape.node if each.escape and each.escape.why is Why.STORED_IN_FIELD else None
     if store is None or each.is_box or each.has_shape or each.is_stack_trace:
         return False
-    origin, chains = judged.positions.activation(each.origin).origin, judged.positions.chains
+    own, chains = judged.positions.activation(each.origin), judged.positions.chains
     return (
         judged.control.block_of[each.made_by.id].estimated
-        and judged.positions.activation(store).origin == origin
-        and _share(judged, each, lambda position: chains.activation(position).origin == origin)
+        and have_one_origin(judged.positions.activation(store), own)
+        and _share(judged, each, lambda position: have_one_origin(chains.activation(position), own))
         < _NEARLY_ALWAYS
     )
 

@@ -9,6 +9,7 @@ from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.asts import Root, find_roots
 from irlsp.compilers.graal.compilation import describe, function_name
 from irlsp.compilers.graal.positions import PositionFinder
+from irlsp.compilers.graal.tables import Tables
 from irlsp.compilers.graal.units import Graphs, sort_graphs
 from irlsp.formats import layouts
 from irlsp.formats.bgv.document import Document
@@ -28,6 +29,7 @@ class GraalDump(Dump):
         self._document = Document.read(path)
         if self._document.error and not self._document.entries:
             raise self._document.error
+        self._tables = Tables(path.parent)
         self._units = sort_graphs(self._document)
 
     @cached_property
@@ -51,7 +53,9 @@ class GraalDump(Dump):
         entry = self._document.entries[phase]
         raw = self._document.graph(entry)
         unit = next((unit for unit in self._units if entry in unit.graphs), None)
-        return neutral_graph(raw, PositionFinder(raw, self._roots(unit))) if unit else neutral_tree(raw)
+        if unit is None:
+            return neutral_tree(raw)
+        return neutral_graph(raw, PositionFinder(raw, self._roots(unit), self._tables))
 
     def counts(self, phase: int) -> Counts:
         raw = self._document.graph(self._document.entries[phase])
@@ -75,7 +79,9 @@ class GraalDump(Dump):
             command = str(unit.properties.get("sun.java.command") or "")
             run = Run(f"{self._path.parent}:{process}", process=process, command=command)
             try:
-                compilations.append(describe(self._document, unit, index, run, self._roots(unit), layout))
+                compilations.append(
+                    describe(self._document, unit, index, run, self._roots(unit), layout, self._tables)
+                )
             except DumpError as error:
                 problems = problems or [Problem(str(self._path), str(error))]
         return Summary(

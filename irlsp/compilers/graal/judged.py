@@ -9,6 +9,7 @@ from irlsp.compilers.graal.asts import Root
 from irlsp.compilers.graal.control import Control
 from irlsp.compilers.graal.native_image import UnprofiledControl
 from irlsp.compilers.graal.positions import PositionFinder, state_frames
+from irlsp.compilers.graal.tables import Tables
 from irlsp.compilers.graal.vocabulary import INVOKES, OBJECT_FLOW, STATES, is_call_target_node
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.ir.frames import NOWHERE, Position
@@ -24,11 +25,12 @@ class Judged:
         layout: Layout = ASSUMED,
         *,
         ahead_of_time: bool = False,
+        tables: Tables | None = None,
     ) -> None:
         self._ahead_of_time = ahead_of_time
         self.graph = graph
         self.layout = layout
-        self.positions = PositionFinder(graph, roots)
+        self.positions = PositionFinder(graph, roots, tables)
         self.truffle = self.positions.truffle
 
     @cached_property

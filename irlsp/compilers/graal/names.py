@@ -2,7 +2,7 @@
 
 import re
 
-from irlsp.compilers.graal.positions import INTERPRETERS
+from irlsp.compilers.graal import graalpy
 
 _CHANGING = re.compile(
     r"^Isolated: | <split-\w+>| ?<OSR(?:@\d+)?>|@[0-9a-f]{5,8}\b| at (?:0x)?[0-9a-f]{5,8}(?=>)"
@@ -18,8 +18,7 @@ def plain_name(name: str) -> str:
         return f"loop at {loop[1]}"
     if regex := _REGEX.fullmatch(name):
         return f"regular expression {_CHANGING.sub('', regex[1])}"
-    own = (interpreter.function_name(name) for interpreter in INTERPRETERS)
-    return next(filter(None, own), None) or _CHANGING.sub("", name)
+    return graalpy.function_name(name) or _CHANGING.sub("", name)
 
 
 def is_regex(name: str) -> bool:

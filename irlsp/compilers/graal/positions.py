@@ -1,25 +1,20 @@
 """Where each node of one graph came from."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 from msgspec.structs import replace
 
 from irlsp.compilers.graal.asts import Root
+from irlsp.compilers.graal.bytecode import Bytecode, Related
 from irlsp.compilers.graal.chains import Activation, Chains, frames, source_position
-from irlsp.compilers.graal.graalpy import GraalPy
+from irlsp.compilers.graal.loop_states import LOOPS
+from irlsp.compilers.graal.tables import Tables
 from irlsp.formats.bgv.decoder import SourcePosition
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
-from irlsp.ir.frames import NOWHERE, GuestFrame, HostFrame, Method, Position, Span, in_jdk
+from irlsp.ir.frames import NOWHERE, GuestFrame, HostFrame, Method, Position, in_jdk
 from irlsp.ir.limits import MAX_FRAMES
 
-
-class BytecodeInterpreter(Protocol):
-    def expression(self, activation: Activation, node: RawNode, consumer: RawNode | None) -> Span | None: ...
-
-
-INTERPRETERS = (GraalPy,)
-
+_ALONE = Related()
 INTERPRETER_FRAMES = 6
 """How many of a language's own frames a Truffle position keeps. Whole chains run to hundreds."""
 _SAMPLE = 100
@@ -32,18 +27,16 @@ _TRUFFLE_PACKAGES = (
 
 
 class PositionFinder:
-    def __init__(self, graph: RawGraph, roots: Sequence[Root] | None) -> None:
+    def __init__(self, graph: RawGraph, roots: Sequence[Root] | None, tables: Tables | None = None) -> None:
         """`roots` is None for plain Java."""
         self._graph = graph
         self.truffle = roots is not None
-        self.chains = Chains(frozenset(kind.loop_method for kind in INTERPRETERS))
-        self._interpreters: dict[str, BytecodeInterpreter] = {
-            kind.loop_method: kind(graph, roots or (), self.chains) for kind in INTERPRETERS
-        }
+        self.chains = Chains(LOOPS)
+        self.bytecode = Bytecode(graph, roots or (), tables or Tables(), self.chains)
         self._hosts: dict[SourcePosition, tuple[HostFrame, ...]] = {}
 
-    def of(self, node: RawNode, consumer: RawNode | None = None) -> Position:
-        """`consumer` stands in where a bytecode interpreter leaves the node's own expression open."""
+    def of(self, node: RawNode, related: Related = _ALONE) -> Position:
+        """`related` helps where a bytecode interpreter leaves the node's own expression open."""
         position = source_position(node)
         if position is None:
             return NOWHERE
@@ -51,7 +44,7 @@ class PositionFinder:
             self._hosts[position] = self._host(position)
         if not self.truffle:
             return Position(self._hosts[position])
-        return Position(self._hosts[position], self.guest(self.chains.activation(position), node, consumer))
+        return Position(self._hosts[position], self.guest(self.chains.activation(position), node, related))
 
     def activation(self, node: RawNode) -> Activation:
         return self.chains.activation(source_position(node))
@@ -70,18 +63,33 @@ class PositionFinder:
         return None
 
     def guest(
-        self, activation: Activation, node: RawNode, consumer: RawNode | None = None
+        self, activation: Activation, node: RawNode, related: Related = _ALONE
     ) -> tuple[GuestFrame, ...]:
         chain = []
         for each in activation.outward():
+            frame, entering = self._frame(each, node, related, innermost=each is activation)
             # What an inlined function does on entry, such as making `this`, belongs to the call.
-            frame = None if each.is_entering and each.caller and each.caller.expression else each.expression
-            if frame and frame.whole_function and each.loop:
-                span = self._interpreters[each.loop.method.name].expression(each, node, consumer)
-                frame = replace(frame, expression=span)
+            if entering and each.caller and each.caller.expression:
+                continue
             if frame and frame not in chain:
                 chain.append(frame)
         return tuple(chain)
+
+    def is_entering(self, node: RawNode) -> bool:
+        """Whether it is part of its function's prologue."""
+        return self._frame(self.activation(node), node, _ALONE, innermost=True)[1]
+
+    def _frame(
+        self, activation: Activation, node: RawNode, related: Related, *, innermost: bool
+    ) -> tuple[GuestFrame | None, bool]:
+        function = activation.function
+        if function is None or activation.loop is None:
+            return activation.expression, activation.is_entering
+        span = self.bytecode.expression(activation, node, related, innermost=innermost)
+        if span is None:
+            return activation.expression, False
+        # Where the prologue is bytecode too, it has the whole function's range.
+        return replace(function, expression=span), span == self.bytecode.table(activation).span(function)
 
     def _host(self, position: SourcePosition) -> tuple[HostFrame, ...]:
         chain = []
