@@ -12,6 +12,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.graalvm.collections.EconomicMap;
 import org.graalvm.collections.Equivalence;
 
@@ -24,18 +25,21 @@ final class Positions implements InvocationHandler {
     private final EconomicMap<Object, Object> cache = EconomicMap.create(Equivalence.IDENTITY_WITH_SYSTEM_HASHCODE);
     private final Map<RootNode, Code> codes = new IdentityHashMap<>();
     private final Constructor<?> position;
+    private final Consumer<RootNode> met;
 
-    private Positions() throws ReflectiveOperationException {
+    private Positions(Consumer<RootNode> met) throws ReflectiveOperationException {
+        this.met = met;
         position = Class.forName(AbstractCompilationTask.class.getName() + "$TruffleSourcePositionImpl")
                 .getDeclaredConstructor(SourceSection.class, Class.class, int.class);
         position.setAccessible(true);
     }
 
-    static void refine(AbstractCompilationTask task) throws ReflectiveOperationException {
+    /** Tells `met` of each function that the compiler looks into, such as those that it inlines. */
+    static void refine(AbstractCompilationTask task, Consumer<RootNode> met) throws ReflectiveOperationException {
         Field field = AbstractCompilationTask.class.getDeclaredField("sourcePositionCache");
         field.setAccessible(true);
         Class<?>[] types = {EconomicMap.class};
-        field.set(task, Proxy.newProxyInstance(Positions.class.getClassLoader(), types, new Positions()));
+        field.set(task, Proxy.newProxyInstance(Positions.class.getClassLoader(), types, new Positions(met)));
     }
 
     @Override
@@ -71,6 +75,7 @@ final class Positions implements InvocationHandler {
 
     private Code code(RootNode root) throws ReflectiveOperationException {
         if (root != null && !codes.containsKey(root)) {
+            met.accept(root);
             codes.put(root, null); // a failure is not tried again
             codes.put(root, Code.of(root));
         }

@@ -7,8 +7,6 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import com.oracle.truffle.api.nodes.Node;
 import com.oracle.truffle.api.nodes.RootNode;
 import com.oracle.truffle.api.source.SourceSection;
-import com.oracle.truffle.compiler.TruffleCompilable;
-import com.oracle.truffle.compiler.TruffleCompilerListener.GraphInfo;
 import com.oracle.truffle.runtime.AbstractCompilationTask;
 import com.oracle.truffle.runtime.BaseOSRRootNode;
 import com.oracle.truffle.runtime.OptimizedCallTarget;
@@ -39,16 +37,9 @@ final class Tables implements OptimizedTruffleRuntimeListener {
     public void onCompilationStarted(OptimizedCallTarget target, AbstractCompilationTask task) {
         write(target.getRootNode());
         try {
-            Positions.refine(task);
+            Positions.refine(task, this::write);
         } catch (Exception | LinkageError unsuited) {
-            // The tables alone place most nodes.
-        }
-    }
-
-    @Override
-    public void onCompilationTruffleTierFinished(OptimizedCallTarget target, AbstractCompilationTask task, GraphInfo graph) {
-        for (TruffleCompilable inlined : task.inlinedTargets()) {
-            write(((OptimizedCallTarget) inlined).getRootNode());
+            // The function's own table still places most of its nodes.
         }
     }
 
