@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from irlsp.launch.instrument import JAR
+from irlsp.compilers.graal.tables import INSTRUMENT
 from tests import tools
 
 SOURCES = Path(__file__).parent.parent / "instrument"
@@ -38,4 +38,4 @@ def build() -> bytes:
 
 
 if __name__ == "__main__":
-    JAR.write_bytes(build())
+    INSTRUMENT.write_bytes(build())

@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from irlsp.launch import hotspot, truffle
+from irlsp.launch import hotspot, instrument, truffle
 from tests import programs, tools
 from tests.command import IRLSP
 from tests.paths import DATA, EXAMPLES
@@ -37,12 +37,14 @@ def dump(command, folder, destination):
     """Runs the command, and replaces `destination` with what it dumped, gzipped."""
     made = folder / "compiler_graphs"
     made.mkdir()
-    subprocess.run(command, cwd=folder, check=True)
+    subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, check=True)
     shutil.rmtree(destination, ignore_errors=True)
     destination.mkdir(parents=True)
     for file in [*made.glob("*.bgv"), *made.glob("*.trace"), *made.glob("*.inlining")]:
         portable = re.sub(r'[<>:"|?*]', "_", file.name)
         (destination / f"{portable}.gz").write_bytes(gzip.compress(file.read_bytes(), mtime=0))
+    if (made / "tables").is_dir() and any((made / "tables").iterdir()):
+        shutil.copytree(made / "tables", destination / "tables")
     shutil.rmtree(made)
 
 
@@ -144,6 +146,21 @@ def shop_rb(folder):
     dump(command, folder, DATA / "guests" / "ruby")
 
 
+def bytecode(folder):
+    """With our instrument: two interpreters of the Bytecode DSL, and GraalPy's older one."""
+    python = ("shapes.py", "inlined,several,boxes,stored,generated,comprehended,wide")
+    for name, (program, only), flags in [
+        ("sl", ("shapes.sl", "inlined,several,boxes"), [instrument.FLAG]),
+        ("sl-alone", ("shapes.sl", "several"), []),
+        ("python", python, [instrument.FLAG, "-Dpython.EnableBytecodeDSLInterpreter=true"]),
+        ("older-python", python, [instrument.FLAG]),
+    ]:
+        flags += [*BY_HAND, *IN_STEP, *POSITIONS, f"-Dpolyglot.engine.CompileOnly={only}"]
+        flags.append("-Djdk.graal.Dump=TruffleFinal:1,HighTierLoweringPhase:1")
+        command = [*tools.graal25_java(jit=False), *flags, *programs.bytecode_program(folder, program)]
+        dump(command, folder, DATA / "bytecode" / name)
+
+
 def tiny(folder):
     arguments = programs.tiny_language(folder)
     for name, flags in [
@@ -181,7 +198,7 @@ def access_log(folder):
 
 def main():
     on_java = (access_log, java, java_25, callees, inlining, kotlin)
-    on_truffle = (python, javascript, shop_py, shop_js, startup, shop_rb, tiny, unstable, stuck)
+    on_truffle = (python, javascript, shop_py, shop_js, startup, shop_rb, bytecode, tiny, unstable, stuck)
     makers = {maker.__name__: maker for maker in on_java + on_truffle}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(makers)} (default: all)")

@@ -49,6 +49,18 @@ def tiny_language(folder):
     return [*truffle_options([*jars, "classes", "resources"]), "tiny.Main"]
 
 
+def bytecode_program(folder, name):
+    """The arguments for Graal 25's `java`. Each function is compiled once, and soon."""
+    language, needed = ("sl", tools.SIMPLE_LANGUAGE) if name.endswith(".sl") else ("python", tools.GRAALPY)
+    jars = tools.maven_jars(*needed)
+    shutil.copy(DATA / "bytecode" / name, folder)
+    javac(tools.jdk(25), folder, [DATA / "guests" / "Embed.java"], jars)
+    options = ["engine.MultiTier=false", "engine.SingleTierCompilationThreshold=1500", "engine.OSR=false"]
+    options += ["sl.UseBytecode=true"] if language == "sl" else []
+    properties = [f"-Dpolyglot.{option}" for option in options]
+    return [*properties, *truffle_options([*jars, "classes"]), "Embed", language, name]
+
+
 def maven(folder, *goals):
     environment = {**os.environ, "JAVA_HOME": str(tools.jdk(17).parent.parent)}
     subprocess.run([tools.program("mvn"), "-B", "-q", *goals], cwd=folder, env=environment, check=True)

@@ -28,6 +28,10 @@ SIMPLE_LANGUAGE = (*TRUFFLE, "org.graalvm.truffle:truffle-sl:25.0.4")
 NEWEST_COMPILER = "org.graalvm.compiler:compiler:25.4.4.1.1"
 NEWEST_TRUFFLE = "org.graalvm.truffle:truffle-runtime:25.4.4.1.1"
 NATIVE_IMAGE = "org.graalvm.nativeimage:svm:25.0.4"
+NEWER_GRAALPY = tuple(
+    f"org.graalvm.{name}:25.2.4"
+    for name in ("python:python-language", "python:python-resources", "truffle:truffle-runtime")
+)
 ASYNC_PROFILER = "tools.profiler:async-profiler:4.1"
 KOTLIN = "org.jetbrains.kotlin:kotlin-compiler:2.4.21"
 JMH = ("org.openjdk.jmh:jmh-core:1.37", "org.openjdk.jmh:jmh-generator-annprocess:1.37")
@@ -146,6 +150,7 @@ def main():
     ]
     installers += [lambda jar=jar: maven_jars(jar) for jar in (NEWEST_COMPILER, NEWEST_TRUFFLE, NATIVE_IMAGE)]
     installers += [lambda: maven_jars(*TRUFFLERUBY)]
+    installers += [lambda jars=jars: maven_jars(*jars) for jars in (SIMPLE_LANGUAGE, NEWER_GRAALPY)]
     lacking = []
     for install in installers:
         try:

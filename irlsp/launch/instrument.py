@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from irlsp.compilers.graal.tables import INSTRUMENT as JAR
 from irlsp.launch import versions
 from irlsp.launch.model import Request
 
-JAR = Path(__file__).with_name("irlsp-instrument.jar")
 FLAG = f"-javaagent:{JAR}"
 
 _LIBRARIES = ("lib/libinstrument.so", "lib/libinstrument.dylib", "bin/instrument.dll")

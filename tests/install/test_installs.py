@@ -117,6 +117,7 @@ def test_install(install, source, has_compiler, readers, sources, tmp_path):
     irlsp = install(sources[source], tmp_path, env=env, cwd=workspace)
 
     assert f"({readers} readers)" in run(irlsp, "--version", env=env)
+    assert list(tmp_path.rglob("site-packages/irlsp/launch/irlsp-instrument.jar"))
     found = findings([irlsp], workspace, env=env)
     assert ESCAPES in {(finding["rule"], finding["line"]) for finding in found}
     assert found == findings(IRLSP, workspace)

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from irlsp.launch import flags, patterns, runtimes, versions
+from irlsp.launch import flags, instrument, patterns, runtimes, versions
 from irlsp.launch.model import Request
 
 TEMURIN = (
@@ -35,6 +35,7 @@ WITH_JFR = """\
      intx AllocatePrefetchStepSize                 = 64        {product} {default}
     ccstr StartFlightRecording                     =           {product} {default}
 java.base@25.0.3
+java.instrument@25.0.3
 jdk.jfr@25.0.3
 """
 POLYGLOT = "org/graalvm/polyglot/Engine.class"
@@ -144,6 +145,23 @@ def test_an_embedded_language_is_found(plan, way):
     Path("options").write_text(f'# the jars\n-cp "lib/a b.jar{os.pathsep}lib/b.jar"\n')
     command = plan(GRAALVM_25, f"java {way}").command
     assert {"-Djdk.graal.Dump=Truffle:1", "-Dpolyglot.compiler.NodeSourcePositions=true"} <= set(command)
+
+
+@pytest.mark.parametrize(
+    ("java", "added"), [("java", True), ("jlinked/java", False), ("java --limit-modules java.se", False)]
+)
+def test_the_instrument_is_added_only_where_an_agent_can_load(plan, java, added):
+    jar("app.jar", POLYGLOT, RUNTIME)
+    assert (instrument.FLAG in plan(GRAALVM_25, f"{java} -jar app.jar").command) == added
+
+
+@pytest.mark.parametrize("has_jvm", [True, False])
+def test_only_a_launcher_with_a_jvm_gets_the_instrument(plan, has_jvm):
+    Path("home/jvm/lib").mkdir(parents=True)
+    if has_jvm:
+        Path("home/jvm/lib/libinstrument.so").touch()
+    planned = plan("GraalPy 3.12.8 (GraalVM CE JVM 25.0.1)", "home/bin/graalpy app.py")
+    assert any("javaagent" in word for word in planned.command) == has_jvm
 
 
 def test_truffle_is_built_into_older_graalvms(plan):

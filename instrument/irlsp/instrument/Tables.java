@@ -45,6 +45,7 @@ final class Tables implements OptimizedTruffleRuntimeListener {
 
     void write(RootNode root) {
         try {
+            Files.createDirectories(folder); // which also tells irlsp that the instrument ran
             if (root instanceof BaseOSRRootNode) {
                 root = looping(root);
             }
@@ -65,7 +66,6 @@ final class Tables implements OptimizedTruffleRuntimeListener {
 
     /** Splits share a table. Two functions that have one section get a line each. */
     private synchronized void append(Path file, String table) throws IOException {
-        Files.createDirectories(folder);
         if (!Files.exists(file) || !Files.readAllLines(file).contains(table)) {
             Files.writeString(file, table + "\n", CREATE, APPEND);
         }

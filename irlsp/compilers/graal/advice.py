@@ -5,6 +5,7 @@ import re
 from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.chains import source_position
 from irlsp.compilers.graal.judged import Judged
+from irlsp.compilers.graal.tables import INSTRUMENT
 from irlsp.compilers.graal.units import Graphs
 from irlsp.ir.sites import Compilation
 
@@ -35,6 +36,15 @@ def advice(compilation: Compilation, unit: Graphs, judged: Judged | None) -> tup
                 "Dumped without node positions, so findings are on their function: add "
                 "--experimental-options --compiler.NodeSourcePositions (--engine.NodeSourcePositions up to "
                 "GraalVM 23.0; -Dpolyglot.compiler.NodeSourcePositions=true in a JVM), or use `irlsp run`.",
+            )
+        positions = judged.positions
+        nodes = (judged.graph.nodes[site.nodes[-1]] for site in compilation.sites if site.nodes)
+        if any(positions.bytecode.lacks_instrument(positions.activation(node)) for node in nodes):
+            return (
+                "A bytecode interpreter ran without irlsp's Truffle instrument, so findings are on their "
+                "function, or on the interpreter where it had loaded no sources. The instrument needs a JVM "
+                "that has the module java.instrument, and Truffle 23.1 or later. Where `irlsp run` can't see "
+                f"the JVM, add -javaagent:{INSTRUMENT} to its options.",
             )
         if compilation.function is None and not any(site.position.guest for site in compilation.sites):
             return (

@@ -11,7 +11,7 @@ from irlsp.compilers.graal import graalpy, vocabulary
 from irlsp.compilers.graal.activations import handler_name, may_be_one
 from irlsp.compilers.graal.asts import Root
 from irlsp.compilers.graal.chains import Activation, Chains, source_position
-from irlsp.compilers.graal.loop_states import LoopStates
+from irlsp.compilers.graal.loop_states import OLDER_LOOP, LoopStates
 from irlsp.compilers.graal.tables import Instruction, Table, Tables, is_within
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.ir.frames import GuestFrame, Span
@@ -39,6 +39,14 @@ class Bytecode:
         if function and function not in self._tables:
             self._tables[function] = self._written.of(function) or graalpy.listed_table(function, self._roots)
         return self._tables[function]
+
+    def lacks_instrument(self, activation: Activation) -> bool:
+        """Whether it runs bytecode that only our instrument could have given a table."""
+        # Before Truffle 23.1 it can't load, and ASTs hold what there is.
+        could_load = activation.loop is not None and (
+            activation.loop.method.name != OLDER_LOOP or not self._roots
+        )
+        return could_load and not self._written.were_written and not self.table(activation)
 
     def expression(
         self, activation: Activation, node: RawNode, related: Related, *, innermost: bool

@@ -11,7 +11,8 @@ from irlsp.compilers.graal.vocabulary import integer_range
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.ir.frames import Method
 
-LOOPS = frozenset({"bytecodeLoop", "continueAt", *(f"continueAt_{part}" for part in range(1, 32))})
+OLDER_LOOP = "bytecodeLoop"
+LOOPS = frozenset({OLDER_LOOP, "continueAt", *(f"continueAt_{part}" for part in range(1, 32))})
 """The methods of GraalPy's older loop, and of any that the Bytecode DSL made."""
 
 _VOTES_A_HANDLER = 3

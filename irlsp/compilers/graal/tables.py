@@ -12,6 +12,7 @@ from msgspec.structs import astuple
 from irlsp.ir.frames import GuestFrame, Span
 
 FOLDER = "tables"
+INSTRUMENT = Path(__file__).parents[2] / "launch" / "irlsp-instrument.jar"
 
 # A hand-written interpreter has `LOAD_FAST_D_BOX` and `bytecodeLoadFastDBox`. The Bytecode DSL has
 # `load.local$Long` and `doLoadLocal$Long`, and for a language's own, `c.MakeTuple` and `handleMakeTuple_`.
@@ -96,6 +97,10 @@ class Tables:
     def __init__(self, dumps: Path | None = None) -> None:
         self._folder = dumps and dumps / FOLDER
         self._known: dict[GuestFrame, Table] = {}
+
+    @property
+    def were_written(self) -> bool:
+        return self._folder is not None and self._folder.is_dir()
 
     def of(self, function: GuestFrame) -> Table:
         if function not in self._known:
