@@ -37,7 +37,7 @@ def dump(command, folder, destination):
     """Runs the command, and replaces `destination` with what it dumped, gzipped."""
     made = folder / "compiler_graphs"
     made.mkdir()
-    subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, check=True)
+    subprocess.run(command, cwd=folder, input=b"\n", check=True)  # one program waits for a line
     shutil.rmtree(destination, ignore_errors=True)
     destination.mkdir(parents=True)
     for file in [*made.glob("*.bgv"), *made.glob("*.trace"), *made.glob("*.inlining")]:

@@ -65,7 +65,7 @@ def test_it_changes_no_compilation_even_where_it_cannot_write(tmp_path):
         options = [*(f"-Dpolyglot.engine.{each}" for each in engine), *flags]
         options.append("-Dpolyglot.compiler.NodeSourcePositions=true")
         command = [*tools.graal25_java(jit=False), *options, *arguments]
-        done = subprocess.run(command, cwd=tmp_path, input="", capture_output=True, text=True, check=True)
+        done = subprocess.run(command, cwd=tmp_path, input="\n", capture_output=True, text=True, check=True)
         assert done.stdout == "compiled\n"
         lines = [line.split("|") for line in done.stderr.splitlines()]
         steady = re.compile(r"\[engine\]|Tier|AST|Inlined|IR|Reason")

@@ -71,8 +71,11 @@ class Bytecode:
             for part in related.parts
             if (other := self._beside(activation, part)) and handler_name(other) == handler
         }
-        if len(with_it) == 1 and (found := with_it.pop()):
-            return found
+        if len(with_it) == 1:
+            # A section can't tell an instruction that spans its function, as a comprehension's list does.
+            whole = table.span(activation.function)
+            if found := with_it.pop() or (whole if whole in table.spans(handler) else None):
+                return found
         if found := table.only(handler):
             return found
         user = self._user(activation, related.users)

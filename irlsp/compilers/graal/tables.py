@@ -46,7 +46,7 @@ class Table:
         self._places = {each.index: at for at, each in enumerate(self._in_order)}
         self._last = {each.span: each for each in self._in_order}
         self._spans = {each.offsets: each.span for each in self._in_order}
-        self._only: dict[str, Span | None] = {}
+        self._by_handler: dict[str, set[Span]] = {}
 
     def __len__(self) -> int:
         return len(self._in_order)
@@ -61,11 +61,15 @@ class Table:
         """The instruction that ends an expression, and so gives its value."""
         return self._last.get(span) if span else None
 
+    def spans(self, handler: str) -> set[Span]:
+        """The expressions of this handler's instructions."""
+        if handler not in self._by_handler:
+            self._by_handler[handler] = {each.span for each in self._in_order if each.is_run_by(handler)}
+        return self._by_handler[handler]
+
     def only(self, handler: str) -> Span | None:
-        """The expression of this handler's instructions, if they all have the same."""
-        if handler not in self._only:
-            self._only[handler] = _single(each for each in self._in_order if each.is_run_by(handler))
-        return self._only[handler]
+        spans = self.spans(handler)
+        return min(spans) if len(spans) == 1 else None
 
     def stored_value(self, user: Instruction) -> Instruction | None:
         """Where a store has only its target's range, the value is what runs just before that target."""
