@@ -79,6 +79,15 @@ def test_it_changes_no_compilation_even_where_it_cannot_write(tmp_path):
     assert trace(instrument.FLAG, "-Djdk.graal.DumpPath=.") == plain
 
 
+def test_the_newest_truffle_has_the_private_members_that_it_uses():
+    task = "com.oracle.truffle.runtime.AbstractCompilationTask"
+    path = tools.search_path(tools.maven_jars(tools.NEWEST_TRUFFLE))
+    command = [tools.jdk(25).with_name("javap"), "-p", "-cp", path, task, f"{task}$TruffleSourcePositionImpl"]
+    members = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert re.search(r"EconomicMap<\S+Node, \S+> sourcePositionCache;", members)
+    assert re.search(r"TruffleSourcePositionImpl\(\S+SourceSection, java.lang.Class<\?>, int\)", members)
+
+
 def test_a_jvm_without_truffle_runs_as_ever():
     plain, added = (
         subprocess.run([tools.jdk(17), *flags, "--version"], capture_output=True, check=True)
