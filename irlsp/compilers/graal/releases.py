@@ -63,6 +63,9 @@ AHEAD_OF_TIME = "SubstrateHostedCompilation"
 ANALYSED_GRAPH = re.compile(r"StructuredGraph:\d+\{(PointsTo)?AnalysisMethod<")
 """Native Image dumps each method once more, while it looks for the code that can be reached."""
 
+INSTRUCTION_PREFIX = re.compile(r"^(c\.|sc\.|(bytecode|do|handle)(?=[A-Z]))")
+"""Of an instruction or its handler. The Bytecode DSL's handlers are `doXxx` in 25.0, and then `handleXxx`."""
+
 LOCAL_DATE = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d):(\d\d):(\d\d) (\S+) (\d{4})")
 """Up to 25.0: `Date.toString()`, which is in English in every locale."""
 UTC_DATE = re.compile(r"(\d{4})\.(\d\d)\.(\d\d)\.(\d\d)\.(\d\d)\.(\d\d)\.(\d{3})")

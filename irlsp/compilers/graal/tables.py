@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import astuple
 
+from irlsp.compilers.graal.releases import INSTRUCTION_PREFIX
 from irlsp.ir.frames import GuestFrame, Span
 
 FOLDER = "tables"
@@ -16,7 +17,6 @@ INSTRUMENT = Path(__file__).parents[2] / "launch" / "irlsp-instrument.jar"
 
 # A hand-written interpreter has `LOAD_FAST_D_BOX` and `bytecodeLoadFastDBox`. The Bytecode DSL has
 # `load.local$Long` and `doLoadLocal$Long`, and for a language's own, `c.MakeTuple` and `handleMakeTuple_`.
-_PREFIX = re.compile(r"^(c\.|sc\.|(bytecode|do|handle)(?=[A-Z]))")
 _SPECIALIZED = re.compile(r"\$.*|(_(?:[BDILO]{1,3}|ADAPTIVE|UNBOX|BOX|BOXED|SEQ))+$")
 
 
@@ -145,4 +145,4 @@ def _single(instructions: Iterable[Instruction]) -> Span | None:
 
 @cache
 def _plain(name: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", _PREFIX.sub("", name).lower())
+    return re.sub(r"[^a-z0-9]", "", INSTRUCTION_PREFIX.sub("", name).lower())
