@@ -71,7 +71,7 @@ def _report(results: Results, findings: Sequence[Finding], selection: Selection)
         yield from _finding(same, others, results.sources, told, is_brief=is_brief)
         yield ()
     # Samples put a library's work on the user's calls, and what is left is mostly the VM's start.
-    if everything or not (is_brief or totals):
+    if everything or not (is_brief or (totals and not totals.by_function)):
         yield from _folded(folded)
     could_be_measured = not (totals or is_brief) and sum(_is_jvms(same[0]) for same in listed) > 1
     for notice in [*results.notices, *[_ESTIMATE] * could_be_measured]:
@@ -110,7 +110,13 @@ def _entries(listed: Sequence[_Same]) -> list[list[_Same]]:
 
 def _measured_line(finding: Finding) -> Hashable:
     place = finding.place
-    return finding.by_bytes and finding.importance and place.line and (place.name, place.line)
+    return (
+        finding.bytes_share is not None
+        and finding.by_bytes
+        and finding.importance
+        and place.line
+        and (place.name, place.line)
+    )
 
 
 def _fix(finding: Finding) -> Hashable:
@@ -127,6 +133,9 @@ def _bytes_share(ranges: Iterable[_Same]) -> float:
 
 
 def _headline(totals: Totals, entries: Sequence[Sequence[_Same]]) -> str:
+    if totals.by_function:
+        samples = wording.counted(totals.execution_samples, "sample")
+        return f"Ranked by {samples} of the time in {totals.window}. Bytes are the compiler's estimates."
     if not totals.bytes:
         return f"No allocation was sampled in {totals.window}."
     rate = f"{wording.size(totals.bytes / totals.seconds)}/s, " if totals.seconds else ""

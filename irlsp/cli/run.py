@@ -25,6 +25,7 @@ from irlsp.ir.sites import Compilation
 from irlsp.launch import (
     jmh,
     machine_code,
+    packing,
     patterns,
     process,
     pruning,
@@ -56,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="dump only these functions: fib, Cases.escapes, demo.Cases.* (with commas, or repeated)",
     )
     parser.add_argument("--phases", choices=get_args(Phases), help="dump more of the compiler's phases")
-    parser.add_argument("--no-profile", action="store_true", help="don't record samples with JFR")
+    parser.add_argument("--no-profile", action="store_true", help="don't record samples")
     parser.add_argument("--no-wait", action="store_true", help="don't have the program wait for compilations")
     parser.add_argument("--print", action="store_true", help="show the command without running it")
     workspaces.add_root_argument(parser)
@@ -165,6 +166,7 @@ def _tidy(request: Request, plan: Plan, folder: RunFolder) -> None:
     for message in machine_code.hidden_messages(folder.path) if plan.hides_vm_output else ():
         print(inert(message), file=sys.stderr)
     folder.drop_build_tools_logs()
+    packing.pack_graphs(folder.path)
     if request.scratch:
         recording.collect(request.scratch, folder.path, logged_only=plan.records_build_tools)
 

@@ -39,6 +39,7 @@ _READERS: Sequence[tuple[str, str]] = (
     (".xml", "irlsp.compilers.c2.dump"),
     (".log", "irlsp.compilers.hotspot_log.dump"),
     (".trace", "irlsp.compilers.truffle_trace"),
+    (".samples", "irlsp.compilers.truffle_samples"),
     (".inlining", "irlsp.compilers.graal.inlining_log"),
     (".jfr", "irlsp.profiles.dump"),
 )

@@ -17,6 +17,7 @@ from irlsp.findings.steps.anchor import Placer
 from irlsp.findings.steps.gather import gather
 from irlsp.findings.steps.inlining import Callers
 from irlsp.findings.steps.measure import Join
+from irlsp.findings.steps.measure.guest_time import GuestTime
 from irlsp.findings.steps.measure.stand_ins import with_own_frames
 from irlsp.findings.steps.measure.tally import Tally, weight_of
 from irlsp.findings.steps.phrase import phrase_function, phrase_work
@@ -66,22 +67,27 @@ class _Analysis:
         self._placer = Placer(as_run, show_library=settings.show_library)
         self._settings = replace(settings, view=self._placer.view_for(settings.view, run.chosen))
         self._callers = Callers(run.chosen, settings.hot_threshold)
+        self._guest = GuestTime(run, self._callers, settings.window)
         heaps = Heaps(self._tally, self._placer, settings.hot_threshold)
         self._functions = Functions(run.histories, self._placer, self._callers, heaps, self._settings.view)
 
     def result(self) -> RunAnalysis:
         run, placer, settings = self._run, self._placer, self._settings
-        kinds = {kind for rule in self._rules if isinstance(rule, WorkRule) for kind in rule.costs}
+        costs = dict(
+            each for rule in self._rules if isinstance(rule, WorkRule) for each in rule.costs.items()
+        )
         found = [
             work
             for owner, history in enumerate(run.histories)
-            for work in gather(history, owner, kinds, placer, settings)
+            for work in gather(history, owner, costs, placer, settings)
         ]
         for work in found:
             self._callers.weigh(work, with_notes=placer.reads(library=work.place.library))
         join = Join(run, self._tally, self._callers, placer)
         if self._is_measured:
             found = join.join(found, self._functions.index_of)
+        elif self._guest.is_measured:
+            self._guest.measure(found, lambda work: work.nanoseconds(costs[work.kind]))
         totals = self._totals(join)
         findings = one_each(graded(self._phrased(found, join), settings, totals, small_program=self._small))
         record = run.record
@@ -97,6 +103,7 @@ class _Analysis:
                 findings,
                 _shares(join.bytes_in, self._tally.bytes),
                 _shares(join.time_in, self._tally.execution_samples),
+                self._guest.shares,
             ),
             findings=pack(findings),
             details={name: pack(each) for name, each in details_by_file(run.histories, placer).items()},
@@ -145,6 +152,9 @@ class _Analysis:
     def _with_slow_time(self, finding: Finding, history: History, join: Join) -> Finding:
         """A failure or a recompilation costs the time that the function spends in slower code."""
         function = history.function
+        if self._guest.is_measured and finding.cost:
+            samples, share = self._guest.samples_of(finding.owner), self._guest.shares[finding.owner]
+            return replace(finding, samples=samples, importance=share)
         samples = join.slow_time_in[function.method] if isinstance(function, HostFrame) else 0
         importance = samples / (self._tally.execution_samples or 1)
         return replace(finding, samples=samples, importance=importance, bytes_share=0.0, time_share=0.0)
@@ -160,7 +170,7 @@ class _Analysis:
     def _totals(self, join: Join) -> Totals | None:
         tally, windows = self._tally, self._windows
         if not self._is_measured:
-            return None
+            return self._guest.totals if self._guest.is_measured else None
         on_code = sum(weight_of(each.hits) for each in tally.allocations) + tally.linking_bytes
         return Totals(
             bytes=tally.bytes,

@@ -58,6 +58,7 @@ class Functions:
         findings: Sequence[Finding],
         bytes_shares: Mapping[Method, float] | None,
         time_shares: Mapping[Method, float] | None,
+        guest_time_shares: Sequence[float],
     ) -> list[Function]:
         # The text of an earlier run may be gone, so warnings are counted by their lines.
         lines = {
@@ -78,7 +79,9 @@ class Functions:
                 function,
                 warnings=dict(warnings[index]) if _is_final(function) else None,
                 bytes_share=share(bytes_shares, index),
-                time_share=share(time_shares, index),
+                time_share=guest_time_shares[index]
+                if index < len(guest_time_shares)
+                else share(time_shares, index),
             )
             for index, function in enumerate(self._all)
         ]

@@ -219,6 +219,8 @@ class Totals(Struct, frozen=True, array_like=True, gc=False):
     biased: bool = False
     whole_bytes: int = 0
     """Of the whole recording, which does not depend on the window."""
+    by_function: bool = False
+    """The samples are a guest program's: they tell only the time of each function."""
 
 
 class RunAnalysis(Struct, frozen=True, kw_only=True, array_like=True):

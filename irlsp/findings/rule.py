@@ -129,6 +129,8 @@ class Explanation(Struct, frozen=True):
     """These four are facts of the `Finding`."""
     position: Position = NOWHERE
     """The cause's, from a rule about a whole function."""
+    passing: bool = False
+    """It ends with the warm-up, so it ranks below all work."""
 
 
 class Rule(Struct, frozen=True, kw_only=True):

@@ -48,6 +48,8 @@ class Measure:
     """Each with the method that it calls, and its share of the expression's samples."""
     array_bytes: int | None = None
     """The usual size of the arrays that it makes."""
+    function_share: float | None = None
+    """Of the time, where samples tell only the function. `importance` is then an estimated part of it."""
 
 
 @dataclass(slots=True, kw_only=True)

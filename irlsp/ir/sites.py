@@ -190,6 +190,8 @@ class EventKind(StrEnum):
     INVALIDATED = "invalidated"
     TRANSFERRED = "transferred"  # to the interpreter, from code that was kept; see `Event.site`
     NOT_INLINED = "not-inlined"  # the call at `Event.position`
+    RAN_OPTIMIZED = "ran-optimized"  # samples of a guest function, with all that it inlines
+    RAN_SLOWLY = "ran-slowly"  # the same, in the interpreter or the first tier
 
 
 class Event(Struct, frozen=True, array_like=True, gc=False):
@@ -208,7 +210,10 @@ class Event(Struct, frozen=True, array_like=True, gc=False):
     lasting: bool = False
     """A failure after which the whole function is not compiled again."""
     time: float = 0
-    """Of its run."""
+    """Of its run, or of its first sample."""
+    samples: int = 0
+    seconds: float = 0
+    """Of CPU time, which the samples stand for."""
 
 
 class Problem(Struct, frozen=True, array_like=True, gc=False):

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from irlsp.launch.model import Plan
 
 TOOL_OPTIONS = "JAVA_TOOL_OPTIONS"
+HELD_BACK = "irlsp."
+"""Starts a property that our agent sets, without this prefix, once Truffle can compile."""
 
 _SPELLINGS = [
     (re.compile(pattern, re.DOTALL), family)
@@ -13,8 +15,8 @@ _SPELLINGS = [
         (r"-XX:(?P<value>[+-])(?P<name>\w+)", "vm"),
         (r"-XX:(?!CompileCommand=)(?P<name>\w+)=(?P<value>.*)", "vm"),  # compile commands add up
         (r"-D(?:jdk\.)?graal\.(?P<name>\w+)(?:=(?P<value>.*))?", "graal"),
-        (r"(?:-Dpolyglot\.|--)(?:engine|compiler)\.(?P<name>\w+)(?:=(?P<value>.*))?", "engine"),
-        (r"(?:-Dpolyglot\.|--)log\.(?P<name>[\w.]+)(?:=(?P<value>.*))?", "log"),
+        (r"(?:-D(?:irlsp\.)?polyglot\.|--)(?:engine|compiler)\.(?P<name>\w+)(?:=(?P<value>.*))?", "engine"),
+        (r"(?:-D(?:irlsp\.)?polyglot\.|--)log\.(?P<name>[\w.]+)(?:=(?P<value>.*))?", "log"),
     )
 ]
 _DESTINATIONS = ("vm.LogFile", "vm.PrintIdealGraphFile", "graal.DumpPath")

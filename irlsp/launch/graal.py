@@ -8,8 +8,12 @@ Release = tuple[int, int]
 OLD_PREFIX = "graal"
 PREFIX = "jdk.graal"
 NO_REGISTERS = "Graal's graphs end before register allocation, so --phases regalloc adds nothing"
+SPARE_C2 = ("-XX:CompileCommand=quiet", "-XX:CompileCommand=MaxNodeLimit,jdk.graal.*::*,1")
+"""Graal from a jar is Java code, which costs C2 more than a short run gets back. So C2 gives up on it."""
 
 _LEVELS = {None: 1, "regalloc": 1, "escape": 2, "all": 3}
+# Of the graphs that follow Truffle's own, only the one that findings are judged on.
+_GUEST_GRAPHS = "Truffle:1,~TruffleGraal,*TruffleGraal*LoweringPhase:1"
 _PLATFORM = ("~jdk.*.*", "~sun.*.*", "~org.graalvm.*.*", "~com.oracle.truffle.*.*", "~org.openjdk.jmh.*.*")
 
 
@@ -23,13 +27,14 @@ def options(request: Request, *, java: bool, guest: bool) -> list[str]:
     filters += [f"Truffle*.{patterns.guest_function(pattern)}" for pattern in request.only if guest]
     if java and not filters:
         filters = list(_PLATFORM)
-    log = "graal-%p.inlining" if java else "graal-%p.txt"
+    level = _LEVELS[request.phases]
+    graphs = f":{level}" if java else f"Truffle:{level}" if request.phases else _GUEST_GRAPHS
     return [
-        f"Dump={'' if java else 'Truffle'}:{_LEVELS[request.phases]}",
+        f"Dump={graphs}",
         "PrintGraph=File",
         f"DumpPath={request.folder}",
         "TrackNodeSourcePosition=true",
-        *(["TraceInlining=true"] if java else []),
-        f"LogFile={request.folder / log}",  # and not the program's standard output
+        # What Graal says of a Truffle compilation goes to the engine's log.
+        *(["TraceInlining=true", f"LogFile={request.folder / 'graal-%p.inlining'}"] if java else []),
         *([f"MethodFilter={','.join(filters)}"] if filters else []),
     ]

@@ -1,9 +1,7 @@
 """Any other command, such as a script, Maven or Gradle. Its VMs get their flags from the environment."""
 
-import os
 import re
 import shlex
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +9,6 @@ from irlsp.launch import (
     flags,
     graal,
     hotspot,
-    instrument,
     launchers,
     machine_code,
     recording,
@@ -50,21 +47,21 @@ def plan(request: Request) -> Plan:
     if builds:
         planned.obstacles.append(_NOT_FORKED)
         clues = _clues(request, [Path(name) for name in _BUILD_FILES])
-        guest = _compiles_truffle(request, clues)
+        launches = bool(_LAUNCHER.search(clues))
     else:
         clues = _clues(request, [request.program]) + _script(request)
-        reached = _reach_launchers(request, planned)
-        guest = (reached and bool(_GUEST_SCRIPT.match(clues))) or _compiles_truffle(request, clues)
+        reached = launchers.reach(request, clues, planned)
+        launches = bool(_LAUNCHER.search(clues) or (reached and _GUEST_SCRIPT.match(clues)))
+    guest = launches or _compiles_truffle(request, clues)
 
     theirs = flags.inherited(request.environment)
     options = graal.options(request, java=not guest, guest=True)
     # The JVM is not known, so Graal's flags come in both spellings. Any JVM accepts them.
     ours = [f"-D{prefix}.{option}" for prefix in (graal.PREFIX, graal.OLD_PREFIX) for option in options]
-    if guest:
-        engine = truffle.options(request, None, theirs, planned)
-        ours += truffle.as_properties([*engine, *launchers.SKIP_START_UP])
-        ours += instrument.flags(request, _javas(request, clues, builds=builds), theirs)
-    else:
+    if guest and not launches:
+        javas = _javas(request, clues, builds=builds) or scripts.likely_javas(clues, request.environment)
+        ours += truffle.jvm_flags(request, None, javas, theirs, planned)
+    elif not guest:
         ours += hotspot.log_flags(request)
         if request.wait and planned.benchmarks is None and not _GRAAL.search(clues):
             ours += [hotspot.WAIT_FOR_COMPILATIONS, hotspot.TRUST_YOUNG_PROFILES]
@@ -132,8 +129,6 @@ def _script(request: Request) -> str:
 
 
 def _compiles_truffle(request: Request, clues: str) -> bool:
-    if _LAUNCHER.search(clues):
-        return True
     if not _TRUFFLE.search(clues):
         return False
     if _GRAAL.search(clues):
@@ -141,23 +136,3 @@ def _compiles_truffle(request: Request, clues: str) -> bool:
     java = scripts.usual_java(request.environment)
     jdk = versions.of_jdk(java, request.environment) if java else None
     return jdk is not None and jdk.graal is not None
-
-
-def _reach_launchers(request: Request, planned: Plan) -> bool:
-    """Under `pytest` or `bundle exec`, say. A native launcher is no JVM, and reads only its own variable."""
-    path = os.pathsep.join([str(request.program.parent), request.environment.get("PATH", "")])
-    reached = False
-    for name, variable in launchers.VARIABLES.items():
-        found = shutil.which(name, path=path)
-        if found and (release := versions.of_launcher(Path(found), request.environment)):
-            reached = True
-            if re.search(r"""[\s"']""", str(request.folder)):
-                planned.obstacles.append(
-                    f"{variable} can't carry this folder's path: put `irlsp run --` right before {name}."
-                )
-                continue
-            theirs = flags.inherited(request.environment, variable)
-            ours = launchers.launcher_flags(request, release, theirs, planned)
-            ours += [each for each in instrument.launcher_flags(Path(found), theirs) if " " not in each]
-            flags.prepend(planned, request.environment, variable, " ".join(ours))
-    return reached

@@ -9,7 +9,6 @@ from irlsp.launch import (
     flags,
     graal,
     hotspot,
-    instrument,
     jmh,
     machine_code,
     recording,
@@ -43,8 +42,6 @@ def plan(request: Request, jdk: Jdk) -> Plan:
             added += machine_code.graal_flags(request, line.options, planned)
     if not guest:
         added += _recording_flags(request, line, planned)
-    elif not _forks_another(request, planned):
-        added += instrument.flags(request, [request.program], line.options)
     if planned.benchmarks is None:
         planned.command[1:1] = added
         planned.layout = _layout(request, jdk, line, logged="-XX:+LogCompilation" in ours)
@@ -95,8 +92,11 @@ def _flags(request: Request, jdk: Jdk, line: JavaLine, planned: Plan) -> tuple[l
     built_in = jdk.graal is not None and jdk.graal < (23, 1)
     embeds = line.find(_POLYGLOT) is not None or (built_in and line.main_mentions("org.graalvm.polyglot"))
     if embeds and release and enabled and (release < (23, 1) or line.find(_TRUFFLE_RUNTIME) is not None):
-        engine = truffle.as_properties(truffle.options(request, release, line.options, planned))
-        return [*_graal_flags(request, release, planned, java=False), *engine], True
+        javas = [] if _forks_another(request, planned) else [request.program]
+        engine = truffle.jvm_flags(request, release, javas, line.options, planned)
+        # Where the program doesn't wait, a slower compiler would reach less of it.
+        spared = graal.SPARE_C2 if jar and not compiles_java and flags.waits(engine, guest=True) else ()
+        return [*_graal_flags(request, release, planned, java=False), *spared, *engine], True
     if embeds:
         planned.notes.append(f"{truffle.INTERPRETER_ONLY} Only Java is dumped.")
 

@@ -22,11 +22,7 @@ def execute(
     on_line: Callable[[str], None] | None,
 ) -> int:
     """The exit status, as a shell would give it. With `on_line`, the output passes through a pipe."""
-    if (
-        os.name == "nt"
-        and program.suffix.lower() in (".bat", ".cmd")
-        and set("".join(command)) & set('&|<>^%"')
-    ):
+    if is_refused(program, command):
         raise OSError(
             'Windows runs a batch file in a shell, which would act on & | < > ^ % " in its arguments'
         )
@@ -41,6 +37,11 @@ def execute(
     if on_line:
         copier.join(_DRAIN_SECONDS)  # a daemon that the program left behind may hold the pipe open
     return status if status >= 0 else 128 - status
+
+
+def is_refused(program: Path, arguments: Sequence[str]) -> bool:
+    is_batch = os.name == "nt" and program.suffix.lower() in (".bat", ".cmd")
+    return is_batch and bool(set("".join(arguments)) & set('&|<>^%"'))
 
 
 def _copy(stream: IO[bytes], on_line: Callable[[str], None]) -> None:

@@ -16,6 +16,6 @@ def plan(request: Request) -> Plan:
     program, environment = request.program, request.environment
     if _JAVA.fullmatch(program.name) and (jdk := versions.of_jdk(program, environment)):
         return java.plan(request, jdk)
-    if _LAUNCHER.fullmatch(program.name) and (release := versions.of_launcher(program, environment)):
-        return launchers.plan(request, release)
+    if _LAUNCHER.fullmatch(program.name) and (launcher := versions.of_launcher(program, environment)):
+        return launchers.plan(request, launcher)
     return indirect.plan(request)

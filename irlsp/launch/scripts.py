@@ -48,6 +48,13 @@ def javas_of_build(text: str, environment: Mapping[str, str]) -> set[Path]:
     return set() if None in javas or _OTHER_JDK.search(text) else set(filter(None, javas))
 
 
+def likely_javas(text: str, environment: Mapping[str, str]) -> set[Path]:
+    """For a script that does more than run `java`. None at all if it names one that can't be found."""
+    named = (word for word in _JAVA_PATH.findall(_at_home(text, environment)) if "JAVA_HOME" not in word)
+    javas = [usual_java(environment), *(_java(word, environment) for word in named)]
+    return set() if None in javas or _MOVES_JAVA.search(text) else set(filter(None, javas))
+
+
 def _at_home(text: str, environment: Mapping[str, str]) -> str:
     home = environment.get("JAVA_HOME")
     return re.sub(r"\$JAVA_HOME\b|\$\{JAVA_HOME\}", lambda _: home, text) if home else text

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from irlsp.ir.frames import HostFrame, in_jdk
 from irlsp.ir.sites import Compilation, Tier
+from irlsp.launch import truffle
 from irlsp.launch.model import Plan, Request
 
 _BY_HAND = """\
@@ -20,6 +21,8 @@ def explain(request: Request, plan: Plan, status: int, compilations: Sequence[Co
     if any(map(_is_optimized_user_code, compilations)):
         return None
     reasons = list(plan.obstacles)
+    if truffle.fell_back(plan, request.folder):
+        reasons.append(truffle.FELL_BACK)
     if status:
         reasons.append(f"The command ended with status {status}, perhaps before its code was hot.")
     if request.only:

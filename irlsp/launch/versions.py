@@ -11,6 +11,7 @@ from irlsp.launch.graal import Release
 FIRST_RECORDING_JDK = 17
 
 _TIMEOUT_SECONDS = 120
+_HOLDS_OPTIONS = re.compile(r".*_OPTIONS|GRAAL_PYTHON_\w*ARGS|(TRUFFLE)?RUBYOPT")
 
 
 class Jdk(NamedTuple):
@@ -18,6 +19,11 @@ class Jdk(NamedTuple):
     debug: bool = False
     graal: Release | None = None
     """Of the Graal that is built in."""
+
+
+class Launcher(NamedTuple):
+    release: Release
+    native: bool
 
 
 class Recorder(NamedTuple):
@@ -29,10 +35,20 @@ class Recorder(NamedTuple):
 
 def without_options(environment: Mapping[str, str]) -> dict[str, str]:
     """The user's options may start an agent or wait for a debugger."""
-    return {name: value for name, value in environment.items() if not name.endswith("_OPTIONS")}
+    return {name: value for name, value in environment.items() if not _HOLDS_OPTIONS.fullmatch(name)}
 
 
 def ask(program: Path, options: Sequence[str], environment: Mapping[str, str]) -> str:
+    return _answer(program, options, environment)[1]
+
+
+def refusal(program: Path, options: Sequence[str], environment: Mapping[str, str]) -> str | None:
+    """What it says if it fails with these options."""
+    succeeded, text = _answer(program, options, environment)
+    return None if succeeded else text
+
+
+def _answer(program: Path, options: Sequence[str], environment: Mapping[str, str]) -> tuple[bool, str]:
     try:
         done = subprocess.run(
             [program, *options],
@@ -45,8 +61,8 @@ def ask(program: Path, options: Sequence[str], environment: Mapping[str, str]) -
             check=False,
         )
     except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout + done.stderr
+        return False, ""
+    return done.returncode == 0, done.stdout + done.stderr
 
 
 def of_jdk(java: Path, environment: Mapping[str, str]) -> Jdk | None:
@@ -79,12 +95,13 @@ def compresses(java: Path, options: Sequence[str], environment: Mapping[str, str
     return found[1] == "true" if found else None
 
 
-def of_launcher(launcher: Path, environment: Mapping[str, str]) -> Release | None:
-    """None for CPython, MRI, Node and their like."""
+def of_launcher(launcher: Path, environment: Mapping[str, str]) -> Launcher | None:
+    """None for CPython, MRI, Node and their like, and for a build that only interprets."""
     text = ask(launcher, ["--version"], environment)
     if "GraalVM" not in text:
         return None
-    return _release(r"GraalVM[A-Za-z ]* (\d+)\.(\d+)", text) or _release(r"truffleruby (\d+)\.(\d+)", text)
+    release = _release(r"GraalVM[A-Za-z ]* (\d+)\.(\d+)", text) or _release(r"truffleruby (\d+)\.(\d+)", text)
+    return Launcher(release, " Native" in text) if release else None
 
 
 def _release(pattern: str, text: str) -> Release | None:

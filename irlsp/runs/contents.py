@@ -21,6 +21,7 @@ class RunContents:
     """Of its dumps and recordings."""
     compilations: list[Compiled] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
+    guest_samples: list[Event] = field(default_factory=list)
     profiles: list[Profile] = field(default_factory=list)
 
     @property
@@ -65,7 +66,8 @@ def runs_in(summaries: Sequence[Summary]) -> list[RunContents]:
             runs[compilation.run.id].compilations.append(Compiled(summary.path, compilation))
             ids.add(compilation.run.id)
         for event in summary.events:
-            runs[event.run.id].events.append(event)
+            run = runs[event.run.id]
+            (run.guest_samples if event.samples else run.events).append(event)
             ids.add(event.run.id)
         if summary.profile:
             runs[summary.profile.run.id].profiles.append(summary.profile)

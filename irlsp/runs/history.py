@@ -12,6 +12,8 @@ from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Method
 from irlsp.ir.hidden_classes import is_hidden, lasting_name
 from irlsp.ir.sites import Compilation, Event, EventKind, Tier
 
+_ENDLESS = 20
+
 
 class Compiled(Struct, frozen=True, array_like=True, gc=False):
     """A compilation, and the dump that it is in."""
@@ -33,6 +35,11 @@ class History(Struct, frozen=True):
     @property
     def function(self) -> Frame | None:
         return self.chosen[0].compilation.function if self.chosen else None
+
+    @property
+    def settles(self) -> bool:
+        """Whether it was compiled no more often than a warm-up explains."""
+        return len(self.compilations) < _ENDLESS * max(len(self.chosen), 1)
 
     @property
     def failed_late(self) -> bool:
@@ -73,7 +80,7 @@ def histories(compilations: Iterable[Compiled], events: Sequence[Event]) -> list
     found = []
     for function in grouped(_newest_first(compilations), lambda each: _identity(each.compilation)):
         newest = function[0].compilation
-        own = tuple(event for event in named.get(newest.name, ()) if _is_of(event, newest))
+        own = tuple(event for event in named.get(newest.name, ()) if is_of(event, newest))
         found.append(History(newest.name, tuple(function), _chosen(function), own))
     # A compilation that fails early leaves no dump.
     told = {id(event) for history in found for event in history.events}
@@ -110,7 +117,7 @@ def _identity(compilation: Compilation) -> Hashable:
     return lasting_key(compilation)
 
 
-def _is_of(event: Event, compilation: Compilation) -> bool:
+def is_of(event: Event, compilation: Compilation) -> bool:
     traced, function = event.function, compilation.function
     if traced is None or function is None:
         return True

@@ -4,12 +4,13 @@ import os
 import shutil
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from irlsp.launch import flags, instrument, patterns, runtimes, versions
+from irlsp.launch import flags, instrument, patterns, process, runtimes, versions
 from irlsp.launch.model import Request
 
 TEMURIN = (
@@ -38,6 +39,7 @@ java.base@25.0.3
 java.instrument@25.0.3
 jdk.jfr@25.0.3
 """
+NATIVE_JS = "GraalVM JavaScript (Oracle GraalVM Native 25.0.1)"
 POLYGLOT = "org/graalvm/polyglot/Engine.class"
 RUNTIME = "com/oracle/truffle/runtime/OptimizedCallTarget.class"
 FOLDER = Path("run")
@@ -48,13 +50,20 @@ SCRATCH = Path("a scratch, 100% ours")
 def plan(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def plan(version, command, environment=None, folder=FOLDER, **wishes):
+    def plan(version, command, environment=None, folder=FOLDER, unknown=(), **wishes):
         def ask(program, options, environment):
             if "--list-modules" not in options:
                 return version
             return "" if "jlinked" in program.parts else WITH_JFR
 
+        def refusal(program, options, environment):
+            refused = (option for option in options if any(name in option for name in unknown))
+            return next(
+                (f"Unrecognized argument: '{option}'. Try --engine.MultiTier" for option in refused), None
+            )
+
         monkeypatch.setattr(versions, "ask", ask)
+        monkeypatch.setattr(versions, "refusal", refusal)
         words = tuple(command.split())
         wishes.setdefault("scratch", SCRATCH)
         return runtimes.plan(Request(words, Path(words[0]), environment or {}, folder, **wishes))
@@ -144,7 +153,8 @@ def test_an_embedded_language_is_found(plan, way):
     jar("app.jar", manifest="Class-Path: lib/a%20b.jar li\r\n b/b.jar\r\n")
     Path("options").write_text(f'# the jars\n-cp "lib/a b.jar{os.pathsep}lib/b.jar"\n')
     command = plan(GRAALVM_25, f"java {way}").command
-    assert {"-Djdk.graal.Dump=Truffle:1", "-Dpolyglot.compiler.NodeSourcePositions=true"} <= set(command)
+    assert flags.settings(command)["graal.Dump"].startswith("Truffle:1,~")
+    assert "-Dirlsp.polyglot.compiler.NodeSourcePositions=true" in command
 
 
 @pytest.mark.parametrize(
@@ -166,7 +176,7 @@ def test_only_a_launcher_with_a_jvm_gets_the_instrument(plan, has_jvm):
 
 def test_truffle_is_built_into_older_graalvms(plan):
     Path("Embed.java").write_text("import org.graalvm.polyglot.Context;")
-    assert "-Dpolyglot.engine.NodeSourcePositions=true" in plan(GRAALVM_23, "java Embed.java").command
+    assert "-Dirlsp.polyglot.engine.NodeSourcePositions=true" in plan(GRAALVM_23, "java Embed.java").command
 
 
 @pytest.mark.parametrize(("version", "members"), [(TEMURIN, (POLYGLOT, RUNTIME)), (GRAALVM_25, (POLYGLOT,))])
@@ -210,20 +220,71 @@ def test_another_python_is_just_a_command(plan):
     assert tool_options(planned)[-1] == "-Xmx1g"
 
 
-@pytest.mark.parametrize(("options", "traced"), [("-XX:+EnableJVMCI", True), ("", False)])
-def test_a_languages_script_is_traced_only_where_it_can_compile(plan, options, traced):
-    Path("sl").write_text(f"exec java {options} -p truffle-api.jar Main")
-    assert ("-Dpolyglot.engine.TraceAssumptions=true" in tool_options(plan(TEMURIN, "sl a.sl"))) == traced
+@pytest.mark.parametrize(
+    ("script", "traced"),
+    [
+        ("exec java -XX:+EnableJVMCI -p truffle-api.jar Main", True),
+        ('"$JAVACMD" -XX:+EnableJVMCI -p truffle-api.jar Main', True),
+        ("/jlinked/bin/java -XX:+EnableJVMCI -p truffle-api.jar Main", False),
+        ("exec java -p truffle-api.jar Main", False),
+    ],
+)
+def test_a_languages_script_gets_engine_options_only_through_the_agent(plan, monkeypatch, script, traced):
+    monkeypatch.setattr(shutil, "which", lambda name, path: name if name.endswith("java") else None)
+    Path("sl").write_text(f"#!/bin/sh\n{script}")
+    options = tool_options(plan(TEMURIN, "sl a.sl"))
+    assert ("-Dirlsp.polyglot.engine.TraceAssumptions=true" in options) == traced
+    assert any(option.startswith("-javaagent") for option in options) == traced
+    assert not any(option.startswith("-Dpolyglot") for option in options)
 
 
-@pytest.mark.parametrize("folder", ["run", "my run"])
-def test_a_launcher_behind_a_script_is_reached(plan, monkeypatch, folder):
+@pytest.mark.parametrize(
+    ("release", "folder", "theirs", "variable", "flag"),
+    [
+        ("23.0.0", "run", "", "GRAAL_PYTHON_ARGS", " --vm.Dgraal.DumpPath=run "),
+        ("24.2.1", "my run", "-B", "GRAAL_PYTHON_ARGS", ' "--vm.Djdk.graal.DumpPath=my run" '),
+        ("25.0.3", "run", "", "GRAAL_PYTHON_VM_ARGS", " --vm.Djdk.graal.DumpPath=run "),
+        ("25.0.3", "my run", "\v-B", "GRAAL_PYTHON_VM_ARGS", "\v--vm.Djdk.graal.DumpPath=my run\v"),
+        ("25.0.3", "$$", "", None, None),
+    ],
+)
+def test_a_launcher_behind_a_script_is_reached(plan, monkeypatch, release, folder, theirs, variable, flag):
     monkeypatch.setattr(shutil, "which", lambda name, path: name if name == "graalpy" else None)
     Path("pytest").write_text("#!/venv/bin/python")
-    planned = plan("GraalPy 3.10.8 (GraalVM CE JVM 23.0.0)", "pytest", folder=Path(folder))
-    assert "-Dgraal.Dump=Truffle:1" in tool_options(planned)
-    assert ("--vm.Dgraal.DumpPath=run" in planned.variables.get("GRAAL_PYTHON_ARGS", "")) == (folder == "run")
-    assert bool(planned.obstacles) == (folder != "run")
+    version = f"GraalPy 3.10.8 (GraalVM CE JVM {release})"
+    planned = plan(version, "pytest", {variable: theirs} if theirs else {}, folder=Path(folder))
+    assert [name for name in planned.variables if "PYTHON" in name] == ([variable] if variable else [])
+    assert not any("polyglot" in option for option in tool_options(planned))
+    assert bool(planned.obstacles) == (variable is None)
+    if variable:
+        assert flag in planned.variables[variable]
+        assert planned.variables[variable].endswith(theirs)
+
+
+def test_a_native_launcher_gets_only_what_it_starts_with(plan):
+    planned = plan(NATIVE_JS, "js a.js", unknown=["LogFile", "DumpPath", "NodeSourcePositions"])
+    given = flags.settings(planned.command)
+    assert {"graal.Dump", "graal.TrackNodeSourcePosition", "engine.MultiTier", "log.file"} <= set(given)
+    assert not {"graal.DumpPath", "engine.NodeSourcePositions", "engine.TraceTransferToInterpreter"} & set(
+        given
+    )
+    assert "JVM build gives expressions" in planned.notes[0]
+    assert planned.notes[1].endswith("left out: DumpPath, compiler.NodeSourcePositions")
+
+
+def test_a_launcher_that_only_interprets_gets_no_engine_option(plan):
+    planned = plan(NATIVE_JS, "js a.js", unknown=["--engine.", "--compiler."])
+    assert all(word.startswith("--vm.D") for word in planned.command[1:-1])
+    assert not planned.waits
+    assert plan(NATIVE_JS, "js a.js", unknown=["--"]).command == ["js", "a.js"]
+
+
+@pytest.mark.parametrize(("folder", "dumps"), [("my run", True), ("R&D", False)])
+def test_a_launcher_that_is_a_batch_file_is_never_refused(plan, monkeypatch, folder, dumps):
+    monkeypatch.setattr(process, "os", SimpleNamespace(name="nt"))
+    planned = plan(NATIVE_JS.replace("Native", "JVM"), "js.cmd a.js", folder=Path(folder), only=("fib",))
+    assert not process.is_refused(Path("js.cmd"), planned.command)
+    assert ("graal.Dump" in flags.settings(planned.command)) == dumps
 
 
 def test_the_users_flags_are_kept_and_conflicts_named(plan):

@@ -14,6 +14,8 @@ import java.security.ProtectionDomain;
  */
 public final class Agent implements ClassFileTransformer {
     private static final String RUNTIME = "com/oracle/truffle/runtime/OptimizedTruffleRuntime";
+    private static final String OLD_RUNTIME = "org/graalvm/compiler/truffle/runtime/GraalTruffleRuntime";
+    private static final String HELD_BACK = "irlsp.";
     private static final String PACKAGE = "irlsp.instrument.";
 
     private final Instrumentation instrumentation;
@@ -28,14 +30,27 @@ public final class Agent implements ClassFileTransformer {
 
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
-        if (RUNTIME.equals(name)) {
+        if (OLD_RUNTIME.equals(name)) {
             instrumentation.removeTransformer(this);
+            releaseOptions();
+        } else if (RUNTIME.equals(name)) {
+            instrumentation.removeTransformer(this);
+            releaseOptions();
             // This thread is in the middle of making the runtime, so another has to wait for it.
             Thread thread = new Thread(() -> start(loader), "irlsp");
             thread.setDaemon(true);
             thread.start();
         }
         return null;
+    }
+
+    /** An engine that only interprets would refuse them. Engines read them after the runtime is made. */
+    private static void releaseOptions() {
+        for (String name : System.getProperties().stringPropertyNames()) {
+            if (name.startsWith(HELD_BACK + "polyglot.")) {
+                System.getProperties().putIfAbsent(name.substring(HELD_BACK.length()), System.getProperty(name));
+            }
+        }
     }
 
     private void start(ClassLoader truffle) {

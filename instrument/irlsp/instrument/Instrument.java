@@ -10,7 +10,11 @@ public final class Instrument {
     public static void start() {
         String folder = System.getProperty("jdk.graal.DumpPath", System.getProperty("graal.DumpPath"));
         if (folder != null) {
-            OptimizedTruffleRuntime.getRuntime().addListener(new Tables(Path.of(folder).toAbsolutePath()));
+            Path dumps = Path.of(folder).toAbsolutePath();
+            OptimizedTruffleRuntime.getRuntime().addListener(new Tables(dumps));
+            if (Boolean.getBoolean("irlsp.sample")) {
+                OptimizedTruffleRuntime.getRuntime().addListener(new Sampler(dumps));
+            }
         }
     }
 }

@@ -35,7 +35,8 @@ def advice(compilation: Compilation, unit: Graphs, judged: Judged | None) -> tup
             return (
                 "Dumped without node positions, so findings are on their function: add "
                 "--experimental-options --compiler.NodeSourcePositions (--engine.NodeSourcePositions up to "
-                "GraalVM 23.0; -Dpolyglot.compiler.NodeSourcePositions=true in a JVM), or use `irlsp run`.",
+                "GraalVM 23.0; -Dpolyglot.compiler.NodeSourcePositions=true in a JVM), or use `irlsp run`. "
+                "A native launcher has none even so: the language's JVM build gives expressions.",
             )
         positions = judged.positions
         nodes = (judged.graph.nodes[site.nodes[-1]] for site in compilation.sites if site.nodes)

@@ -49,6 +49,7 @@ def _explain(history: History, reader: Reader) -> Explanation | None:
         else "Its code was thrown away each time. `irlsp run` records the reasons.",
         advice=_ADVICE[reader],
         link="invalidated here",
+        passing=history.settles and reader is not Reader.JAVA,
         position=places[0][0] if places else NOWHERE,
     )
 

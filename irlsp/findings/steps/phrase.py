@@ -51,7 +51,7 @@ def phrase_work(
     on_guest = work.compiler is Compiler.TRUFFLE and not work.on_interpreter
     return Finding(
         rule=rule.name,
-        message=_message(work, said.what, placer) + _caveat(work) + _share(work),
+        message=_message(work, said.what, placer) + _caveat(work) + _share(work, function),
         place=work.place,
         function=wording.with_fork(work.compilation.name if work.compilation else function.name, work.label),
         written_in=frame.method.qualified_name if isinstance(frame, HostFrame) else "",
@@ -114,7 +114,7 @@ def phrase_function(
         place=place,
         function=wording.with_fork(function.name, run.label),
         owner=owner,
-        cost=_FUNCTION_COST,
+        cost=0 if said.passing else _FUNCTION_COST,
         why=said.why + (f" It happened{wording.where(cause, place)}." if cause else ""),
         advice=IN_LIBRARY if place.library else said.advice,
         cause=Related(cause, said.link) if cause else None,
@@ -180,9 +180,11 @@ def _caveat(work: Work) -> str:
     return caveat + (", but only where it is not inlined" if work.removed_by else "")
 
 
-def _share(work: Work) -> str:
+def _share(work: Work, function: Function) -> str:
     if not (work.measure and work.measure.importance):
         return ""
+    if (share := work.measure.function_share) is not None:
+        return f": `{function.short_name}` takes {wording.share(share)} of the time" if share else ""
     whole = "all bytes" if work.kind in HEAP_KINDS else "the time"
     return f": {wording.share(work.measure.importance)} of {whole}"
 

@@ -32,7 +32,7 @@ def graded(
         if finding.severity == "hint" or not samples or _expression(finding) in mattering:
             return True
         # A small program has few warnings, and keeps all that the dumps are sure of.
-        refuted = finding.is_doubtful and finding.by_bytes and samples >= _RICH_PROFILE
+        refuted = finding.is_doubtful and finding.by_bytes and totals.allocation_samples >= _RICH_PROFILE
         return small_program and not (finding.sampled_only or refuted)
 
     return _ranked([each if stays(each) else replace(each, severity="hint", small=True) for each in graded])
@@ -107,7 +107,9 @@ def _mattering(ranked: Sequence[Finding], settings: Settings, totals: Totals) ->
 
 
 def _samples_of_its_kind(finding: Finding, totals: Totals) -> int:
-    return totals.allocation_samples if finding.by_bytes else totals.execution_samples
+    return (
+        totals.allocation_samples if finding.by_bytes and not totals.by_function else totals.execution_samples
+    )
 
 
 def _expression(finding: Finding) -> Hashable:

@@ -71,6 +71,7 @@ def summary(results: Results) -> RunSummary | None:
         return None
     run = results.newest.runs[0]
     record, totals = run.record, run.analysis.totals
+    totals = None if totals and totals.by_function else totals
     return RunSummary(
         title=run.analysis.title,
         waited=record.waited if record else None,
