@@ -26,8 +26,8 @@ final class SampleFile {
     /** As the compilation trace names it. To ask a function that is not compiled might load its source. */
     void name(OptimizedCallTarget target) {
         SourceSection section = target.getRootNode().getSourceSection();
-        String file = Tables.quoted(section == null ? "" : section.getSource().getName());
-        String named = Tables.quoted(target.toString()) + "," + file + "," + (section == null ? 0 : section.getStartLine());
+        String file = quoted(section == null ? "" : section.getSource().getName());
+        String named = quoted(target.toString()) + "," + file + "," + (section == null ? 0 : section.getStartLine());
         synchronized (this) {
             if (numbers.putIfAbsent(target, functions) == null) {
                 unwritten.append("[\"function\",").append(functions++).append(',').append(named).append("]\n");
@@ -57,5 +57,14 @@ final class SampleFile {
             // The run is then not measured.
         }
         unwritten.setLength(0);
+    }
+
+    private static String quoted(String text) {
+        StringBuilder json = new StringBuilder("\"");
+        for (char each : text.toCharArray()) {
+            boolean plain = each >= ' ' && each <= '~' && each != '"' && each != '\\';
+            json.append(plain ? String.valueOf(each) : "\\u" + Integer.toHexString(0x10000 + each).substring(1));
+        }
+        return json.append('"').toString();
     }
 }
