@@ -156,7 +156,7 @@ def bytecode(folder):
         ("older-python", python, [instrument.FLAG]),
     ]:
         flags += [*BY_HAND, *IN_STEP, *POSITIONS, f"-Dpolyglot.engine.CompileOnly={only}"]
-        flags.append("-Djdk.graal.Dump=TruffleFinal:1,HighTierLoweringPhase:1")
+        flags.append("-Djdk.graal.Dump=TruffleFinal:1,HighTierLoweringPhase:1")  # small, and with no AST
         command = [*tools.graal25_java(jit=False), *flags, *programs.bytecode_program(folder, program)]
         dump(command, folder, DATA / "bytecode" / name)
 

@@ -17,6 +17,8 @@ from tests.paths import DATA
 
 pytestmark = pytest.mark.live
 
+QUICK = "-XX:TieredStopAtLevel=1"  # for the JVM's own code
+
 NEWER_PYTHON = """\
 def pairs(n):
     mark()
@@ -64,7 +66,7 @@ def test_it_changes_no_compilation_even_where_it_cannot_write(tmp_path):
         engine = ("AllowExperimentalOptions=true", "BackgroundCompilation=false", "TraceCompilation=true")
         options = [*(f"-Dpolyglot.engine.{each}" for each in engine), *flags]
         options.append("-Dpolyglot.compiler.NodeSourcePositions=true")
-        command = [*tools.graal25_java(jit=False), *options, *arguments]
+        command = [*tools.graal25_java(jit=False), QUICK, *options, *arguments]
         done = subprocess.run(command, cwd=tmp_path, input="\n", capture_output=True, text=True, check=True)
         assert done.stdout == "compiled\n"
         lines = [line.split("|") for line in done.stderr.splitlines()]
@@ -100,7 +102,7 @@ def test_the_tables_of_graalpy_25_2(tmp_path):
     jars = [INSTRUMENT, *tools.maven_jars(*tools.NEWER_GRAALPY)]
     programs.javac(tools.jdk(25), tmp_path, [DATA / "bytecode" / "WriteTables.java"], jars)
     (tmp_path / "newer.py").write_text(NEWER_PYTHON, encoding="utf-8")
-    options = ["-XX:TieredStopAtLevel=1", *programs.truffle_options([*jars, "classes"])]
+    options = [QUICK, *programs.truffle_options([*jars, "classes"])]
     subprocess.run(
         [tools.jdk(25), *options, "irlsp.instrument.WriteTables", "newer.py"], cwd=tmp_path, check=True
     )

@@ -38,6 +38,7 @@ final class Tables implements OptimizedTruffleRuntimeListener {
         write(target.getRootNode());
         try {
             Positions.refine(task, this::write);
+            GraalPyRepair.of(target.getRootNode());
         } catch (Exception | LinkageError unsuited) {
             // The function's own table still places most of its nodes.
         }
