@@ -1,6 +1,5 @@
 """Finds the idiom that a piece of work is a case of."""
 
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import PurePath
 from typing import NamedTuple
@@ -134,7 +133,7 @@ def _facts(scene: Scene) -> _Facts:
         if work.kind is Kind.ALLOCATION:
             types = [name for name, share in inside.types if share >= min(_MAIN_TYPE, inside.types[0][1])]
     else:
-        inner = list(_inlined(work))
+        inner = _inlined(work)
         calls, through = _names(*inner[-1:]) or called, _names(*inner)
     return _Facts(
         languages=_languages(scene),
@@ -155,10 +154,13 @@ def _array_bytes(work: Work) -> int:
     return max((site.size or 0 for site in work.sites if site.subject.endswith("[]")), default=0)
 
 
-def _inlined(work: Work) -> Iterator[Method]:
-    """Innermost first."""
-    frames = work.anchor.chain[: work.anchor.at] if work.anchor else ()
-    return (frame.method for frame in frames if isinstance(frame, HostFrame))
+def _inlined(work: Work) -> list[Method]:
+    """Innermost first. After `new`, the heaviest site is the object, and only others show its constructor."""
+    chains = [work.anchor.chain[: work.anchor.at]] if work.anchor else []
+    for site in work.sites:
+        host = site.position.host
+        chains.append(host[: next((at for at, frame in enumerate(host) if frame in work.frames), 0)])
+    return [frame.method for frame in next(filter(None, chains), ()) if isinstance(frame, HostFrame)]
 
 
 def _names(*methods: Method | None) -> tuple[str, ...]:
