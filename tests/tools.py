@@ -17,7 +17,8 @@ import pytest
 
 TOOLS = Path(os.environ.get("IRLSP_TOOLS_DIR") or Path.home() / ".cache" / "irlsp-tools")
 
-INSTALLED_JDK = 21
+JDKS = (8, 11, 17, 21, 25)
+INSTALLED_JDKS = (8, 11, 21)
 GRAAL_25 = "25.0.3"
 GRAAL_COMPILER = f"org.graalvm.compiler:compiler:{GRAAL_25}"
 TRUFFLE = (f"org.graalvm.polyglot:polyglot:{GRAAL_25}", f"org.graalvm.truffle:truffle-runtime:{GRAAL_25}")
@@ -51,9 +52,9 @@ def _install(what, command):
         pytest.skip(f"lacks {what}, and could not install it: {(done.stdout + done.stderr)[-2000:]}")
 
 
-def _conda(name, version, inside):
+def _conda(name, version, inside, folder=None):
     """A file of a conda-forge package, which gets a prefix of its own."""
-    prefix = TOOLS / name
+    prefix = TOOLS / (folder or name)
     if not (prefix / inside).exists():
         create = [program("micromamba"), "create", "-y", "-p", prefix, "-c", "conda-forge"]
         _install(f"{name} {version}", [*create, f"{name}={version}"])
@@ -94,11 +95,11 @@ def jdk(version):
     ]
     for home in [*named, *sorted(usual)]:
         release = (home / "release").read_text() if (home / "release").is_file() else ""
-        stock = re.search(rf'^JAVA_VERSION="{version}\b', release, re.M) and "GRAALVM" not in release
+        stock = re.search(rf'^JAVA_VERSION="(1\.)?{version}\b', release, re.M) and "GRAALVM" not in release
         if stock and shutil.which("javac", path=home / "bin"):
             return Path(shutil.which("java", path=home / "bin"))
-    if version == INSTALLED_JDK:
-        return _conda("openjdk", version, "lib/jvm/bin/java")
+    if version in INSTALLED_JDKS:
+        return _conda("openjdk", version, "bin/java", f"openjdk-{version}").resolve()
     pytest.skip(f"lacks a JDK {version}: install one, or name its folder in JAVA_HOME_{version}")
 
 
@@ -144,7 +145,8 @@ def graal25_java(jit=True, compiler=GRAAL_COMPILER):
 
 
 def main():
-    installers = [graalpy, nvim, code_server, chromium, graal25_java, lambda: jdk(17), lambda: jdk(21)]
+    installers = [graalpy, nvim, code_server, chromium, graal25_java]
+    installers += [lambda version=version: jdk(version) for version in JDKS]
     installers += [
         lambda jars=jars: maven_jars(*jars) for jars in (GRAALJS, TRUFFLE, JMH, [ASYNC_PROFILER], [KOTLIN])
     ]

@@ -18,6 +18,7 @@ MAX_RECORD_BYTES = 2**27
 
 _HEAD_BYTES = 1024
 _PROLOG = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*", re.DOTALL)
+_PACKAGE_SLASH = re.compile(r"/(?!\d)")
 _ESCAPES = re.compile(r"(?:\\u(?!00[0-7]|fff)[0-9a-f]{4})+")
 _ATTRIBUTE = re.compile(r"""\s(\w+)=(?:'([^']*)'|"([^"]*)")""")
 
@@ -101,6 +102,11 @@ def unescaped(text: str) -> str:
     return _ESCAPES.sub(
         lambda run: bytes.fromhex(run[0].replace("\\u", "")).decode("utf-16-be", "replace"), text
     )
+
+
+def class_name(text: str) -> str:
+    """With dots. JDK 8 writes `a/b/C`, and every release has a slash before a hidden class's number."""
+    return _PACKAGE_SLASH.sub(".", text) if "/" in text else text
 
 
 def whole(text: str) -> int:

@@ -10,11 +10,11 @@ from irlsp.compilers import open_dump
 from irlsp.compilers.hotspot_log.body import Body
 from irlsp.formats import bytecode
 from irlsp.formats.classfile import ClassFile
-from irlsp.formats.jimage import RuntimeImage
+from irlsp.formats.jdk import classes_file, open_jdk
 from irlsp.ir.frames import Method
 from irlsp.ir.sites import Kind, Why
 from tests import tools
-from tests.hotspot.support import LOGGING, PROGRAMS, findings, javac, newest, sites
+from tests.hotspot.support import LOGGING, PROGRAMS, findings, newest, sites
 
 pytestmark = pytest.mark.live
 
@@ -39,7 +39,7 @@ INEXACT = {
 }
 
 
-@pytest.fixture(scope="module", params=[17, 25])
+@pytest.fixture(scope="module", params=tools.JDKS)
 def java(request):
     return tools.jdk(request.param)
 
@@ -47,7 +47,8 @@ def java(request):
 @pytest.fixture(scope="module")
 def folder(java, tmp_path_factory):
     folder = tmp_path_factory.mktemp("kinds")
-    javac(PROGRAMS / "Kinds.java", folder / "classes")
+    (folder / "classes").mkdir()
+    subprocess.run([java.with_name("javac"), "-d", folder / "classes", PROGRAMS / "Kinds.java"], check=True)
     return folder
 
 
@@ -163,7 +164,7 @@ def test_a_running_vm_and_then_a_killed_one(java, folder):
 @pytest.mark.parametrize("name", ["java.math.BigDecimal", "java.util.regex.Pattern", "java.sql.Timestamp"])
 def test_values_are_followed_through_all_of_the_jdks_bytecode(java, name):
     """A wrong stack effect would leave operands on the stack, or find too few there."""
-    file = ClassFile(RuntimeImage(java.resolve().parents[1] / "lib" / "modules").read_class(name))
+    file = ClassFile(open_jdk(classes_file(java.resolve().parents[1])).read_class(name))
     bodies = [Body(Method(name, *method), file, file.code(*method)) for method in file.methods]
     branching = [
         body for body in bodies if any(i.opcode in bytecode.CONDITIONALS for i in body.instructions.values())

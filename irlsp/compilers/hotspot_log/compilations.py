@@ -11,6 +11,7 @@ from irlsp.compilers.hotspot_log.sites import sites
 from irlsp.compilers.hotspot_log.vectors import is_vector_operation
 from irlsp.compilers.wrappers import as_its_body
 from irlsp.formats.hotspot_log.scan import Task, Trap
+from irlsp.formats.records import class_name
 from irlsp.ir.frames import Method, Position
 from irlsp.ir.hidden_classes import is_hidden, is_lambda
 from irlsp.ir.sites import Cause, Compilation, Compiler, Kind, Run, Site, Tier, Why
@@ -25,7 +26,7 @@ def parse_method(text: str) -> Method:
     """From `demo.Cases escapes (I)I`. Other languages than Java allow spaces in a method's name."""
     holder, _, rest = text.partition(" ")
     name, _, descriptor = rest.rpartition(" (")
-    return Method(holder, name, f"({descriptor}")
+    return Method(class_name(holder), name, f"({descriptor}")
 
 
 @lru_cache(maxsize=2**14)

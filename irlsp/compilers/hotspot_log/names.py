@@ -9,7 +9,7 @@ from irlsp.compilers import NamedClasses
 from irlsp.formats.classfile import java_text
 from irlsp.formats.hotspot_log.files import read_log, thread_files
 from irlsp.formats.hotspot_log.scan import Log, read_head
-from irlsp.formats.records import unescaped
+from irlsp.formats.records import class_name, unescaped
 from irlsp.formats.stream import read_lines
 from irlsp.ir.frames import only_in_jdk
 
@@ -42,7 +42,7 @@ def _collect(path: Path, judged: set[str], first_tier: set[str]) -> bool:
                 pattern, is_c1 = _IN_TASK, lines.startswith(b"C1", start + len(_THREAD))
             found[is_c1].update(pattern.findall(lines, start, end))
     for names, raw in ((judged, found[False]), (first_tier, found[True])):
-        names.update(unescaped(html.unescape(java_text(name))) for name in raw)
+        names.update(class_name(unescaped(html.unescape(java_text(name)))) for name in raw)
     return lines.rstrip().endswith(_END)
 
 

@@ -14,7 +14,7 @@ from urllib.parse import urljoin, urlsplit
 
 from irlsp.formats import manifest
 from irlsp.formats.classfile import ClassFormatError
-from irlsp.formats.jimage import RuntimeImage
+from irlsp.formats.jdk import JdkClasses, classes_file, open_jdk
 from irlsp.formats.kept import KEPT_FILE, Kept, read_kept
 from irlsp.ir.frames import in_jdk
 from irlsp.ir.limits import MAX_STRING_BYTES
@@ -82,19 +82,17 @@ class ClassSearch:
         return False
 
     @cached_property
-    def jdk(self) -> RuntimeImage | None:
-        for home in self._jdk_homes():
-            image = home / "lib" / "modules"
+    def jdk(self) -> JdkClasses | None:
+        for file in filter(None, map(classes_file, self._jdk_homes())):
+            self.consulted.add(str(file))
             with suppress(*UNREADABLE):
-                if image.is_file():
-                    self.consulted.add(str(image))
-                    return RuntimeImage(image)
+                return open_jdk(file)
         return None
 
     @cached_property
     def has_same_jdk(self) -> bool:
         """Whether the JDK's classes are read from the very build that ran."""
-        homes = (home for home in self._jdk_homes() if os.path.isfile(home / "lib" / "modules"))  # noqa: PTH113
+        homes = filter(classes_file, self._jdk_homes())
         return self._kept is not None or any(map(self._is_same_build, islice(homes, 1)))
 
     @cached_property

@@ -7,7 +7,7 @@ from xml.parsers import expat
 from msgspec import Struct
 
 from irlsp.formats.classfile import java_text
-from irlsp.formats.records import unescaped, whole
+from irlsp.formats.records import class_name, unescaped, whole
 from irlsp.ir.dump import DumpError
 from irlsp.ir.frames import PRIMITIVES, Method
 from irlsp.ir.limits import MAX_NESTING
@@ -137,7 +137,7 @@ class _Reader:
             self._chained(name)
 
     def _type(self, attributes: Attributes) -> None:
-        self._types[attributes["id"]] = attributes["name"]
+        self._types[attributes["id"]] = class_name(attributes["name"])
         self._descriptors[attributes["id"]] = _descriptor(attributes["name"])
 
     def _method(self, attributes: Attributes) -> None:

@@ -6,17 +6,17 @@ import java.util.function.IntSupplier;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongFunction;
 
-/** What a compilation log makes easy to misread. Prints the bytes that each case allocates per call. */
+/** What a compilation log makes easy to misread. Prints the bytes that each case allocates per call. Java 8. */
 public class Kinds {
     static final int CALLS = 40_000;
     static Object sink;
     static final Object LOCK = new Object();
     static final int[] FOUR = new int[4];
-    static final List<Integer> LIST = new ArrayList<>(List.of(1, 2, 3));
+    static final List<Integer> LIST = new ArrayList<>(Arrays.asList(1, 2, 3));
     static final List<Object> REUSED = new ArrayList<>();
     static final Op[] OPS = {new Inc(), new Dec(), new Neg(), new Dbl()};
 
-    record Pair(int a, int b) {}
+    static final class Pair { final int a, b; Pair(int a, int b) { this.a = a; this.b = b; } int a() { return a; } }
     static class Base { long first; }
     static class Holder extends Base { Object held; }
     interface Op { int apply(int i); }
@@ -144,12 +144,13 @@ public class Kinds {
     }
 
     static void measure(String name, IntUnaryOperator call) {
-        var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long thread = Thread.currentThread().getId();
         long bytes = 0;
         for (int pass = 0; pass < 2; pass++) {
-            long before = threads.getCurrentThreadAllocatedBytes();
+            long before = threads.getThreadAllocatedBytes(thread);
             for (int i = 0; i < CALLS; i++) call.applyAsInt(i);
-            bytes = threads.getCurrentThreadAllocatedBytes() - before;
+            bytes = threads.getThreadAllocatedBytes(thread) - before;
         }
         System.out.println(name.concat(" ").concat(Double.toString((double) bytes / CALLS)));
     }
