@@ -55,9 +55,10 @@ def load_settings(root: Path, *overrides: Mapping[str, Any]) -> tuple[Settings, 
 
     merged: dict[str, Any] = {}
     for origin, layer in [(FILE_NAME, stored), *(("editor settings", layer) for layer in overrides)]:
-        for name, value in layer.items():
-            if value is None:
+        for name, given in layer.items():
+            if given is None:
                 continue
+            value = _in_lower_case(given) if name == "severity" else given
             try:
                 msgspec.convert({name: value}, Settings)
             except msgspec.ValidationError as error:
@@ -65,3 +66,10 @@ def load_settings(root: Path, *overrides: Mapping[str, Any]) -> tuple[Settings, 
                 continue
             merged[name] = {**merged.get(name, {}), **value} if isinstance(value, dict) else value
     return msgspec.convert(merged, Settings), errors
+
+
+def _in_lower_case(severities: Any) -> Any:
+    """Editors and LSP spell them `Warning`. What is no table of texts is left for the check to name."""
+    if not isinstance(severities, dict):
+        return severities
+    return {rule: each.lower() if isinstance(each, str) else each for rule, each in severities.items()}

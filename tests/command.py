@@ -9,7 +9,9 @@ IRLSP = [sys.executable, "-m", "irlsp"]
 
 def irlsp(folder, *arguments, **options):
     command = [*IRLSP, *map(str, arguments)]
-    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", **options)
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace", **options
+    )
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from functools import cache
 from pathlib import Path
 
@@ -52,12 +53,12 @@ def _install(what, command):
         pytest.skip(f"lacks {what}, and could not install it: {(done.stdout + done.stderr)[-2000:]}")
 
 
-def _conda(name, version, inside, folder=None):
+def _conda(name, version, inside, folder=None, more=()):
     """A file of a conda-forge package, which gets a prefix of its own."""
     prefix = TOOLS / (folder or name)
     if not (prefix / inside).exists():
         create = [program("micromamba"), "create", "-y", "-p", prefix, "-c", "conda-forge"]
-        _install(f"{name} {version}", [*create, f"{name}={version}"])
+        _install(f"{name} {version}", [*create, *more, f"{name}={version}"])
     return prefix / inside
 
 
@@ -79,6 +80,25 @@ def code_server():
     """A command prefix. The package's own `bin/code-server` would take the Node on PATH."""
     entry = _conda("code-server", "4.114.0", "share/code-server/out/node/entry.js")
     return [str(TOOLS / "code-server" / "bin" / "node"), str(entry)]
+
+
+def gradle():
+    return _conda("gradle", "9", "bin/gradle")
+
+
+def windows():
+    """The folder of a Windows Python, with a JDK. It has irlsp's dependencies as on ARM: no pygraphviz."""
+    prefix = _conda("python", "3.11", "python.exe", "windows", ["--platform", "win-64", "openjdk=21"]).parent
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    needed = [each for each in project["dependencies"] if not each.startswith("pygraphviz")] + ["pytest"]
+    installed = prefix / "installed.txt"
+    if not installed.is_file() or installed.read_text() != str(needed):
+        target = ["--target", prefix / "Lib" / "site-packages", "--python-version", "3.11"]
+        pip = [sys.executable, "-m", "pip", "install", "--upgrade", "--no-compile", "--only-binary=:all:"]
+        # pip reads markers as for this system, so it misses the one that brings colorama.
+        _install("Windows wheels", [*pip, *target, "--platform", "win_amd64", *needed, "colorama"])
+        installed.write_text(str(needed))
+    return prefix
 
 
 def chromium():
@@ -145,7 +165,7 @@ def graal25_java(jit=True, compiler=GRAAL_COMPILER):
 
 
 def main():
-    installers = [graalpy, nvim, code_server, chromium, graal25_java]
+    installers = [graalpy, gradle, windows, nvim, code_server, chromium, graal25_java]
     installers += [lambda version=version: jdk(version) for version in JDKS]
     installers += [
         lambda jars=jars: maven_jars(*jars) for jars in (GRAALJS, TRUFFLE, JMH, [ASYNC_PROFILER], [KOTLIN])

@@ -237,9 +237,13 @@ def _totals(results: Results, listed: Sequence[Finding], folded: int) -> str:
         return f"{wording.counted(folded, 'finding')} in libraries."
     clean = sum("clean" in function.summary for function in own)
     noun = "compiled function" if any(function.chosen for function in own) else "function"
+    unjudged = 0 if found else sum(function.warnings is None for function in own if function.chosen)
+    states = ", ".join(
+        f"{count:,} {state}" for count, state in ((clean, "clean"), (unjudged, "not optimized")) if count
+    )
     parts = [
-        f"{', '.join(found) or 'No findings'} in {wording.counted(len(own), noun)}"
-        + (f" ({clean} clean)" if clean else ""),
+        f"{', '.join(found) or 'No warnings'} in {wording.counted(len(own), noun)}"
+        + (f" ({states})" if states else ""),
         f"{folded:,} more in libraries" if folded else "",
     ]
     return "; ".join(filter(None, parts)) + "."

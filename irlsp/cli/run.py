@@ -5,7 +5,6 @@ import glob
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import time
@@ -23,6 +22,7 @@ from irlsp.compilers.truffle_trace import other_messages
 from irlsp.formats import layouts
 from irlsp.ir.sites import Compilation
 from irlsp.launch import (
+    hotspot,
     jmh,
     machine_code,
     packing,
@@ -80,7 +80,7 @@ def _run(arguments: argparse.Namespace, scratch: Path | None) -> int:
         only = tuple(pattern for text in arguments.only for pattern in patterns.parse(text))
     except patterns.PatternError as error:
         raise UsageError(str(error)) from None
-    program = shutil.which(command[0])
+    program = process.find(command[0])
     if program is None:
         exists = Path(command[0]).exists()
         complain(f"{command[0]}: {'not executable, or not on the PATH' if exists else 'command not found'}")
@@ -167,6 +167,7 @@ def _tidy(request: Request, plan: Plan, folder: RunFolder) -> None:
         print(inert(message), file=sys.stderr)
     folder.drop_build_tools_logs()
     packing.pack_graphs(folder.path)
+    hotspot.keep_thread_files(folder.path)
     if request.scratch:
         recording.collect(request.scratch, folder.path, logged_only=plan.records_build_tools)
 

@@ -99,8 +99,9 @@ def _message(text: str) -> Json:
 
 
 def _location(place: Mapping[str, Any]) -> Json:
+    """GitHub refuses a whole log for one result without a file, so the root stands in where there is none."""
     if not place["path"]:
-        return {}
+        return {"physicalLocation": {"artifactLocation": _artifact("."), "region": {"startLine": 1}}}
     physical: Json = {"artifactLocation": _artifact(place["path"])}
     if place["line"] and place["line"] > 0:
         physical["region"] = {name: place[field] for name, field in _REGION.items() if place[field]}

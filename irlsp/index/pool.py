@@ -54,8 +54,8 @@ class Pool:
 
     def collect(self, timeout: float) -> list[Entry]:
         """The entries that are finished, after waiting up to `timeout` for the first."""
-        ready = wait([worker.connection for worker in self._busy], timeout) if self._busy else []
-        finished = [self._finish(worker) for worker in list(self._busy) if worker.connection in ready]
+        ready = set(wait([sign for each in self._busy for sign in each.signs], timeout) if self._busy else ())
+        finished = [self._finish(worker) for worker in list(self._busy) if ready.intersection(worker.signs)]
         unstarted, self._unstarted = self._unstarted, []
         return [entry for entry in finished if entry] + unstarted
 

@@ -24,6 +24,8 @@ POLL_SECONDS = 0.4
 SEARCH_SECONDS = 5.0
 CLASSES_SECONDS = 0.5
 
+_MISSING = "the dumpPaths setting names this, but there is no such file or folder yet"
+
 
 class Tracker:
     def __init__(self, root: Path, settings: Settings, catalog: Catalog) -> None:
@@ -94,5 +96,6 @@ class Tracker:
         self._watch()
         with self._scanning.timed():
             listing = list_dumps(self._locations.current())
-            self._listing_problems = listing.problems
+            missing = (path for path in listing.missing if path in self._locations.configured)
+            self._listing_problems = [*listing.problems, *(Problem(str(path), _MISSING) for path in missing)]
             self._catalog.update(listing, named=self._locations.named)

@@ -35,9 +35,16 @@ class Worker:
         except OSError:
             self.kill()  # `receive` reports it
 
+    @property
+    def signs(self) -> list[Any]:
+        """What to wait for. On Windows, the pipe of a process that ends while it starts is never closed."""
+        return [self.connection, *([self._process.sentinel] if self._process else [])]
+
     def receive(self) -> Any:
         """Waits for the call's result, and raises what the call raised."""
         try:
+            if self.connection not in wait(self.signs):
+                raise EOFError
             result, error = self.connection.recv()
         except (EOFError, OSError):
             self.close()

@@ -137,6 +137,8 @@ class Run(Struct, frozen=True, array_like=True, gc=False):
     """Tells apart all VMs of one run."""
     command: str = ""
     """The VM's main class and arguments."""
+    limit: str = ""
+    """The flag that held its optimizing compiler back."""
 
 
 class Compilation(Struct, frozen=True, array_like=True, gc=False):
@@ -183,6 +185,8 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
     """Its dump holds its machine code."""
     ahead_of_time: bool = False
     """It was compiled before the program ran, hot or not, and as a rule with no profile."""
+    settled: bool = False
+    """It is of the first tier, and the VM means to leave it there, as it does with trivial methods."""
 
 
 class EventKind(StrEnum):

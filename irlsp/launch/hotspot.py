@@ -1,5 +1,12 @@
 """HotSpot's own compilers: a compilation log from any JDK, graphs from a debug build."""
 
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from irlsp.formats.hotspot_log.files import present_thread_files, read_log
+from irlsp.formats.hotspot_log.scan import Log, read_head
+from irlsp.ir.dump import DumpError
 from irlsp.launch import patterns
 from irlsp.launch.model import Request
 
@@ -8,6 +15,8 @@ TRUST_YOUNG_PROFILES = "-XX:ProfileMaturityPercentage=2"
 """While a program waits, its profiles don't fill. The compiler would ignore them, and inline less."""
 NO_PHASES = "--phases needs graphs, which only Graal and debug builds of the JDK write"
 
+_LOGS = "hotspot-*.log"
+_TAIL_BYTES = 256
 _JDK = ("java.*::*", "jdk.*::*", "sun.*::*")
 _LEVELS = {None: 2, "regalloc": 4, "escape": 5, "all": 5}
 
@@ -19,6 +28,28 @@ def log_flags(request: Request) -> list[str]:
         "-XX:+LogCompilation",
         f"-XX:LogFile={request.folder / 'hotspot-%p.log'}",
     ]
+
+
+def limit_of_logs(folder: Path) -> str:
+    """The flag that held back the compiler of one of a run's VMs, whoever added it."""
+    for path in sorted(folder.glob(_LOGS)):
+        with suppress(OSError, DumpError):
+            if limit := read_head(path).limit:
+                return limit
+    return ""
+
+
+def keep_thread_files(folder: Path) -> None:
+    """A killed VM leaves its compilations in temporary files, which the system may soon delete."""
+    for path in folder.glob(_LOGS):
+        with suppress(OSError, DumpError):
+            with path.open("rb") as file:
+                file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
+                if b"</hotspot_log>" in file.read():
+                    continue
+            read_log(path, log := Log())
+            for name in present_thread_files(path, log):
+                shutil.copy(name, folder)
 
 
 def graph_flags(request: Request, jdk: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from irlsp.formats import layouts
+from irlsp.formats import layouts, tiers
 from irlsp.ir.layout import Layout
 from irlsp.launch import (
     benchmarks,
@@ -20,13 +20,14 @@ from irlsp.launch.java_line import JavaLine, entries
 from irlsp.launch.model import Plan, Request
 from irlsp.launch.versions import Jdk
 
+_NO_TRUFFLE_COMPILER = "-Dpolyglot.engine.Compilation=false"
 _POLYGLOT = "org/graalvm/polyglot/Engine.class"
 _TRUFFLE_RUNTIME = "com/oracle/truffle/runtime/OptimizedCallTarget.class"
 
 
 def plan(request: Request, jdk: Jdk) -> Plan:
     line = JavaLine(request.command[1:], request.environment)
-    planned = Plan(list(request.command), obstacles=_obstacles(line))
+    planned = Plan(list(request.command), cause=_cause(line))
     planned.benchmarks = benchmarks.listed(line.find)
     if planned.benchmarks is not None:
         # These go to the forks, which are the VMs that count.
@@ -130,10 +131,8 @@ def _jar_graal(line: JavaLine, jdk: Jdk) -> graal.Release | None:
     return None
 
 
-def _obstacles(line: JavaLine) -> list[str]:
-    off = re.compile(
-        r"-Xint|-XX:-UseCompiler|-XX:TieredStopAtLevel=[0-3]|-Dpolyglot\.engine\.Compilation=false"
-    )
-    return [
-        f"Leave out {flag}, which turns the compiler off." for flag in filter(off.fullmatch, line.options)
-    ]
+def _cause(line: JavaLine) -> str:
+    if _NO_TRUFFLE_COMPILER in line.options:
+        return f"Leave out {_NO_TRUFFLE_COMPILER}, which turns the compiler off."
+    limit = tiers.limiting_flag(line.options)
+    return limit and tiers.explained(limit)

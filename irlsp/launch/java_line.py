@@ -6,7 +6,6 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote
 
 from irlsp.formats import manifest
 from irlsp.launch import flags
@@ -73,7 +72,7 @@ def _expanded(arguments: Sequence[str]) -> Iterator[str]:
 
 
 def _beside(jar: Path) -> list[Path]:
-    return [jar.parent / unquote(url) for url in manifest.class_path(_read(jar, manifest.NAME) or b"")]
+    return list(map(Path, manifest.class_path(_read(jar, manifest.NAME) or b"", jar)))
 
 
 def _read(entry: Path, resource: str) -> bytes | None:

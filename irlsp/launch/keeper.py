@@ -1,22 +1,27 @@
 """Keeps the sources and classes that a run's dumps refer to. Nothing that fails here fails the run."""
 
+import io
 import os
 import re
+import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
+from math import inf
 from pathlib import Path
 
 from irlsp.compilers import NamedClasses, named_classes
-from irlsp.compilers.hotspot_log.search import ClassSearch
+from irlsp.compilers.hotspot_log.search import UNREADABLE, ClassSearch
 from irlsp.findings.wording import counted
+from irlsp.formats import manifest
 from irlsp.ir.dump import DumpError
 from irlsp.ir.sites import Summary
-from irlsp.launch import commands
+from irlsp.launch import commands, process, source_launcher, versions
 from irlsp.launch.file_history import FileHistory
-from irlsp.launch.loaded import LoadedClass, LoadedClasses
+from irlsp.launch.loaded import Launched, LoadedClass, LoadedClasses
 from irlsp.launch.store import Store
 from irlsp.launch.texts import Process, Texts
+from irlsp.launch.versions import Jdk
 from irlsp.settings import Settings
 from irlsp.sources.classes import class_path, configured
 
@@ -29,6 +34,7 @@ class Keeper:
     def __init__(self, root: Path, settings: Settings, folder: Path, command: Sequence[str]) -> None:
         self._root, self._settings, self._folder = root, settings, folder
         self._java = commands.java_line(command)
+        self._program = Path(os.path.realpath(process.find(command[0]) or command[0]))
         builds_in = None if self._java else folder
         self._history = FileHistory(root, settings, commands.named_files(command), builds_in)
         self._store = Store(folder)
@@ -51,7 +57,7 @@ class Keeper:
             # A log tells of its VM, which the VM's other dumps may not.
             for named in sorted(self._named_classes(), key=lambda each: not each.started):
                 vm = self._vm(named)
-                for name, builds in self._without_stale(vm.classes.needed(named.names), vm).items():
+                for name, builds in vm.classes.needed(named.names).items():
                     classes.setdefault(name, []).extend(builds)
             # The user's, libraries' and the JDK's are packed apart, as they change apart.
             groups: list[dict[str, list[tuple[bytes, bool]]]] = [{}, {}, {}]
@@ -105,28 +111,34 @@ class Keeper:
             paths = self._java.values("-jar") or self._java.values("-cp", "-classpath", "--class-path")
             properties["java.class.path"] = os.pathsep.join(paths[-1:])
             source = self._java.main if self._java.main.endswith(".java") else ""
+        started = max(named.started, self._history.started)
+        if given := properties.get("java.class.path"):
+            properties["java.class.path"] = os.pathsep.join([given, *self._named_by_deleted(given)])
         entries = configured(self._root, self._settings).entries
         search = ClassSearch(entries, properties, self._folder / "dump", Path.cwd())
-        started = max(named.started, self._history.started)
-        classes = LoadedClasses(search, self._history, started, self._discovered)
+        in_memory = self._launched(source, properties, started) if source else None
+        classes = LoadedClasses(search, self._history, started, self._discovered, in_memory)
         return Process(classes, bool(named.started or self._java), source)
 
-    def _without_stale(
-        self, classes: dict[str, list[LoadedClass]], vm: Process
-    ) -> Mapping[str, list[LoadedClass]]:
-        """`java Main.java` compiles in memory. Other class files of it stand in only if they are newer."""
-        source = vm.source and self._history.at(os.path.realpath(vm.source), vm.classes.started)
-        if not source:
-            return classes
-        declared = set(
-            re.findall(r"\b(?:class|enum|record|interface)\s+(\w+)", source.data.decode("latin-1"))
-        )
-        for name, builds in classes.items():
-            if name.rpartition(".")[2].partition("$")[0] in declared:
-                classes[name] = [
-                    each for each in builds if not each.place or (each.compiled or 0) >= source.modified
-                ]
-        return classes
+    def _named_by_deleted(self, jar: str) -> list[str]:
+        """Surefire puts the class path of a test into a jar's manifest, and deletes that jar afterwards."""
+        if not os.path.lexists(jar) and (version := self._history.at(os.path.realpath(jar), inf)):
+            with suppress(KeyError, *UNREADABLE), zipfile.ZipFile(io.BytesIO(version.data)) as opened:
+                return manifest.class_path(opened.read(manifest.NAME), Path(jar))
+        return []
+
+    def _launched(self, source: str, properties: Mapping[str, str], started: float) -> Launched:
+        path, classes = Path(os.path.realpath(source)), {}
+        java = Path(properties["java.home"], "bin", "java") if "java.home" in properties else self._program
+        options = self._java.options if self._java else [f"-cp={properties.get('java.class.path') or '.'}"]
+        with self._noting(f"the classes of {path.name}"):
+            if version := self._history.at(str(path), started):
+                release = properties.get("java.vm.specification.version", "")
+                jdk = Jdk(int(release)) if release.isdecimal() else versions.of_jdk(java, os.environ)
+                classes = source_launcher.compiled(
+                    java, path, version.data, options, jdk.feature if jdk else 0
+                )
+        return Launched(path, classes, started)
 
     def _group(self, builds: Sequence[LoadedClass]) -> int:
         place = builds[0].place if builds else None
@@ -139,6 +151,8 @@ class Keeper:
     def _noting(self, what: str) -> Iterator[None]:
         try:
             yield
+        except source_launcher.CompileError as error:
+            self._lost.append(f"{what} ({error})")
         except Exception as error:
             reason = error.strerror if isinstance(error, OSError) else f"{type(error).__name__}: {error}"
             self._lost.append(f"{what} ({reason or error})")

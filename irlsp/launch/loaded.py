@@ -5,17 +5,16 @@ import io
 import os
 import time
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from irlsp.compilers.hotspot_log.search import UNREADABLE, ClassSearch
 from irlsp.formats.classfile import ClassFormatError, ClassHeader
+from irlsp.formats.jar import Jar
 from irlsp.ir.frames import in_jdk, only_in_jdk
 from irlsp.ir.hidden_classes import host_class, is_hidden
-from irlsp.ir.limits import MAX_STRING_BYTES
 from irlsp.launch.file_history import FileHistory
 
 _ZIP_TIME_STEP = 2
@@ -23,7 +22,7 @@ _ZIP_TIME_STEP = 2
 
 class LoadedClass(NamedTuple):
     data: bytes
-    place: "_Folder | _Jar | None" = None
+    place: "_Folder | _Jar | Launched | None" = None
     """None for the JDK."""
     compiled: float | None = None
     """When. None where it was written after the VM started, so that it may not be what ran."""
@@ -57,35 +56,44 @@ class _Jar:
     def __init__(self, path: Path, history: FileHistory, started: float, folders: Sequence[str]) -> None:
         self.path = path
         earlier = history.replaced(os.path.realpath(path), started)
-        self._jar = zipfile.ZipFile(io.BytesIO(earlier.data) if earlier else path)
+        self._jar = Jar(io.BytesIO(earlier.data) if earlier else path, folders)
         self._packed = earlier.modified if earlier else path.stat().st_mtime
         self._is_late = not earlier and self._packed > started
-        self._folders = folders
+        self._listings: dict[zipfile.ZipFile, dict[str, list[str]]] = {}
 
     def builds(self, name: str) -> list[LoadedClass]:
-        entry = f"{name.replace('.', '/')}.class"
-        members = (self._jar.NameToInfo.get(folder + entry) for folder in self._folders)
         return [
-            LoadedClass(self._jar.read(member), self, None if self._is_late else self._compiled(member))
-            for member in members
-            if member and member.file_size <= MAX_STRING_BYTES
+            LoadedClass(file.read(), self, None if self._is_late else self._compiled(file.info))
+            for file in self._jar.find(f"{name.replace('.', '/')}.class")
         ]
 
     def family(self, outer: str) -> Iterator[bytes]:
-        for folder in self._folders:
-            for name in self._listing.get(folder + outer.replace(".", "/"), ()):
-                yield self._jar.NameToInfo[name].CRC.to_bytes(4)
+        for archive, info in self._jar.find(f"{outer.replace('.', '/')}.class"):
+            if archive not in self._listings:
+                self._listings[archive] = _by_outer(archive.NameToInfo)
+            for name in self._listings[archive].get(info.filename.removesuffix(".class"), ()):
+                yield archive.NameToInfo[name].CRC.to_bytes(4)
 
     def close(self) -> None:
         self._jar.close()
 
-    @cached_property
-    def _listing(self) -> dict[str, list[str]]:
-        return _by_outer(self._jar.NameToInfo)
-
     def _compiled(self, member: zipfile.ZipInfo) -> float:
         """A jar that was downloaded or packed today can hold old classes."""
         return min(self._packed, time.mktime((*member.date_time, 0, 0, -1)) + _ZIP_TIME_STEP)
+
+
+class Launched:
+    """The classes of `java Main.java`."""
+
+    def __init__(self, path: Path, classes: Mapping[str, bytes], started: float) -> None:
+        self.path = path
+        self._classes, self._started = classes, started
+
+    def builds(self, name: str) -> list[LoadedClass]:
+        return [LoadedClass(self._classes[name], self, self._started)] if name in self._classes else []
+
+    def family(self, outer: str) -> Iterator[bytes]:
+        return (data for name, data in sorted(self._classes.items()) if _outer(name) == outer)
 
 
 class LoadedClasses:
@@ -95,12 +103,14 @@ class LoadedClasses:
         history: FileHistory,
         started: float,
         discovered: Callable[[], Sequence[str]],
+        launched: Launched | None = None,
     ) -> None:
         """`discovered` gives the workspace's class folders, for classes that the VM's own path lacks."""
         self.started = started
         self._search = search
         self._history = history
         self._discovered = discovered
+        self._launched = launched
         self._places: dict[Path, _Folder | _Jar | None] = {}
         self._found: dict[str, list[LoadedClass]] = {}
 
@@ -145,6 +155,8 @@ class LoadedClasses:
     def _own(self, name: str, in_the_jdk: bool) -> list[LoadedClass]:
         """The program may have its own build of one of the JDK's classes, as javac has."""
         found = next(self._each(self._search.vm_places, name), [])
+        if self._launched:  # no class file in the workspace is what ran
+            return self._launched.builds(name) or found
         if found or (in_the_jdk and not self._history.holds(f"{name.replace('.', '/')}.class")):
             return found
         return [each for builds in self._each(map(Path, self._discovered()), name) for each in builds]

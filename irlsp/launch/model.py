@@ -34,6 +34,8 @@ class Plan:
     """To be said before the run."""
     obstacles: list[str] = field(default_factory=list)
     """Likely reasons, to be said if none of the user's code gets compiled."""
+    cause: str = ""
+    """Why none of it will be, where that is certain."""
     elsewhere: list[str] = field(default_factory=list)
     """Where the user's own flags send dumps. A name may hold HotSpot's `%p` and `%t`."""
     benchmarks: Mapping[str, Benchmark] | None = None

@@ -1,6 +1,7 @@
 """Runs the program as if irlsp were not there: with its input, output, signals and exit status."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +14,14 @@ from typing import IO
 _SIGNALS = ("SIGINT", "SIGQUIT", "SIGBREAK", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
 _FROM_KEYBOARD = _SIGNALS[:3]
 _DRAIN_SECONDS = 5
+_WINDOWS_ENDINGS = ".com;.exe;.bat;.cmd"
+
+
+def find(name: str) -> str | None:
+    """As a shell would. On Windows `.\\gradlew` means `gradlew.bat`, and not the Unix script beside it."""
+    endings = os.environ.get("PATHEXT", _WINDOWS_ENDINGS).lower().split(";") if os.name == "nt" else []
+    names = [name + each for each in endings if each] if Path(name).suffix.lower() not in endings else []
+    return next(filter(None, map(shutil.which, names or [name])), None)
 
 
 def execute(

@@ -1,11 +1,13 @@
 """Explains silence: why there is less to see than there might be."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 from irlsp.findings import wording
+from irlsp.findings.model import Function
 from irlsp.findings.rules import RULES
-from irlsp.ir.sites import Compiler
+from irlsp.formats import tiers
+from irlsp.ir.sites import Compilation, Compiler
 from irlsp.results.newest import Newest
 from irlsp.runs.history import is_final, succeeded
 from irlsp.settings import Settings
@@ -38,6 +40,17 @@ def notices(newest: Newest, withdrawn: Collection[str], settings: Settings) -> I
         yield f"Findings in {wording.listed(edited)} are withdrawn, as their code has changed. {remedy}"
 
 
+def awaits_last_tier(function: Function) -> bool:
+    """Whether only the first tier has compiled it, and a longer run may change that."""
+    compilations = [each.compilation for each in function.chosen]
+    waiting = [each for each in compilations if succeeded(each) and not is_final(each) and not each.settled]
+    return bool(waiting) and len(waiting) == len(compilations) and not function.inlined_into
+
+
+def _first_tier(compilations: Sequence[Compilation]) -> str:
+    return "C1" if all(each.compiler is Compiler.C1 for each in compilations) else "the first tier"
+
+
 @lru_cache(maxsize=1)  # an editor asks after each edit
 def _silence(newest: Newest) -> list[str]:
     return list(_reasons(newest))
@@ -55,7 +68,10 @@ def _reasons(newest: Newest) -> Iterator[str]:
             "The recording has only the VM's throttled allocation samples, so shares can be far off. "
             "`irlsp run` records better ones."
         )
-    if totals and not any(function.chosen for function in functions):
+    limits = {each.compilation.run.limit for function in functions for each in function.chosen} - {""}
+    if limits and not any(map(is_final, chosen)):
+        yield tiers.explained(min(limits))
+    elif totals and not any(function.chosen for function in functions):
         if not own:
             yield "No allocation was sampled in your code. Check --root, or record for longer."
     elif not functions:
@@ -66,8 +82,15 @@ def _reasons(newest: Newest) -> Iterator[str]:
         if all(each.failure is None for each in chosen):
             yield "The dumps end before there is anything to judge. Let the program run on, or run it again."
     elif chosen and not any(map(is_final, chosen)):
-        tier = "C1" if all(each.compiler is Compiler.C1 for each in chosen) else "the first tier"
+        tier = _first_tier(chosen)
         yield f"Only {tier} compiled your code, so nothing is a warning yet. Run it for longer."
+    elif not any(each.warnings for each in own) and (
+        waiting := [each for each in own if awaits_last_tier(each)]
+    ):
+        # With no warning beside them, these would pass for clean.
+        names = wording.listed([f"`{each.short_name}`" for each in waiting])
+        tier = _first_tier([each.chosen[0].compilation for each in waiting])
+        yield f"{names} stayed in {tier}, and can't be judged yet. Run the program for longer."
 
     missing = sorted({each.place.name for each in own if each.place.name and not each.place.file})
     if missing and not any(each.place.file for each in own):

@@ -3,9 +3,8 @@
 import json
 from dataclasses import dataclass
 
-import pygraphviz  # type: ignore[import-untyped]
-
 from irlsp.sources.text import display_width
+from irlsp.view.choose import ViewError
 from irlsp.view.dot import skeleton
 from irlsp.view.picture import Box, Link, Picture, Row
 
@@ -19,6 +18,11 @@ _POINTS_PER_INCH = 72
 _SETTINGS = (
     "nodesep=0.35; ranksep=0.3; nslimit=50; mclimit=0.5;"
     ' node [shape=box, fixedsize=true, label=""]; edge [arrowsize=0.8];'
+)
+
+_NO_GRAPHVIZ = (
+    "Pictures need the Python package pygraphviz, which is not installed. It has no build for Windows on ARM: "
+    "install irlsp with an x64 Python there."
 )
 
 Point = tuple[float, float]
@@ -85,6 +89,11 @@ def _sized_link(link: Link) -> str:
 
 
 def lay_out(picture: Picture) -> Layout:
+    try:
+        import pygraphviz  # type: ignore[import-untyped]
+    except ImportError:
+        raise ViewError(_NO_GRAPHVIZ) from None
+
     source = skeleton(
         picture, _SETTINGS, _sized_box, _sized_link, lambda label: f"margin=12; {_room_for(label)}"
     )

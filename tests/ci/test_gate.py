@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from irlsp.results.diff.baseline import line_digests
 from irlsp.results.diff.changes import compare
-from irlsp.results.diff.side import AsRun, Benchmark, Reported, ReportedFunction, RunSummary, Side
+from irlsp.results.diff.side import AsRun, BenchmarkTotal, Reported, ReportedFunction, RunSummary, Side
 from irlsp.settings import Settings
 from tests.command import irlsp, irlsp_json
 
@@ -214,8 +214,14 @@ def test_runs_of_two_commands_have_no_total_and_a_difference_in_waiting_is_named
 
 
 def test_benchmarks_are_compared_per_operation(tmp_path):
-    old = Benchmark("B.f", (10, 11), "ns/op", 48), Benchmark("B.g", (5, 7), "ops/s", 16, bytes_measured=True)
-    new = Benchmark("B.f", (7, 8), "ns/op", 24), Benchmark("B.g", (6, 8), "ops/s", 32, bytes_measured=True)
+    old = (
+        BenchmarkTotal("B.f", (10, 11), "ns/op", 48),
+        BenchmarkTotal("B.g", (5, 7), "ops/s", 16, bytes_measured=True),
+    )
+    new = (
+        BenchmarkTotal("B.f", (7, 8), "ns/op", 24),
+        BenchmarkTotal("B.g", (6, 8), "ops/s", 32, bytes_measured=True),
+    )
     done = irlsp(*saved(tmp_path, side(TEXT, benchmarks=old), side(TEXT, benchmarks=new)))
     assert done.stdout.splitlines()[:4] == [
         "B.f: 10.5 ns/op -> 7.5 ns/op (-28.6%, better), measured by JMH.",

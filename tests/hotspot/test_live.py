@@ -1,6 +1,7 @@
 """Logs of real VMs, against the bytes that the same run measured."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -55,7 +56,14 @@ def folder(java, tmp_path_factory):
 @pytest.fixture(scope="module")
 def measured(java, folder):
     output = subprocess.check_output([java, *FLAGS, *LOGGING, "Kinds"], cwd=folder, text=True)
-    return {name: float(size) for name, size in map(str.split, output.splitlines())}
+    sizes = {name: float(size) for name, size in map(str.split, output.splitlines())}
+    settled = {
+        each.name for each in open_dump(folder / "hotspot.log").summarize().compilations if each.settled
+    }
+    left = {case for case in sizes if f"Kinds.{case}(int)" in settled}
+    # JDK 8 takes a method with no call and no branch for trivial, and leaves it to C1.
+    assert left == ({"caseGrid", "caseLockedMethod"} if java == tools.jdk(8) else set())
+    return {case: size for case, size in sizes.items() if case not in left}
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +114,9 @@ def test_only_a_call_that_really_dispatches_is_hot(summary, measured):
         ("caseReference", ["long"]),
     ],
 )
-def test_generated_code_maps_to_its_source(summary, case, subjects):
+def test_generated_code_maps_to_its_source(java, summary, case, subjects):
+    if case == "caseConcat" and java == tools.jdk(8):
+        subjects = ["java.lang.String"]  # its javac writes a StringBuilder
     found = sites(summary, case)
     lines = {next(frame.line for frame in site.position.host if frame.line) for site in found}
     assert sorted(site.subject for site in found) == subjects
@@ -128,7 +138,8 @@ def test_inferred_causes(summary, case, why, detail):
 
 
 def test_locks(summary, measured):
-    assert [case for case in measured if sites(summary, case, Kind.LOCK)] == ["caseLock", "caseLockedMethod"]
+    locked = {case for case in measured if sites(summary, case, Kind.LOCK)}
+    assert locked == {"caseLock", "caseLockedMethod"} & measured.keys()
     assert len(sites(summary, "caseLockRemoved", Kind.REMOVED_LOCK)) == 1
 
 
@@ -156,9 +167,11 @@ def test_a_running_vm_and_then_a_killed_one(java, folder):
         assert newest(killed, "caseLock").sites
         assert findings(killed) == findings(open_dump(log).summarize())
     finally:
-        for name in killed.companions:
-            if re.fullmatch(rf"hs_c\d+_pid{vm.pid}\.log", Path(name).name):
-                Path(name).unlink()
+        for file in filter(Path.exists, map(Path, killed.companions)):
+            if re.fullmatch(rf"hs_c\d+_pid{vm.pid}\.log", file.name):
+                shutil.move(file, folder)
+    beside = open_dump(log).summarize()
+    assert (beside.compilations, beside.problems) == (killed.compilations, ())
 
 
 @pytest.mark.parametrize("name", ["java.math.BigDecimal", "java.util.regex.Pattern", "java.sql.Timestamp"])

@@ -1,6 +1,7 @@
 // `irlsp run` as a task, a command and the lens's "Run again". No shell ever sees the arguments.
 
 import * as vscode from "vscode";
+import { onWindows } from "./program";
 import type { Server, Servers } from "./servers";
 
 interface Run extends vscode.TaskDefinition {
@@ -14,6 +15,7 @@ interface Run extends vscode.TaskDefinition {
 }
 
 const WORD = /(?:[^\s"']|"[^"]*"|'[^']*')+/g;
+const OPERATOR = /^(&&?|\|\|?|;|\d?>>?|2>&1|<)$/;
 const QUOTED = /"([^"]*)"|'([^']*)'/g;
 
 /** Quotes group words. A backslash is no escape, as it is part of a path on Windows. */
@@ -23,7 +25,7 @@ function split(line: string): string[] {
 
 function join(words: string[]): string {
   const quote = (word: string) => `"${word.replaceAll('"', `"'"'"`)}"`;
-  return words.map((word) => (/^[^\s"']+$/.test(word) ? word : quote(word))).join(" ");
+  return words.map((word) => (/^[^\s"']+$/.test(word) && !OPERATOR.test(word) ? word : quote(word))).join(" ");
 }
 
 function commandLine({ command, args = [] }: Run): string {
@@ -57,6 +59,18 @@ async function taskNamed(name: string, { uri }: vscode.WorkspaceFolder): Promise
   );
 }
 
+function faultOf(line: string): string | undefined {
+  if (line.replace(WORD, "").trim()) {
+    return "A quote is not closed.";
+  }
+  const operator = line.match(WORD)?.find((word) => OPERATOR.test(word));
+  const shell = onWindows ? 'cmd /c "..."' : "sh -c '...'";
+  return (
+    operator &&
+    `${operator} needs a shell. Give only the command that runs the program, or put the line in ${shell}.`
+  );
+}
+
 async function ask(last: Run | undefined): Promise<Run | undefined> {
   const line = await vscode.window.showInputBox({
     title: "irlsp: Run a Program",
@@ -64,7 +78,7 @@ async function ask(last: Run | undefined): Promise<Run | undefined> {
     placeHolder: "java -cp classes demo.Main",
     value: last && commandLine(last),
     ignoreFocusOut: true,
-    validateInput: (text) => (text.replace(WORD, "").trim() ? "A quote is not closed." : undefined),
+    validateInput: faultOf,
   });
   const [command, ...args] = split(line ?? "");
   return command ? { type: "irlsp", command, args } : undefined;

@@ -159,7 +159,8 @@ def _constructed(activation: Activation, classes: Classes, unexplained: set[int]
     removals = activation.scope.removals
     fused = any(removal.element == "replace_string_concat" for removal in removals)
     for call in calls:
-        type_ = call.targets[0].callee.method.holder
+        constructor = call.targets[0].callee.method
+        type_ = constructor.holder
         if _is_gone(call) or (fused and type_ in _BUILDERS):
             continue
         removed = any(each.element == _ELIMINATED and each.detail == type_ for each in removals)
@@ -168,7 +169,7 @@ def _constructed(activation: Activation, classes: Classes, unexplained: set[int]
             unexplained.discard(max(new, default=-1))
             removed = not new
         kind = Kind.REMOVED_ALLOCATION if removed else Kind.ALLOCATION
-        yield Draft(kind, activation, call.bci, lasting_name(type_), size=classes.size(type_))
+        yield Draft(kind, activation, call.bci, lasting_name(type_), size=_size(constructor, classes))
 
 
 def _intrinsic(activation: Activation, call: Call, classes: Classes) -> Draft:
@@ -183,14 +184,20 @@ def _intrinsic(activation: Activation, call: Call, classes: Classes) -> Draft:
         length = exact(activation, operands[1])
         work.size = None if length is None else activation.layout.nested_array_size(type_, [length])
     elif call.intrinsic == "_allocateInstance" and activation.caller:
-        # A method handle's constructor call follows in the caller. A lambda's fields are its parameters.
+        # A method handle's constructor call follows in the caller.
         for later in activation.caller.scope.calls.values():
             constructor = later.targets[-1].callee.method
             if later.bci > activation.bci and constructor.name == "<init>":
                 work.subject = lasting_name(constructor.holder)
-                captured = classes.layout.object_size(parameter_types(constructor.descriptor))
-                work.size = captured if is_lambda(work.subject) else classes.size(constructor.holder)
+                work.size = _size(constructor, classes)
     return work
+
+
+def _size(constructor: Method, classes: Classes) -> int | None:
+    """A lambda's class has no file, but its fields are its constructor's parameters."""
+    if is_lambda(constructor.holder):
+        return classes.layout.object_size(parameter_types(constructor.descriptor))
+    return classes.size(constructor.holder)
 
 
 def _as_box(work: Draft, primitive: str) -> Draft:

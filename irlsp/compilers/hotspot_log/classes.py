@@ -19,6 +19,8 @@ from irlsp.ir.layout import ASSUMED, Layout
 from irlsp.ir.limits import MAX_NESTING
 
 _GENERATED = re.compile(r"\$\$|\$Proxy\d|\$(HibernateProxy|MockitoMock|ByteBuddy)\$")
+_TEST_RUNNER = "org.apache.maven.surefire."
+"""Its jar is gone once the tests have run, and its code is nothing to the user."""
 _NAMED_IN_MESSAGE = 3
 _ROOTS = ("java.lang.Object", "java.lang.Record", "java.lang.Number")
 _CHANGED_BY_JFR = ("java.lang.Throwable", "java.lang.Error")
@@ -175,6 +177,8 @@ class Classes:
         return self._holders[key]
 
     def _needs_no_file(self, name: str) -> bool:
+        if name.startswith(_TEST_RUNNER):
+            return True
         return _is_generated(name) or (self.in_jdk(name) and self.search.has_jdk_for(name))
 
     def _matching(self, method: Method, length: int) -> Iterator[Build]:

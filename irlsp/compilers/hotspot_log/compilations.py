@@ -54,6 +54,7 @@ def outline(task: Task, index: int, run: Run, started: float, classes: Classes) 
         phase=index,
         judged=first_tier and task.failure is None,
         failure=task.failure,
+        settled=task.level == 1,
     )
 
 

@@ -19,7 +19,7 @@ from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.compilers.hotspot_log.spills import has_hot_loop, spill_sites
 from irlsp.compilers.hotspot_log.survivors import survivors
 from irlsp.compilers.hotspot_log.tree import inlining_tree
-from irlsp.formats import layouts
+from irlsp.formats import layouts, tiers
 from irlsp.formats.content import Content
 from irlsp.formats.hotspot_log.code import Code, parse_calls, parse_code
 from irlsp.formats.hotspot_log.files import read_log, thread_files
@@ -30,6 +30,8 @@ from irlsp.ir.dump import Dump, DumpError, Phase, Unit
 from irlsp.ir.graph import Graph
 from irlsp.ir.hidden_classes import is_hidden
 from irlsp.ir.sites import Compilation, Kind, Problem, Run, Summary
+
+OLDEST_JDK, NEWEST_JDK = 8, 25
 
 _COMPILED_BY_GRAAL = "Graal's compilations are not in a log: run the program with `irlsp run` to dump them"
 _NOTHING_COMPILED = "the log holds no compilations: it needs -XX:+LogCompilation, and code that becomes hot"
@@ -80,7 +82,7 @@ class LogDump(Dump):
         if any(task.compiler == "JVMCI" for task in log.tasks.values()):
             return [*problems, Problem(str(self._path), _COMPILED_BY_GRAAL)]
         if log.finished and not log.tasks and not problems:
-            return [Problem(str(self._path), _NOTHING_COMPILED)]
+            return [Problem(str(self._path), _why_empty(log))]
         return problems
 
     @cached_property
@@ -115,7 +117,7 @@ class LogDump(Dump):
             str(self._path),
             compilations,
             problems=(*self.problems, *(Problem(str(self._path), message) for message in messages)),
-            companions=(*thread_files(self._log), *sorted(classes.search.consulted)),
+            companions=(*thread_files(self._path, self._log), *sorted(classes.search.consulted)),
             resume=msgspec.msgpack.encode(progress),
         )
 
@@ -159,7 +161,7 @@ class LogDump(Dump):
         """Only a method's newest code is judged. Older C2 code is kept to be counted, and C1's is not."""
         log, classes, judged = self._log, self._classes, self._progress.judged
         command = log.properties.get("sun.java.command", "")
-        run = Run(f"{log.process}@{log.started}", process=log.process, command=command)
+        run = Run(f"{log.process}@{log.started}", process=log.process, command=command, limit=log.limit)
         newest = {task.id for task in {_code(t): t for t in self._tasks if t.failure is None}.values()}
         found: list[Compilation | None] = [None] * len(self._tasks)
         # In the order of the files, so that a gzipped one is read once.
@@ -193,6 +195,8 @@ class LogDump(Dump):
             root = None
         self._progress.judged[task.id] = task.id in self._log.code
         judged = judge(compilation, root, self._classes) if root else compilation
+        if judged and (doubt := _of_release(self._log.release)):
+            judged = replace(judged, advice=(doubt, *judged.advice))
         if judged and root and root.has_code and has_hot_loop(root):
             with suppress(DumpError):
                 spills = spill_sites(root, parse_code(self._printed(task) or b"", self._log.architecture))
@@ -231,6 +235,22 @@ class LogDump(Dump):
 def _parsed_for(log: Path) -> Parsed:
     """Kept until the log is finished: what it gains inlines the same methods again and again."""
     return {}
+
+
+def _why_empty(log: Log) -> str:
+    reason = tiers.explained(log.limit) if log.limit else _of_release(log.release)
+    return f"the log holds no compilations. {reason}" if reason else _NOTHING_COMPILED
+
+
+def _of_release(release: int | None) -> str:
+    if release is None or OLDEST_JDK <= release <= NEWEST_JDK:
+        return ""
+    name = f"JDK {release}" if release else "a JDK before 7"
+    age = "older" if release < OLDEST_JDK else "newer"
+    return (
+        f"The log is from {name}, which is {age} than those that irlsp knows ({OLDEST_JDK} to {NEWEST_JDK}), "
+        "so findings may be missing or wrong."
+    )
 
 
 def _code(task: Task) -> tuple[str, str, int | None]:

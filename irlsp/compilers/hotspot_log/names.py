@@ -7,7 +7,7 @@ from pathlib import Path
 
 from irlsp.compilers import NamedClasses
 from irlsp.formats.classfile import java_text
-from irlsp.formats.hotspot_log.files import read_log, thread_files
+from irlsp.formats.hotspot_log.files import present_thread_files, read_log
 from irlsp.formats.hotspot_log.scan import Log, read_head
 from irlsp.formats.records import class_name, unescaped
 from irlsp.formats.stream import read_lines
@@ -25,7 +25,7 @@ def named_classes(path: Path) -> NamedClasses:
     judged, first_tier = set(_IMPLIED), set[str]()
     if not _collect(path, judged, first_tier):
         read_log(path, log := Log())
-        for file in filter(Path.is_file, map(Path, thread_files(log))):
+        for file in map(Path, present_thread_files(path, log)):
             _collect(file, judged, first_tier)
     # The viewer shows C1's inlining too, but needs no lines in the JDK.
     names = judged | {name for name in first_tier if not only_in_jdk(name)}

@@ -10,10 +10,10 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from urllib.parse import urljoin, urlsplit
 
 from irlsp.formats import manifest
 from irlsp.formats.classfile import ClassFormatError
+from irlsp.formats.jar import Jar
 from irlsp.formats.jdk import JdkClasses, classes_file, open_jdk
 from irlsp.formats.kept import KEPT_FILE, Kept, read_kept
 from irlsp.ir.frames import in_jdk
@@ -37,7 +37,7 @@ class ClassSearch:
         self._properties = properties
         self._log = log.absolute()
         self._working = [working] if working else []
-        self._jars: dict[Path, zipfile.ZipFile | None] = {}
+        self._jars: dict[Path, Jar | None] = {}
 
     def candidates(self, name: str) -> Iterator[bytes]:
         """The class's files in order of search. There may be several builds of it."""
@@ -151,10 +151,7 @@ class ClassSearch:
         return found
 
     def _manifest_entries(self, path: Path) -> list[Path]:
-        from urllib.request import url2pathname
-
-        urls = manifest.class_path(b"".join(self._in_jar(path, manifest.NAME)))
-        paths = (url2pathname(urlsplit(urljoin(path.as_uri(), url)).path) for url in urls)
+        paths = manifest.class_path(b"".join(self._in_jar(path, manifest.NAME)), path)
         return [Path(entry) for entry in paths if _is_local(entry)]
 
     def _in_folder(self, path: Path, parts: list[str]) -> Iterator[bytes]:
@@ -171,13 +168,10 @@ class ClassSearch:
             self._jars[path] = None
             self.consulted.add(str(path))
             if path.is_file():
-                self._jars[path] = opened = zipfile.ZipFile(path)
+                self._jars[path] = opened = Jar(path, self.jar_folders)
                 weakref.finalize(self, opened.close)
         if jar := self._jars[path]:
-            for folder in self.jar_folders:
-                member = jar.NameToInfo.get(folder + entry)
-                if member and member.file_size <= MAX_STRING_BYTES:
-                    yield jar.read(member)
+            yield from (file.read() for file in jar.find(entry))
 
     @cached_property
     def jar_folders(self) -> list[str]:

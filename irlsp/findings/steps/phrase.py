@@ -23,11 +23,8 @@ _FUNCTION_COST = 1e30
 """Without samples, a finding about a whole function ranks above all work."""
 _MAX_RELATED = 8
 _MAX_QUOTE = 48
-_FIRST_TIER = (
-    "This is a first-tier compilation, which inlines little: the last tier may remove this work. "
-    "Run for longer to see."
-)
-_UNOPTIMIZED = "Nothing shows this work in optimized code, so it may be only warm-up. Run for longer to see."
+_FIRST_TIER = "This is a first-tier compilation, which inlines little: the last tier may remove this work."
+_UNOPTIMIZED = "Nothing shows this work in optimized code, so it may be only warm-up."
 _UNMEASURED = Measure()
 
 

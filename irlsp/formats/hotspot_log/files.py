@@ -1,7 +1,7 @@
 """A log's files. Until the VM exits, its compilations are in one temporary file a compiler thread."""
 
 import re
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from irlsp.formats.hotspot_log.scan import Log, scan
 from irlsp.formats.stream import CutError
@@ -12,30 +12,48 @@ from irlsp.ir.sites import Problem
 def read_log(path: Path, log: Log) -> list[Problem]:
     """Brings `log` up to date, and says what is lacking."""
     problems = _scan(log, path, "")
-    threads = thread_files(log)
-    present = [name for name in threads if _belongs(Path(name), log)]
+    threads, present = _named(log), present_thread_files(path, log)
     for name in present:
         problems += _scan(log, Path(name), name)
     if log.damaged:
         problems.append(Problem(str(path), f"{log.damaged} damaged records were passed over"))
-    if log.finished or problems or (threads and present == threads):
+    if log.finished or problems or (threads and len(present) == len(threads)):
         return problems
     if log.tasks:
         message = "the log ends early: its whole compilations were read"
     elif threads:
         message = (
             "the log holds no compilations: the VM did not exit normally, and its compiler threads' files "
-            f"({threads[0]} and so on) are gone. Read the log where the VM ran, or let the VM exit"
+            f"({threads[0]} and so on) are gone. Copy them beside the log, or let the VM exit"
         )
     else:
         message = "the log holds no compilations yet, and names no compiler thread's file"
     return [Problem(str(path), message, cut=True)]
 
 
-def thread_files(log: Log) -> list[str]:
+def thread_files(path: Path, log: Log) -> list[str]:
+    """All the places where they are looked for."""
+    return [place for name in _named(log) for place in _places(name, path)]
+
+
+def present_thread_files(path: Path, log: Log) -> list[str]:
+    found = ([each for each in _places(name, path) if _belongs(Path(each), log)] for name in _named(log))
+    return [places[0] for places in found if places]
+
+
+def _named(log: Log) -> list[str]:
     """A stranger's log can name any path, so only HotSpot's own names for this process count."""
-    own = re.compile(rf"(?![/\\]{{2}})[^\0]*[/\\]hs_c\d+_pid{re.escape(log.process)}\.log")
-    return [] if log.finished else [name for name in log.cursors if own.fullmatch(name)]
+    own = re.compile(rf"(?![/\\]{{2}})[^\0]*[/\\](hs_c\d+_pid{re.escape(log.process)}\.log)")
+    first: dict[str, str] = {}
+    for found in filter(None, map(own.fullmatch, () if log.finished else log.cursors)):
+        first.setdefault(found[1], found[0])
+    return list(first.values())
+
+
+def _places(name: str, log: Path) -> list[str]:
+    """Where the VM wrote it, and then where a copy of it would be."""
+    beside = str(log.with_name(PureWindowsPath(name).name))
+    return list(dict.fromkeys([name, beside, f"{beside}.gz"]))
 
 
 def _belongs(path: Path, log: Log) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from irlsp.formats import layouts
+from irlsp.formats import layouts, tiers
 from irlsp.formats.classfile import java_text
 from irlsp.formats.content import Content
 from irlsp.formats.records import Records, attributes, unescaped, whole
@@ -49,6 +49,8 @@ class Task(Struct, frozen=True, array_like=True, gc=False):
     """The compiler thread's file that holds it, or empty for the log itself."""
     start: int
     end: int
+    level: int = 0
+    """Of tiered compilation, where it is C1's."""
 
 
 class Trap(Struct, frozen=True, array_like=True, gc=False):
@@ -87,6 +89,10 @@ class Log(Struct, array_like=True):
     printing: dict[int, int] = {}
     """Where code starts that may still go on."""
     printers: int = 0
+    release: int | None = None
+    """The JDK's feature release. It is 0 before JDK 7."""
+    limit: str = ""
+    """The flag that held the optimizing compiler back."""
 
 
 def scan(log: Log, path: Path, file: str = "") -> None:
@@ -174,8 +180,13 @@ def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None
             arguments, _, properties = java_text(record).partition("<properties>")
             lines = properties.splitlines()
             log.properties = dict(html.unescape(line).split("=", 1) for line in lines if "=" in line)
-            release = whole(log.properties.get("java.vm.specification.version", "0").split(".")[-1])
-            log.layout = layouts.from_arguments(arguments.partition("<command>")[0].split(), release)
+            if version := log.properties.get("java.vm.specification.version"):
+                log.release = whole(version.split(".")[-1])
+            flags = arguments.partition("<command>")[0].split()
+            log.layout, log.limit = (
+                layouts.from_arguments(flags, log.release or 0),
+                tiers.limiting_flag(flags),
+            )
         case b"</hotspot_log":
             log.finished = True
 
@@ -198,4 +209,5 @@ def _task(head: dict[str, str], record: bytes, compiler: str, file: str, start: 
         file=file,
         start=start,
         end=start + len(record),
+        level=whole(head.get("level", "0")),
     )

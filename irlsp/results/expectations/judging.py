@@ -172,7 +172,9 @@ def _obstacle(function: Function) -> Outcome | None:
             return Outcome(Status.UNJUDGED, "failed to compile")
         if compilation.tier is Tier.FIRST:
             tier = "C1" if compilation.compiler is Compiler.C1 else "the first tier"
-            return Outcome(Status.UNJUDGED, f"was compiled only by {tier}: run it for longer")
+            remedy = "the VM keeps so simple a method there" if compilation.settled else "run it for longer"
+            remedy = f"leave out {compilation.run.limit}" if compilation.run.limit else remedy
+            return Outcome(Status.UNJUDGED, f"was compiled only by {tier}: {remedy}")
         if not compilation.judged:
             return Outcome(Status.UNJUDGED, "has a dump that ends before there is anything to judge")
         if compilation.unrecognised:
