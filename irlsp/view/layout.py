@@ -21,7 +21,7 @@ _SETTINGS = (
 )
 
 _NO_GRAPHVIZ = (
-    "Pictures need the Python package pygraphviz, which is not installed. It has no build for Windows on ARM: "
+    "Pictures need the Python package pygraphviz, which is missing. It has no build for Windows on ARM: "
     "install irlsp with an x64 Python there."
 )
 
