@@ -10,7 +10,7 @@ from irlsp.findings.model import Function
 from irlsp.ir.dump import DumpError
 from irlsp.server.core import Server
 from irlsp.server.graph_requests import Cursor, FindLines, FindSource, ListCode
-from irlsp.server.positions import breadth, covers
+from irlsp.sources.place import breadth, covers
 from irlsp.view.assembly.availability import why_none, with_code
 from irlsp.view.assembly.lister import Listed, list_code
 from irlsp.view.viewer import Runner, Target

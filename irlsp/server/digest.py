@@ -7,6 +7,7 @@ from msgspec import Struct
 from irlsp.compilers import ClassPath
 from irlsp.ir.frames import Frame, Position
 from irlsp.ir.graph import Graph, Node, Resume, Role
+from irlsp.sources.origins import may_be_in
 from irlsp.sources.place import Wanted, wanted_along
 from irlsp.view.editions import current_edition, dump_of
 
@@ -61,7 +62,7 @@ def _origins(node: Node, file_name: str) -> Iterator[tuple[Frame, Wanted]]:
     for guest in node.position.guest:
         yield guest, Wanted()
     for host, wanted in wanted_along(node.position.host, node.work):
-        if host.file == file_name:
+        if may_be_in(host, file_name):
             yield host, wanted
 
 

@@ -9,14 +9,13 @@ from irlsp.findings.model import Evidence
 from irlsp.ir.frames import Span
 from irlsp.ir.graph import Role
 from irlsp.results.current import Results
+from irlsp.results.regions import compiled_at, compiled_in
 from irlsp.runs.history import Compiled
 from irlsp.server.analyser import Outdated
 from irlsp.server.core import Server
 from irlsp.server.digest import Digest, NodeNote
 from irlsp.server.digest_cache import CAPACITY
-from irlsp.server.positions import breadth, covers
-from irlsp.server.regions import compiled_at, compiled_in
-from irlsp.sources.place import Place, Precision
+from irlsp.sources.place import Place, Precision, breadth, covers
 
 LARGE_SUMMARY_BYTES = 4 * 2**20
 

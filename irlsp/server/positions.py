@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from irlsp.ir.frames import Span
-from irlsp.sources.place import Place
+from irlsp.sources.place import Place, breadth, covers
 from irlsp.sources.text import Text
 
 
@@ -90,15 +90,3 @@ def innermost_first(items: Iterable[P], point: Span) -> list[P]:
     """Those that cover the point."""
     around = (item for item in items if covers(item.place.span, point))
     return sorted(around, key=lambda item: breadth(item.place.span))
-
-
-def covers(span: Span | None, point: Span) -> bool:
-    """Whether the character after the point is in the span."""
-    return span is not None and (
-        (span.line, span.column) <= (point.line, point.column) < (span.end_line, span.end_column)
-    )
-
-
-def breadth(span: Span | None) -> tuple[int, int]:
-    """Orders spans around one point from the innermost out."""
-    return (span.end_line - span.line, span.end_column - span.column) if span else (0, 0)

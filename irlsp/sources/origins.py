@@ -81,6 +81,11 @@ def host_path(frame: HostFrame) -> str:
     return "/".join([*package, frame.file or class_name.partition("$")[0] + ".java"])
 
 
+def may_be_in(frame: HostFrame, file_name: str) -> bool:
+    """C2's graphs name no file, so without the class files it is the one that the class is named after."""
+    return (frame.file or host_path(frame).rpartition("/")[2]) == file_name
+
+
 def host_candidates(
     path: str, folders: Folders, mappings: Mapping[str, str], read: Callable[[Path], Text | None]
 ) -> Candidates:

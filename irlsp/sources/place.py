@@ -85,3 +85,19 @@ def as_dumped(frame: Frame) -> tuple[int | None, Precision]:
     if frame.expression:
         return frame.expression.line, Precision.LINE
     return frame.line, Precision.FUNCTION if frame.whole_function else Precision.LINE
+
+
+def covers(span: Span | None, point: Span) -> bool:
+    """Whether the character after the point is in the span."""
+    return span is not None and (
+        (span.line, span.column) <= (point.line, point.column) < (span.end_line, span.end_column)
+    )
+
+
+def breadth(span: Span | None) -> tuple[int, int]:
+    """Orders spans around one point from the innermost out."""
+    return (span.end_line - span.line, span.end_column - span.column) if span else (0, 0)
+
+
+def touches(span: Span | None, line: int) -> bool:
+    return span is not None and span.line <= line <= span.end_line

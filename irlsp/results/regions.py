@@ -6,8 +6,7 @@ from pathlib import Path
 from irlsp.ir.frames import Span
 from irlsp.results.current import Results
 from irlsp.runs.history import Compiled
-from irlsp.server.positions import breadth, covers
-from irlsp.sources.place import Place
+from irlsp.sources.place import Place, breadth, covers
 
 
 def compiled_at(results: Results, file: Path, point: Span) -> list[Compiled]:
