@@ -151,7 +151,11 @@ def _execute(request: Request, plan: Plan, folder: RunFolder) -> int:
         status = process.execute(
             request.program, plan.command, environment, None if plan.benchmarks is None else on_line
         )
-    if plan.waits and request.wait and time.monotonic() - started > LONG_RUN_SECONDS:
+    # On Truffle most of that time may be the compiler's, which a program that didn't wait would outrun.
+    is_long = (
+        time.monotonic() - started > LONG_RUN_SECONDS and not (folder.path / truffle.TRACE_FILE).exists()
+    )
+    if plan.waits and request.wait and is_long:
         complain(
             "a run this long need not wait for its compilations, which changes them a little: try --no-wait"
         )

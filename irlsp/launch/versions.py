@@ -11,6 +11,8 @@ from irlsp.launch.graal import Release
 FIRST_RECORDING_JDK = 17
 
 _TIMEOUT_SECONDS = 120
+_DEVELOPMENT_BUILD = (25, 0)
+"""One that names no release is taken to be recent."""
 _HOLDS_OPTIONS = re.compile(r".*_OPTIONS|GRAAL_PYTHON_\w*ARGS|(TRUFFLE)?RUBYOPT")
 
 
@@ -101,7 +103,7 @@ def of_launcher(launcher: Path, environment: Mapping[str, str]) -> Launcher | No
     if "GraalVM" not in text:
         return None
     release = _release(r"GraalVM[A-Za-z ]* (\d+)\.(\d+)", text) or _release(r"truffleruby (\d+)\.(\d+)", text)
-    return Launcher(release, " Native" in text) if release else None
+    return Launcher(release or _DEVELOPMENT_BUILD, " Native" in text)
 
 
 def _release(pattern: str, text: str) -> Release | None:
