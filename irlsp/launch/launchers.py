@@ -89,17 +89,22 @@ def _flags(request: Request, launcher: Launcher, theirs: Sequence[str], planned:
     if native:
         planned.notes.append(_NATIVE)
     agent = [] if native else instrument.launcher_flags(request.program, theirs)
+    # A native launcher would print each transfer to the terminal. From 25.0 a JVM traces them only if its
+    # first engine did, and the launcher makes one of its own, which only our agent reaches.
+    traces_transfers = not native and (bool(agent) or launcher.release < (25, 0))
 
     def spelled(request: Request, planned: Plan) -> list[str]:
         compiler = graal.options(request, java=False, guest=True)
         engine = truffle.options(request, launcher.release, theirs, planned)
+        early = (
+            truffle.as_properties([truffle.TRANSFERS], flags.HELD_BACK) if truffle.TRANSFERS in engine else []
+        )
         return [
             _EXPERIMENTAL,
             *agent,
-            *(f"--vm.{flag[1:]}" for flag in truffle.sampling(request) if agent),
+            *(f"--vm.{flag[1:]}" for flag in [*truffle.sampling(request), *early] if agent),
             *(f"--vm.D{graal.prefix(launcher.release)}.{option}" for option in compiler),
-            # A native launcher would print each transfer to the terminal.
-            *(f"--{option}" for option in engine if not (native and option == truffle.TRANSFERS)),
+            *(f"--{option}" for option in engine if traces_transfers or option != truffle.TRANSFERS),
         ]
 
     with tempfile.TemporaryDirectory(prefix="irlsp-", ignore_cleanup_errors=True) as folder:

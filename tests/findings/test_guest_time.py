@@ -94,10 +94,15 @@ def test_a_file_that_is_still_being_written(tmp_path):
 
 
 @settings(max_examples=20)
-@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 10**6), st.booleans()), max_size=8), st.integers(1, 300))
+@given(
+    st.lists(st.tuples(st.integers(0, 1), st.integers(0, 10**6), st.booleans()), max_size=8),
+    st.integers(1, 300),
+)
 def test_slices_lose_no_sample(tmp_path_factory, samples, repeats):
     lines = [json.dumps(["sample", number, 1, *rest]) for number, *rest in samples * repeats]
-    events = read(tmp_path_factory.mktemp("run") / "a.samples", "\n".join(SAMPLES.split("\n")[:3] + lines + [""]))
+    events = read(
+        tmp_path_factory.mktemp("run") / "a.samples", "\n".join(SAMPLES.split("\n")[:3] + lines + [""])
+    )
     assert sum(each.samples for each in events) == len(lines)
     assert sum(each.seconds for each in events) == pytest.approx(sum(s[1] for s in samples) * repeats / 1e6)
     assert len(events) <= 4 * 200
