@@ -64,13 +64,23 @@ def particular_advice(scene: Scene, why: Why | None) -> str:
         case Why.STORED_IN_FIELD | Why.HELD_BY_OBJECT if _is_part_of_this(scene):
             return f"{_LAZY} Otherwise only making fewer owners helps."
         case Why.HELD_BY_OBJECT if scene.cause and _is_own_class(scene.cause.detail, scene):
-            needed = f"It is needed for as long as the {wording.class_name(scene.cause.detail)} holds it"
-            if _is_array(scene):
-                return f"{needed}: {FEWER}."
-            return f"{needed}. If it only carries a few fixed values, make those fields of its holder."
+            return _advice_on_part(scene, scene.cause.detail)
         case Why.NOT_REPLACEABLE if not _is_array(scene):
             return "If the object that holds it is only a temporary wrapper, use this one directly."
     return ""
+
+
+def _advice_on_part(scene: Scene, holder: str) -> str:
+    subject = scene.work.subject
+    if subject == holder:
+        return (
+            "These link to each other, so each is needed while the chain is. "
+            "For very many, keep their fields in arrays, and link them by index."
+        )
+    needed = f"It is needed for as long as the {wording.class_name(holder)} holds it"
+    if scene.inside or not _is_own_class(subject, scene):
+        return f"{needed}. {_LAZY}"
+    return f"{needed}. If it only carries a few fixed values, make those fields of its holder."
 
 
 def _where_kept(keeper: Cause) -> str:
