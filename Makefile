@@ -51,7 +51,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: $(PACKAGE) | $(BIN)/pip
-	@echo 'Installing irlsp in .venv; with a C compiler this takes a minute or two.'
+	@echo 'Installing irlsp in .venv; with a C compiler this takes up to a minute.'
 	$(BIN)/pip install --quiet --editable .
 	@$(BIN)/python -m compileall -q irlsp # as pip does for a wheel; Python may be told not to
 	@touch $@

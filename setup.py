@@ -1,5 +1,6 @@
 """Compiles each module that has a `.pxd` beside it. Where that fails, the same source runs as Python."""
 
+import multiprocessing
 import os
 from pathlib import Path
 
@@ -10,6 +11,14 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 class AllOrNothing(build_ext):
     """The compiled modules call each other in C, so one of them is no use without the rest."""
+
+    def build_extensions(self) -> None:
+        self.parallel = os.cpu_count()
+        # Python's own -O3 -g takes almost twice as long, for code that is no faster.
+        if self.compiler.compiler_type == "unix" and "CFLAGS" not in os.environ:
+            for extension in self.extensions:
+                extension.extra_compile_args += ["-O2", "-g0"]
+        super().build_extensions()
 
     def run(self) -> None:
         try:
@@ -32,8 +41,9 @@ def extensions() -> list[Extension]:
     ]
     # Annotations are for mypy; the C types are in the `.pxd`.
     directives = {"annotation_typing": False, "initializedcheck": False}
-    compiled: list[Extension] = cythonize(modules, build_dir="build", compiler_directives=directives)
-    return compiled
+    # A process that is not forked would run this file again.
+    workers = os.cpu_count() or 0 if multiprocessing.get_start_method() == "fork" else 0
+    return list(cythonize(modules, build_dir="build", compiler_directives=directives, nthreads=workers))
 
 
 setup(

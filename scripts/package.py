@@ -29,12 +29,12 @@ def build_distributions(folder: Path) -> None:
 
 
 def build_extension(folder: Path) -> Path:
-    """`irlsp.vsix`, carrying the wheels that are in the folder."""
+    """`irlsp.vsix`, carrying the wheels and the sdist that are in the folder."""
     shutil.rmtree(EXTENSION / "dist", ignore_errors=True)
     carried = EXTENSION / "dist" / "wheels"
     carried.mkdir(parents=True)
-    for wheel in folder.glob("irlsp-*.whl"):
-        shutil.copy(wheel, carried)
+    for distribution in folder.glob("irlsp-*"):
+        shutil.copy(distribution, carried)
     vsix = folder.resolve() / "irlsp.vsix"
     npm = shutil.which("npm") or sys.exit("Building the extension needs Node 20.19 or later, with npm.")
     subprocess.run([npm, "run", "--silent", "package", "--", "--out", str(vsix)], cwd=EXTENSION, check=True)

@@ -64,7 +64,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _version() -> str:
     from irlsp import __version__
-    from irlsp.formats.bgv import scanner
+    from irlsp.formats.readers import are_compiled
 
-    reader = "pure Python" if scanner.__file__.endswith(".py") else "compiled"
+    reader = "compiled" if are_compiled() else "pure Python"
     return f"irlsp {__version__} ({reader} readers)"

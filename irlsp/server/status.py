@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from irlsp.formats import readers
 from irlsp.index.discovery import name_under
 from irlsp.index.entry import Outcome
 from irlsp.ir.sites import Problem
@@ -31,12 +32,12 @@ class _Reporter:
         server = self._server
         results, indexed = server.results, server.analyser.indexed
         problems = [*server.failures, *server.settings_errors]
-        notices: Sequence[str] = ()
+        notices = readers.slowness({each.path: each.files[0].stamp.size for each in indexed.entries})
         # Until all is read, a missing source or dump may yet turn up, and problems are better told at once.
         if indexed.complete:
             told, of_sources = await asyncio.to_thread(lambda: (results.notices, results.source_problems))
             problems += [*map(self._describe, server.analyser.problems), *of_sources]
-            notices = [each for each in told if each not in of_sources]
+            notices += [each for each in told if each not in of_sources]
         self._say(problems, types.MessageType.Warning, show=True)
         self._say(notices, types.MessageType.Info, show=not server.client_offers("irlspViewer"))
         if indexed.complete:

@@ -83,3 +83,10 @@ def test_a_dumps_path_and_text_stay_data(path, uri):
     result = sarif.result("lock", "hint", "see [this](command:x)", {"path": path, "line": None}, [])
     assert physical(result)["artifactLocation"]["uri"] == uri
     assert result["message"]["text"] == r"see \[this\](command:x)"
+
+
+def test_a_result_with_no_source_still_has_a_physical_location():
+    place = {"path": "", "line": None, "function": "<builtin>", "message": "It is here."}
+    found = sarif.result("deopt", "warning", "It deoptimizes.", place, [place])
+    for location in (*found["locations"], *found["relatedLocations"]):
+        assert location["physicalLocation"]["artifactLocation"]["uri"] == "."

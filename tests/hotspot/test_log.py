@@ -8,7 +8,7 @@ import pytest
 from irlsp.compilers import ClassPath, open_dump
 from irlsp.compilers.hotspot_log import builds
 from irlsp.compilers.hotspot_log import dump as log_dump
-from irlsp.formats import records
+from irlsp.formats import records, tiers
 from irlsp.formats.hotspot_log import scan
 from irlsp.ir.sites import Kind, Why
 from tests.hotspot.support import (
@@ -323,3 +323,26 @@ def test_every_tree_can_be_read_in_any_order():
     assert trees
     assert all(len(tree.edges) == len(tree.nodes) - 1 for tree in trees)
     assert len(trees) > 200
+
+
+@pytest.mark.parametrize(
+    ("version", "said"), [("1.7", "JDK 7, which is older"), ("31", "JDK 31, which is newer")]
+)
+def test_a_release_that_is_too_old_or_too_new_is_named(tmp_path, version, said):
+    key = b"java.vm.specification.version="
+    found = read(tmp_path / "hotspot.log", content("log-17").replace(key + b"17", key + version.encode()))
+    assert said in newest(found, "escapes").advice[0]
+    assert not any("irlsp knows" in each for each in newest(summary("log-17"), "escapes").advice)
+
+
+@pytest.mark.parametrize(
+    ("flags", "limit"),
+    [
+        ("-Xmx1g -XX:TieredStopAtLevel=1", "-XX:TieredStopAtLevel=1"),
+        ("-XX:TieredStopAtLevel=1 -XX:TieredStopAtLevel=4", ""),
+        ("-Xint -Xmixed", ""),
+        ("-XX:CompilationMode=quick-only", "-XX:CompilationMode=quick-only"),
+    ],
+)
+def test_the_last_flag_decides_whether_the_compiler_is_held_back(flags, limit):
+    assert tiers.limiting_flag(flags.split()) == limit

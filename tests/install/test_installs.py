@@ -12,6 +12,7 @@ from urllib.parse import urldefrag
 
 import pytest
 
+from irlsp.formats.readers import LARGE_BYTES
 from tests.command import IRLSP
 from tests.files import example
 from tests.paths import ROOT
@@ -23,6 +24,7 @@ pytestmark = pytest.mark.live
 
 # All that a user's PATH is taken to hold: no Node, and a C compiler only where a test says so.
 BASICS = ("basename", "git", "sed", "sh", "uname")
+LOG = "window/logMessage"
 COMPILER = ("cc", "gcc", "as", "ld")
 
 
@@ -132,6 +134,9 @@ def test_install(install, source, has_compiler, readers, sources, tmp_path):
         assert manual.is_relative_to(tmp_path)
         assert "## allocation" in manual.read_text(encoding="utf-8")
         assert "<script" in editor.request("irlsp/viewerPage", {"nonce": "abc"})
+        if source == "pure wheel":
+            (workspace / "graal_dumps" / "large.bgv").write_bytes(dump.read_bytes().ljust(LARGE_BYTES, b"\0"))
+            editor.until(lambda: any("without a C compiler" in each for each in editor.messages(LOG)))
     assert "Traceback" not in editor.log
 
 

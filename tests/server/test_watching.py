@@ -106,3 +106,12 @@ def test_each_kind_of_inlay_hint_has_a_switch(start, java):
 def test_a_problem_with_the_sources_is_in_the_status_once(start, java):
     put(java / "irlsp.toml", b"sourcePaths = ['nowhere']")
     assert start(java).indexed().status["message"].count("nowhere is not a folder") == 1
+
+
+def test_a_missing_dump_path_is_named_until_it_is_there(start, undumped):
+    (undumped / "irlsp.toml").write_text('dumpPaths = ["buidl/dumps"]\nseverity = {allocation = "Error"}\n')
+    editor = start(undumped)
+    editor.until(lambda: "buidl/dumps: the dumpPaths setting names this" in editor.status.get("message", ""))
+    assert not any("severity" in each for each in editor.messages("window/logMessage"))
+    (undumped / "buidl" / "dumps").mkdir(parents=True)
+    editor.until(lambda: "buidl" not in editor.status["message"])

@@ -9,7 +9,9 @@ from playwright.sync_api import expect
 
 from tests.files import example, put
 from tests.server.workspaces import CASES
+from tests.tools import program
 from tests.vscode.editor import INSTALLED, vscode
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.live
 
@@ -23,7 +25,7 @@ def test_the_extension_sets_its_server_up(vsix, tmp_path):
     workspace = example("java", tmp_path / "java")
     programs = tmp_path / "bin"
     programs.mkdir()
-    bare = {"PATH": str(programs), "HOME": str(tmp_path)}
+    bare = {"PATH": str(programs), "HOME": str(tmp_path), "CFLAGS": "-O0 -g0"}
     with vscode(tmp_path / "vscode", vsix, SH_AS_TERMINAL, env=bare) as editor:
         editor.open(workspace, workspace / CASES)
         expect(editor.status).to_contain_text("not running")
@@ -39,6 +41,15 @@ def test_the_extension_sets_its_server_up(vsix, tmp_path):
         editor.terminal.click()
         editor.page.keyboard.type("irlsp --version\n")
         expect(editor.terminal).to_contain_text("(compiled readers)")
+
+        # As if the extension had been built on another kind of machine.
+        (wheel,) = tmp_path.rglob("dist/wheels/*-cp3*.whl")
+        wheel.unlink()
+        for name in ("cc", "gcc", "as", "ld"):
+            (programs / name).symlink_to(program(name))
+        editor.command("irlsp: Set Up Server")
+        expect(editor.notifications).to_contain_text("compiling the readers")
+        wait_until(lambda: list(tmp_path.rglob("site-packages/irlsp/formats/bgv/scanner*.so")))
 
 
 def test_a_workspace_supplies_no_program_until_it_is_trusted(vsix, tmp_path):

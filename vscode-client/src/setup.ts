@@ -18,6 +18,7 @@ const PYTHONS = [
   "python3.11",
 ];
 const IS_RECENT = "import sys; sys.exit(sys.version_info < (3, 11))";
+const IS_COMPILED = "import sys, irlsp.formats.readers as r; sys.exit(not r.are_compiled())";
 const OPEN_SETTINGS = "workbench.action.openSettings";
 const SHOW_LOG = { title: "Show Log", command: "irlsp.showLog" };
 
@@ -51,7 +52,9 @@ export function setUp(context: vscode.ExtensionContext, log: vscode.LogOutputCha
       await removeEnvironments();
       await python(base, "-m", "venv", environment);
       progress.report({ message: "downloading libraries", increment: 25 });
-      await install(python, environment, context.asAbsolutePath("dist/wheels"));
+      await install(python, environment, context.asAbsolutePath("dist/wheels"), () =>
+        progress.report({ message: "compiling the readers, which takes about a minute", increment: 25 }),
+      );
       // Advice names commands such as `irlsp doctor`, so terminals must find it. Last, to hide nothing.
       const programs = path.dirname(inEnvironment(environment, "irlsp"));
       context.environmentVariableCollection.append("PATH", path.delimiter + programs);
@@ -64,25 +67,26 @@ export function setUp(context: vscode.ExtensionContext, log: vscode.LogOutputCha
   });
 }
 
-async function install(python: Python, environment: string, wheels: string): Promise<void> {
+async function install(python: Python, environment: string, carried: string, onCompile: () => void) {
+  const own = inEnvironment(environment, "python");
   const pip = (...args: string[]) =>
-    python(
-      inEnvironment(environment, "python"),
-      "-m",
-      "pip",
-      "install",
-      "--disable-pip-version-check",
-      ...args,
-    );
-  await pip(path.join(wheels, `irlsp-${manifest.version}-py3-none-any.whl`));
+    python(own, "-m", "pip", "install", "--disable-pip-version-check", ...args);
+  const replace = (...args: string[]) => pip("--force-reinstall", "--no-deps", ...args);
+  const name = `irlsp-${manifest.version}`;
+  await pip(path.join(carried, `${name}-py3-none-any.whl`));
   // Given the folder, pip takes the compiled wheel if that fits this machine and this Python.
-  await pip(
-    "--force-reinstall",
-    "--no-deps",
-    "--no-index",
-    "--find-links",
-    wheels,
-    `irlsp==${manifest.version}`,
+  await replace("--no-index", "--find-links", carried, `irlsp==${manifest.version}`);
+  if (!(await succeeds(python(own, "-c", IS_COMPILED)))) {
+    onCompile();
+    // Where this fails, the pure readers stay.
+    await succeeds(replace(path.join(carried, `${name}.tar.gz`)));
+  }
+}
+
+function succeeds(step: Promise<void>): Promise<boolean> {
+  return step.then(
+    () => true,
+    () => false,
   );
 }
 
@@ -111,13 +115,7 @@ function configuredPython(): string {
 async function findPython(python: Python): Promise<string | undefined> {
   for (const name of configuredPython() ? [configuredPython()] : PYTHONS) {
     const program = await resolveProgram(name);
-    if (
-      program &&
-      (await python(program, "-c", IS_RECENT).then(
-        () => true,
-        () => false,
-      ))
-    ) {
+    if (program && (await succeeds(python(program, "-c", IS_RECENT)))) {
       return program;
     }
   }

@@ -25,7 +25,9 @@ function split(line: string): string[] {
 
 function join(words: string[]): string {
   const quote = (word: string) => `"${word.replaceAll('"', `"'"'"`)}"`;
-  return words.map((word) => (/^[^\s"']+$/.test(word) && !OPERATOR.test(word) ? word : quote(word))).join(" ");
+  return words
+    .map((word) => (/^[^\s"']+$/.test(word) && !OPERATOR.test(word) ? word : quote(word)))
+    .join(" ");
 }
 
 function commandLine({ command, args = [] }: Run): string {
