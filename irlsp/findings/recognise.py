@@ -68,7 +68,7 @@ class _Code:
 
     @cached_property
     def _function(self) -> str:
-        return self._slice(self._place.function and self._place.function.extent)
+        return self._slice(self._place.function.extent if self._place.function else None)
 
     def _slice(self, span: Span | None) -> str:
         return " ".join(self._text.slice(span).split()) if self._text and span else ""
