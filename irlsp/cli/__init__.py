@@ -14,6 +14,7 @@ COMMANDS = {
     "report": "list what survived optimization",
     "check": "hold dumps against the expectations written in the source",
     "diff": "list the findings that came, went or grew between two runs",
+    "explain": "tell what each phase did to an expression, or what a function kept",
     "doctor": "explain why there is nothing to see",
     "list": "list a dump's compilations and phases",
     "graph": "write a graph as SVG, HTML, dot or JSON",

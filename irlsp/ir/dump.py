@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from irlsp.ir.graph import Graph, Role
 from irlsp.ir.sites import Kind, Problem, Summary
+from irlsp.ir.tracks import Tracks, TreeTracks
 
 
 class DumpError(Exception):
@@ -75,6 +76,9 @@ class Dump(ABC):
     @abstractmethod
     def summarize(self, earlier: Summary | None = None) -> Summary:
         """`earlier` is this path's last summary, which a reader may extend if the file only grew."""
+
+    def tracks(self, unit: Unit) -> Tracks:
+        return TreeTracks(unit.phases[0].index, self.graph(unit.phases[0].index))
 
     def counts(self, phase: int) -> Counts:
         nodes = self.graph(phase).nodes.values()

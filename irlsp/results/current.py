@@ -114,6 +114,10 @@ class Results:
         named = (row for row in rows if row.run.follower.follow(row.function.place).line == line)
         return [self._function(row) for row in named if _has_lens(row.function)]
 
+    def findings_of(self, row: FunctionRuns) -> list[Finding]:
+        """Silenced ones too."""
+        return [self._followed(row.run, each) for each in row.findings]
+
     def hints_in(self, file: Path) -> list[Hint]:
         if file not in self._hints:
             self._hints[file] = hints_in(self.names(file), self.newest, self.findings_in(file), self.settings)
@@ -189,7 +193,7 @@ class Results:
         return replace(finding, notes=(_STALE, *finding.notes)) if finding.place.stale else finding
 
     def _function(self, row: FunctionRuns) -> Function:
-        findings = [self._followed(row.run, each) for each in row.findings]
+        findings = self.findings_of(row)
         shown = tuple(each for each in findings if not self._is_ignored(each))
         ignored = [each for each in findings if self._is_ignored(each)] if len(shown) < len(findings) else []
         place, follower = row.function.place, row.run.follower

@@ -1,19 +1,27 @@
 """Which compilations hold the code at a point of a file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from irlsp.ir.frames import Span
 from irlsp.results.current import Results
 from irlsp.runs.history import Compiled
-from irlsp.sources.place import Place, breadth, covers
+from irlsp.sources.place import Place, breadth, covers, touches
 
 
 def compiled_at(results: Results, file: Path, point: Span) -> list[Compiled]:
     """Innermost first; and for one function, its own compilation before those that inlined it."""
-    regions = [(span, each) for span, each in _regions(results, file) if covers(span, point)]
+    return _compiled_where(results, file, lambda span: covers(span, point))
+
+
+def compiled_on(results: Results, file: Path, line: int) -> list[Compiled]:
+    return _compiled_where(results, file, lambda span: touches(span, line))
+
+
+def _compiled_where(results: Results, file: Path, fits: Callable[[Span | None], bool]) -> list[Compiled]:
+    regions = [(span, each) for span, each in _regions(results, file) if fits(span)]
     # An interpreter's methods are in no compilation's list of functions, but its findings name one.
-    findings = (each for each in results.findings_in(file) if covers(each.place.span, point))
+    findings = (each for each in results.findings_in(file) if fits(each.place.span))
     return [
         *(compiled for _, compiled in sorted(regions, key=lambda region: breadth(region[0]))),
         *(evidence.compiled for each in findings for evidence in each.evidence[:1]),

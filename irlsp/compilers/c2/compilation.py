@@ -61,6 +61,14 @@ class GroupReader:
     def ideal(self, index: int) -> Ideal:
         return Ideal(self._raw(index), self._positions, self._layout)
 
+    def alone(self, node: Properties) -> Ideal:
+        """A graph of only this node, as node 0."""
+        return Ideal(RawGraph({0: node}), self._positions, self._layout)
+
+    def whole_graph(self, index: int) -> bytes | None:
+        """Its XML, unless that is only a difference."""
+        return None if self._group.differences else self._read(index)
+
     def outline(self, unit: int, first_phase: int, folder: str) -> Compilation:
         properties, root = self._group.properties, self._positions.root
         process, number = properties.get("processId", ""), properties.get("compilationId", "")[:9]

@@ -20,6 +20,7 @@ from irlsp.formats.stream import CutError
 from irlsp.ir.dump import Dump, DumpError, Phase, Unit
 from irlsp.ir.graph import Graph
 from irlsp.ir.sites import Compilation, Problem, Summary
+from irlsp.ir.tracks import Tracks
 
 
 class _Progress(Struct, array_like=True):
@@ -58,6 +59,11 @@ class IdealGraphDump(Dump):
             if first <= phase < first + len(group.graphs):
                 return neutral_graph(self._reader(group).ideal(phase - first))
         raise DumpError(f"the file has no graph {phase}")
+
+    def tracks(self, unit: Unit) -> Tracks:
+        from irlsp.compilers.c2.tracks import C2Tracks
+
+        return C2Tracks(unit, self._reader(self._index[0][unit.index]))
 
     def summarize(self, earlier: Summary | None = None) -> Summary:
         done = (

@@ -17,13 +17,15 @@ _ESCAPE_BADGES = {"escape state": "escape", "connection graph": "connection"}
 
 def neutral_graph(ideal: Ideal) -> Graph:
     """Takes over the blocks of `ideal`."""
-    graph = Graph({node: _node(ideal, node) for node in ideal.nodes}, list(_edges(ideal)), ideal.blocks)
+    graph = Graph(
+        {node: neutral_node(ideal, node) for node in ideal.nodes}, list(_edges(ideal)), ideal.blocks
+    )
     _take_schedule(ideal)
     schedule(graph)
     return graph
 
 
-def _node(graph: Ideal, node: int) -> Node:
+def neutral_node(graph: Ideal, node: int) -> Node:
     properties = graph.nodes[node]
     work = work_of(graph, node)
     role = role_of(graph, node, work)

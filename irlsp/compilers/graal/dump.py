@@ -17,6 +17,7 @@ from irlsp.formats.stream import CutError
 from irlsp.ir.dump import Counts, Dump, DumpError, Phase, Unit
 from irlsp.ir.graph import Graph
 from irlsp.ir.sites import Kind, Problem, Run, Summary
+from irlsp.ir.tracks import Tracks
 
 
 def open_dump(path: Path, classes: ClassPath) -> Dump:
@@ -56,6 +57,16 @@ class GraalDump(Dump):
         if unit is None:
             return neutral_tree(raw)
         return neutral_graph(raw, PositionFinder(raw, self._roots(unit), self._tables))
+
+    def tracks(self, unit: Unit) -> Tracks:
+        from irlsp.compilers.graal.tracks import GraalTracks
+
+        document, roots = self._document, self._roots(self._units[unit.index])
+        return GraalTracks(
+            unit,
+            lambda phase: document.graph(document.entries[phase]),
+            lambda raw: PositionFinder(raw, roots, self._tables),
+        )
 
     def counts(self, phase: int) -> Counts:
         raw = self._document.graph(self._document.entries[phase])

@@ -81,19 +81,27 @@ def neutral_graph(raw: RawGraph, positions: PositionFinder) -> Graph:
         names = _successor_names(raw.nodes[source]) if len(targets) > 1 else {}
         graph.edges += [Edge(source, target, EdgeKind.CONTROL, names.get(target, "")) for target in targets]
     for each in raw.nodes.values():
-        node = graph.nodes[each.id] = _node(each, _role(each))
+        node = graph.nodes[each.id] = neutral_node(each)
         node.position = positions.of(each)
-        node.work = vocabulary.work(each)
         if node.role is Role.GUARD:
             node.resume = _resume(each, control, positions)
         if each.name in vocabulary.COMMITS:
-            virtuals = list(filter(None, each.all("virtualObjects")))
+            virtuals = filter(None, each.all("virtualObjects"))
             node.position = next((positions.of(virtual) for virtual in virtuals), node.position)
-            node.facts["allocates"] = ", ".join(simple_name(vocabulary.stamp_type(one)) for one in virtuals)
-            node.label = f"Alloc {node.facts['allocates']}"
         graph.edges += _inputs(each)
     schedule(graph)
     return graph
+
+
+def neutral_node(raw: RawNode) -> Node:
+    """What the node says of itself: not its position or block."""
+    node = _node(raw, _role(raw))
+    node.work = vocabulary.work(raw)
+    if raw.name in vocabulary.COMMITS:
+        virtuals = filter(None, raw.all("virtualObjects"))
+        node.facts["allocates"] = ", ".join(simple_name(vocabulary.stamp_type(one)) for one in virtuals)
+        node.label = f"Alloc {node.facts['allocates']}"
+    return node
 
 
 def _role(node: RawNode) -> Role:

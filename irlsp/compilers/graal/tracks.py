@@ -1,0 +1,127 @@
+"""A Graal compilation, for following nodes through its phases."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+
+from irlsp.compilers.graal import vocabulary
+from irlsp.compilers.graal.chains import source_position
+from irlsp.compilers.graal.control import Control
+from irlsp.compilers.graal.neutral import neutral_node
+from irlsp.compilers.graal.positions import PositionFinder
+from irlsp.formats.bgv.nodes import RawGraph, RawNode
+from irlsp.ir.dump import Phase, Unit
+from irlsp.ir.frames import Method
+from irlsp.ir.graph import Block, Node
+from irlsp.ir.sites import Kind
+from irlsp.ir.tracks import Mark, Purpose, Stage, Tracks
+
+_PACKAGE = re.compile(r"\b(?:[a-z]\w*\.){2,}(?=[A-Z])")
+_AFTER, _BEFORE = "After phase ", "Before phase "
+_WHOLE = re.compile(r"(Before|After) phase |After parsing|After .*tier$", re.IGNORECASE)
+"""Any other graph is from the middle of a phase, where old and new nodes stand side by side."""
+_MANY_PHASES = 8
+"""A dump that names so many has every phase that changed the graph."""
+_PURPOSES = {
+    Purpose.PARSING: re.compile(r"GraphBuilder|After parsing|After PE Tier"),
+    Purpose.INLINING: re.compile(r"Inlining"),
+    Purpose.ESCAPE_ANALYSIS: re.compile(r"PartialEscape|Partial Escape"),
+    Purpose.LOWERING: re.compile(r"Lowering|ExpandLogic|TrappingNull|After \w+ tier"),
+}
+_PLUMBING = re.compile(
+    r"State$|BeginNode|EndNode|StartNode|MergeNode|LoopExitNode|PhiNode|ProxyNode|^Pi|AddressNode|CallTargetNode"
+    r"|ConstantNode|ParameterNode|AllocatedObjectNode|MonitorIdNode|AnchorNode|ExceptionObjectNode|UnwindNode"
+    r"|TrustedBoxedValue|VirtualBoxingNode"
+)
+
+
+class GraalTracks(Tracks):
+    def __init__(
+        self, unit: Unit, read: Callable[[int], RawGraph], finder: Callable[[RawGraph], PositionFinder]
+    ) -> None:
+        self._unit = unit
+        self._raw = lru_cache(maxsize=3)(read)
+        self._finder = finder
+        self._known: dict[str, dict[object, Mark]] = {}
+        """By class and position. The graphs of a file share their positions."""
+
+    @cached_property
+    def stages(self) -> Sequence[Stage]:
+        return list(_stages([each for each in self._unit.phases if each.is_own_graph], self._unit.judged))
+
+    def marks(self, phase: int) -> Mapping[int, Mark]:
+        raw = self._raw(phase)
+        positions = self._finder(raw)
+        marks = {}
+        for name, nodes in raw.by_class.items():
+            if _is_plumbing(name):
+                continue
+            known = self._known.setdefault(name, {})
+            for node in nodes:
+                key = node.get("nodeSourcePosition")
+                mark = known.get(key)
+                if mark is None:
+                    mark = _mark(node, positions)
+                    # In bytecode, frame states tell the expression; for a commit, its objects do.
+                    is_bytecode = positions.truffle and any(
+                        e.loop for e in positions.activation(node).outward()
+                    )
+                    if not (is_bytecode or name in vocabulary.COMMITS):
+                        known[key] = mark
+                marks[node.id] = mark
+        return marks
+
+    def nodes(self, phase: int, ids: Collection[int]) -> dict[int, Node]:
+        nodes = self._raw(phase).nodes
+        return {node: neutral_node(nodes[node]) for node in ids}
+
+    def blocks(self, phase: int) -> Mapping[int, Block]:
+        return Control(self._raw(phase)).block_of
+
+    def users(self, phase: int, ids: Collection[int]) -> dict[int, set[int]]:
+        raw = self._raw(phase)
+        usages = raw.usages([raw.nodes[node] for node in ids], ignoring=(*vocabulary.STATES, "ValuePhiNode"))
+        return {user.id: self.inputs(phase, user.id) for users in usages.values() for user in users}
+
+    def inputs(self, phase: int, node: int) -> set[int]:
+        raw = self._raw(phase).nodes.get(node)
+        ports = [port.name for port in raw.node_class.inputs if port.type == "Value"] if raw else []
+        return {source.id for port in ports if raw for source in raw.all(port) if source}
+
+
+@cache
+def _is_plumbing(class_name: str) -> bool:
+    return _PLUMBING.search(class_name) is not None
+
+
+def _mark(node: RawNode, positions: PositionFinder) -> Mark:
+    name = node.name
+    if name in vocabulary.COMMITS:
+        placed = [each for each in node.all("virtualObjects") if each and source_position(each)]
+        return Mark(tuple(map(positions.of, placed or [node])), name, Kind.ALLOCATION)
+    work, subject = vocabulary.work(node), ""
+    if name in vocabulary.BOXES:
+        work, subject = Kind.BOX, vocabulary.primitive(node)
+    elif work is Kind.ALLOCATION or name in ("VirtualInstanceNode", "VirtualArrayNode"):
+        work, subject = work or Kind.REMOVED_ALLOCATION, vocabulary.stamp_type(node)
+    elif name in vocabulary.INVOKES and isinstance(method := vocabulary.callee(node), Method):
+        subject = method.qualified_name
+    return Mark((positions.of(node),), name, work, subject)
+
+
+def _stages(phases: Sequence[Phase], judged: int | None) -> Iterator[Stage]:
+    has_all = sum(each.name.startswith(_AFTER) for each in phases) >= _MANY_PHASES
+    whole = [each for each in phases if _WHOLE.match(each.name)] or phases
+    last: Phase | None = None
+    for before, phase in zip([None, *whole], whole, strict=False):
+        name = _PACKAGE.sub("", phase.name)
+        is_named = phase.name.startswith(_AFTER)
+        exact = is_named and (has_all or bool(before and before.name == _BEFORE + phase.name[len(_AFTER) :]))
+        # Where every phase is dumped, the graphs in between are only copies.
+        is_copy = has_all and not is_named and last is not None and last.node_count == phase.node_count
+        if not is_copy or phase.index == judged:
+            purpose = next((each for each, words in _PURPOSES.items() if words.search(name)), Purpose.OTHER)
+            purpose = Purpose.OTHER if name.startswith(_BEFORE) else purpose
+            exact |= last is None and purpose is Purpose.PARSING
+            yield Stage(phase.index, name.removeprefix(_AFTER) if exact else name, exact, purpose)
+            last = phase

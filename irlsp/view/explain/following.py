@@ -1,0 +1,125 @@
+"""Follows an expression's nodes from stage to stage, through lowering and replacement."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from irlsp.ir.frames import Position
+from irlsp.ir.graph import Block, Node
+from irlsp.ir.tracks import Mark, Purpose, Stage, Tracks
+from irlsp.view.explain.tracked import Followed, Tracked, own_position
+
+Own = dict[int, tuple[Mark, Position]]
+"""The expression's nodes in one graph."""
+
+
+class Sight:
+    """The expression at one stage. Its graph is read only if more than the marks is asked for."""
+
+    def __init__(self, tracks: Tracks, stage: Stage, own: Own) -> None:
+        self._tracks = tracks
+        self.stage = stage
+        self.own = own
+        self.looks = {node: mark.look for node, (mark, _) in own.items() if not mark.minor}
+
+    @cached_property
+    def nodes(self) -> dict[int, Node]:
+        return self._read(sorted(self.looks))
+
+    @cached_property
+    def carriers(self) -> dict[int, Node]:
+        return self._read(sorted(self.own.keys() - self.looks.keys()))
+
+    @cached_property
+    def blocks(self) -> Mapping[int, Block]:
+        return self._tracks.blocks(self.stage.phase)
+
+    def _read(self, ids: list[int]) -> dict[int, Node]:
+        nodes = self._tracks.nodes(self.stage.phase, ids) if ids else {}
+        for node in nodes.values():
+            node.position = self.own[node.id][1]
+        return nodes
+
+
+@dataclass
+class Turn:
+    """A stage at which something may have happened."""
+
+    before: Sight | None
+    after: Sight
+    stand_ins: dict[int, Node]
+    """For a node that is gone, the one that its users take in its place."""
+
+
+def turns(compilation: Tracked, followed: Followed) -> Iterator[Turn]:
+    tracks, judged = compilation.tracks, compilation.unit.judged
+    placed = cache(lambda mark: own_position(mark, followed.frames))
+    marks = compilation.marks(judged) if followed.nodes and judged is not None else {}
+    kept = {node: marks[node].positions[0] for node in followed.nodes if node in marks}
+    before: Sight | None = None
+    for stage in tracks.stages:
+        earlier, marks = marks, compilation.marks(stage.phase)
+        positions = {mark: position for mark in set(marks.values()) if (position := placed(mark))}
+        own = {node: (mark, positions[mark]) for node, mark in marks.items() if mark in positions}
+        # A node that keeps its id is still the same, though it may no longer say where it is from.
+        for node, position in [
+            *kept.items(),
+            *((node, at) for node, (_, at) in (before.own if before else {}).items()),
+        ]:
+            if node not in own and node in marks and _may_be_at(marks[node], position):
+                own[node] = marks[node], position
+        stand_ins: dict[int, int] = {}
+        if before and (gone := before.looks.keys() - own.keys()):
+            stand_ins = _stand_ins(tracks, before.stage, stage, gone)
+            own |= _heirs(
+                before.own,
+                gone,
+                stand_ins,
+                {n: m for n, m in marks.items() if n not in earlier and n not in own},
+            )
+        after = Sight(tracks, stage, own)
+        is_telling = stage.purpose in (Purpose.ESCAPE_ANALYSIS, Purpose.REGISTERS) or stage.phase == judged
+        if after.looks != (before.looks if before else {}) or (is_telling and after.looks):
+            others = tracks.nodes(stage.phase, set(stand_ins.values())) if stand_ins else {}
+            yield Turn(before, after, {node: others[other] for node, other in stand_ins.items()})
+        before = after
+
+
+def _may_be_at(mark: Mark, position: Position) -> bool:
+    """It has no position, or one that differs only in lacking the guest's expression."""
+    return any(
+        not each.host
+        or (position.guest and position.host[:1] and position.host[0] in each.host and _is_vague(each))
+        for each in mark.positions
+    )
+
+
+def _is_vague(position: Position) -> bool:
+    return not (position.guest and position.guest[0].names_expression)
+
+
+def _stand_ins(tracks: Tracks, before: Stage, after: Stage, gone: set[int]) -> dict[int, int]:
+    """Operands get swapped and regrouped, so only a user with one input lost and one gained is proof."""
+    found = {}
+    for user, inputs in tracks.users(before.phase, gone).items():
+        now = tracks.inputs(after.phase, user)
+        lost, gained = inputs - now, now - inputs
+        if len(lost) == len(gained) == 1 and lost <= gone:
+            found[lost.pop()] = gained.pop()
+    return found
+
+
+def _heirs(before: Own, gone: set[int], stand_ins: Mapping[int, int], new: Mapping[int, Mark]) -> Own:
+    """New nodes that don't name the expression, and yet are what it has become."""
+    heirs: Own = {}
+    for node in gone:
+        position = before[node][1]
+        if (other := stand_ins.get(node, -1)) in new and _may_be_at(new[other], position):
+            heirs[other] = new[other], position
+    if guests := {before[node][1] for node in gone if before[node][1].guest}:
+        for node, mark in new.items():
+            if mark.positions[0].host and (
+                found := next((at for at in guests if _may_be_at(mark, at)), None)
+            ):
+                heirs[node] = mark, found
+    return heirs

@@ -1,0 +1,118 @@
+"""A worker's jobs: the places that a compilation's nodes come from, and the nodes of some of those places."""
+
+from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
+
+from msgspec import Struct
+
+from irlsp.index.reading import collector_paused
+from irlsp.ir.dump import Unit
+from irlsp.ir.frames import Frame, Position
+from irlsp.ir.graph import Role
+from irlsp.ir.tracks import Mark
+from irlsp.sources.origins import may_be_in
+from irlsp.sources.place import Wanted
+from irlsp.view.choose import ViewError
+from irlsp.view.editions import Edition, dump_of
+
+Origin = tuple[Frame, Wanted]
+
+
+class Followed(Struct, frozen=True):
+    """Which nodes belong to an expression."""
+
+    frames: frozenset[Frame]
+    """Those with one of these anywhere in their chain."""
+    nodes: frozenset[int] = frozenset()
+    """And these of the judged graph: a finding can place what has no expression of its own."""
+
+
+class Tracked:
+    """One compilation, with all that has been read of it."""
+
+    def __init__(self, edition: Edition, unit: int) -> None:
+        dump = dump_of(edition)
+        found = next((each for each in dump.units if each.index == unit and each.phases), None)
+        if found is None:
+            raise ViewError("The dump has no graph of this compilation.")
+        self.unit: Unit = found
+        self.tracks = dump.tracks(found)
+        self._marks: dict[int, Mapping[int, Mark]] = {}
+
+    def marks(self, phase: int) -> Mapping[int, Mark]:
+        if phase not in self._marks:
+            self._marks[phase] = self.tracks.marks(phase)
+        return self._marks[phase]
+
+    def distinct(self, phases: Collection[int]) -> set[Mark]:
+        return {mark for phase in phases for mark in self.marks(phase).values()}
+
+    def is_own(self, phase: int) -> bool:
+        """A callee's graph and Truffle's trees have no nodes of the compilation."""
+        own = (each.index for each in self.unit.phases if each.is_own_graph or each.index == self.unit.judged)
+        return phase in own
+
+
+@lru_cache(maxsize=1)
+def tracked(edition: Edition, unit: int) -> Tracked:
+    return Tracked(edition, unit)
+
+
+def origins(edition: Edition, unit: int, file_name: str, phase: int | None) -> set[Origin]:
+    """In all phases; or in one, and in those that say best which expression is which."""
+    with collector_paused():
+        compilation = tracked(edition, unit)
+        phases = [each.phase for each in compilation.tracks.stages]
+        if phase is not None:
+            telling = (each for each in phases if compilation.marks(each))
+            some = next(telling, None), compilation.unit.judged, phase
+            phases = [each for each in some if each is not None and compilation.is_own(each)]
+        return {each for mark in compilation.distinct(phases) for each in _origins(mark, file_name)}
+
+
+def _origins(mark: Mark, file_name: str) -> Iterator[Origin]:
+    for position in mark.positions:
+        for guest in position.guest:
+            yield guest, Wanted()
+        for depth, host in enumerate(position.host):
+            if may_be_in(host, file_name):
+                callee = position.host[depth - 1].method if depth else None
+                yield host, Wanted(callee=callee) if callee else Wanted(mark.work, mark.subject)
+
+
+def own_position(mark: Mark, frames: frozenset[Frame]) -> Position | None:
+    for position in mark.positions:
+        if not (frames.isdisjoint(position.guest) and frames.isdisjoint(position.host)):
+            return position
+    return None
+
+
+def nodes_in(edition: Edition, unit: int, followed: Followed, phase: int) -> tuple[int, ...]:
+    """The most telling first: work before other nodes, and a hot copy before a peeled one."""
+    compilation = tracked(edition, unit)
+    if not compilation.is_own(phase):
+        return ()
+    marks = compilation.marks(phase)
+    own = {mark for mark in set(marks.values()) if not mark.minor and own_position(mark, followed.frames)}
+    known = followed.nodes if phase == compilation.unit.judged else ()
+    ids = [node for node, mark in marks.items() if mark in own or node in known]
+    nodes, blocks = compilation.tracks.nodes(phase, ids), compilation.tracks.blocks(phase) if ids else {}
+
+    def rank(node: int) -> tuple[bool, bool, bool, float]:
+        frequency = blocks[node].frequency if node in blocks else None
+        is_work = nodes[node].work is not None and nodes[node].role is not Role.GUARD
+        return frequency == 0, not is_work, node not in known, -(frequency or 0)
+
+    return tuple(sorted(ids, key=rank))
+
+
+def last_seen(edition: Edition, unit: int, followed: Followed) -> tuple[int, tuple[int, ...]] | None:
+    """The judged phase and its nodes; or, if they are gone by then, the last phase that has them."""
+    compilation = tracked(edition, unit)
+    phases, judged = [each.phase for each in compilation.tracks.stages], compilation.unit.judged
+    earlier = [each for each in phases if judged is None or each <= judged]
+    with collector_paused():
+        for phase in [*reversed(earlier), *phases[len(earlier) :]]:
+            if nodes := nodes_in(edition, unit, followed, phase):
+                return phase, nodes
+    return None
