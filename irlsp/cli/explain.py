@@ -17,7 +17,7 @@ from irlsp.view.choose import ViewError, choose_name
 from irlsp.view.explain.explainer import Explainer, NoNodesError
 from irlsp.view.explain.expression import Spot
 from irlsp.view.explain.overview import Overview, of_file, of_line, overview
-from irlsp.view.explain.text import overview_lines, timeline_lines
+from irlsp.view.explain.text import overview_lines, timeline_json, timeline_lines
 from irlsp.view.explain.timeline import Timeline
 
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::(\d{1,9}))?:?", re.DOTALL)
@@ -42,7 +42,11 @@ def run(arguments: argparse.Namespace) -> int:
     except OSError as error:
         raise UsageError(f"{error.filename}: {error.strerror}") from None
     if arguments.format == "json":
-        fields = to_builtins(answer if isinstance(answer, Timeline) else {"steps": [], "functions": answer})
+        fields = (
+            timeline_json(answer)
+            if isinstance(answer, Timeline)
+            else {"steps": [], "functions": to_builtins(answer)}
+        )
         print(json.dumps({"version": 1, **fields}, indent=2))
     else:
         terminal.print_lines(

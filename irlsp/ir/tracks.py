@@ -47,6 +47,9 @@ class Mark:
 
 
 class Tracks(ABC):
+    has_all_phases = True
+    """No run could tell more."""
+
     @property
     @abstractmethod
     def stages(self) -> Sequence[Stage]: ...
@@ -69,6 +72,10 @@ class Tracks(ABC):
 
     def inputs(self, phase: int, node: int) -> set[int]:
         """Empty where the phase has no such node."""
+        return set()
+
+    def expansion(self, before: int, phase: int, node: int) -> set[int]:
+        """The new nodes that a lowering made together with this one, where it gives them no position."""
         return set()
 
 

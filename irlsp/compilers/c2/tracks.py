@@ -20,7 +20,7 @@ _NEEDED = (
     *("name", "category", "jvms", "dump_spec", "bci", "line", "is_con"),
     *("escape_state", "scalar_replaceable", "is_non_escaping", "is_scalar_replaceable"),
 )
-_HALF_DONE = re.compile(r".* Step\b|Before RemoveUseless", re.IGNORECASE)
+_HALF_DONE = re.compile(r".* Step\b|Before RemoveUseless|(Before|After) Iter GVN", re.IGNORECASE)
 _EVERY_PHASE = re.compile(r"Before Iter GVN", re.IGNORECASE)
 """Only the levels that dump every phase have this graph."""
 _ALWAYS_EXACT = re.compile(
@@ -35,7 +35,7 @@ _PURPOSES = {
 }
 _PLUMBING = re.compile(
     r"AddP|Region|Catch|CreateEx|Rethrow|Start|Parm|Initialize|Bool|.*Proj$|.*Loop$|Opaque|Halt|ShouldNotReach"
-    r"|ParsePredicate|ThreadLocal|tlsLoad|loadCon|branch$|jmpDir|Mach(?!.*SpillCopy)"
+    r"|ParsePredicate|ThreadLocal|tlsLoad|loadCon|branch$|jmpDir|Ret$|Prolog|Epilog|Nop|UEP|Mach(?!.*SpillCopy)"
 )
 _CARRIERS = ("Phi", "CheckCastPP", "checkCastPP")
 _SPILL_COPY = "SpillCopy"
@@ -47,11 +47,12 @@ class C2Tracks(Tracks):
         self._reader = reader
         self._first = unit.phases[0].index if unit.phases else 0
         self._ideal = lru_cache(maxsize=3)(lambda phase: reader.ideal(phase - self._first))
+        self.has_all_phases = any(_EVERY_PHASE.match(each.name) for each in unit.phases)
         self._skimmer = Skimmer(_NEEDED, self._mark)
 
     @cached_property
     def stages(self) -> Sequence[Stage]:
-        return list(_stages(self._unit))
+        return list(_stages(self._unit, self.has_all_phases))
 
     def marks(self, phase: int) -> Mapping[int, Mark]:
         data = self._reader.whole_graph(phase - self._first)
@@ -85,6 +86,19 @@ class C2Tracks(Tracks):
         sources = graph.inputs.get(node, {}).values()
         return {source for source in sources if graph.nodes[source].get("category") == "data"}
 
+    def expansion(self, before: int, phase: int, node: int) -> set[int]:
+        """Of a macro node only the slow call has a position. The fast path branches off beside it."""
+        old, graph = self._ideal(before).nodes, self._ideal(phase)
+        found, pending = set(), [node] if node in graph.successors else []
+        while pending:
+            at = pending.pop()
+            if at not in found and at not in old:
+                found.add(at)
+                if at in graph.successors:
+                    pending += [source for source in graph.inputs[at].values() if source in graph.successors]
+                    pending += [user for user, index in graph.uses[at] if index == 0 or graph.is_merge(user)]
+        return found
+
     def _mark(self, properties: Properties) -> Mark:
         """Plumbing has an empty look. Its position is still needed, for its spill copies."""
         alone = self._reader.alone(properties)
@@ -117,9 +131,8 @@ def _as_its_value(node: int, marks: Mapping[int, Mark], sources: Mapping[int, in
     return replace(marks[node], positions=marks.get(value, marks[node]).positions)
 
 
-def _stages(unit: Unit) -> Iterator[Stage]:
-    has_all = any(_EVERY_PHASE.match(each.name) for each in unit.phases)
-    whole = [each for each in unit.phases if not _HALF_DONE.match(each.name)] or unit.phases
+def _stages(unit: Unit, has_all: bool) -> Iterator[Stage]:
+    whole = [each for each in unit.phases if each.index == unit.judged or not _HALF_DONE.match(each.name)]
     count = None
     for phase in whole:
         is_before = phase.name.lower().startswith("before ")

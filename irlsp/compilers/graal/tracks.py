@@ -42,12 +42,14 @@ class GraalTracks(Tracks):
         self._unit = unit
         self._raw = lru_cache(maxsize=3)(read)
         self._finder = finder
+        self._phases = [each for each in unit.phases if each.is_own_graph]
+        self.has_all_phases = sum(each.name.startswith(_AFTER) for each in self._phases) >= _MANY_PHASES
         self._known: dict[str, dict[object, Mark]] = {}
         """By class and position. The graphs of a file share their positions."""
 
     @cached_property
     def stages(self) -> Sequence[Stage]:
-        return list(_stages([each for each in self._unit.phases if each.is_own_graph], self._unit.judged))
+        return list(_stages(self._phases, self._unit.judged, self.has_all_phases))
 
     def marks(self, phase: int) -> Mapping[int, Mark]:
         raw = self._raw(phase)
@@ -109,8 +111,7 @@ def _mark(node: RawNode, positions: PositionFinder) -> Mark:
     return Mark((positions.of(node),), name, work, subject)
 
 
-def _stages(phases: Sequence[Phase], judged: int | None) -> Iterator[Stage]:
-    has_all = sum(each.name.startswith(_AFTER) for each in phases) >= _MANY_PHASES
+def _stages(phases: Sequence[Phase], judged: int | None, has_all: bool) -> Iterator[Stage]:
     whole = [each for each in phases if _WHOLE.match(each.name)] or phases
     last: Phase | None = None
     for before, phase in zip([None, *whole], whole, strict=False):

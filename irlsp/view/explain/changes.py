@@ -35,12 +35,13 @@ class Difference:
     ) -> None:
         """`is_late`: the judged graph is behind, so work that changes its form is being lowered."""
         self._before, self._after, self._stand_ins = before, turn.after, turn.stand_ins
-        self._why, self._is_late = why, is_late
+        self._why, self._is_late = why, is_late or turn.after.stage.purpose is Purpose.LOWERING
         self._stage = turn.after.stage
         self._lowers = self._stage.purpose is Purpose.LOWERING
         old, now = before.nodes, turn.after.nodes
         self._gone = {id_: node for id_, node in old.items() if id_ not in now}
         self._new = {id_: node for id_, node in now.items() if id_ not in old}
+        self._arrived = dict(self._new)
         self._altered = [(old[id_], node) for id_, node in now.items() if id_ in old]
 
     def events(self) -> Iterator[Event]:
@@ -51,7 +52,7 @@ class Difference:
         for nodes in grouped(sorted(work, key=is_call), lambda node: (is_call(node), node.position)):
             self._take(self._gone, nodes)
             yield from self._call(nodes) if is_call(nodes[0]) else self._work(nodes)
-        if work:  # what a constructor or a lock did goes with it
+        if work and not self._is_late:  # what a constructor or a lock did goes with it
             self._take(self._gone, [node for node in self._gone.values() if node.position.host[1:]])
         yield from self._in_place()
         yield from self._spill_copies()
@@ -59,7 +60,11 @@ class Difference:
 
     def _call(self, calls: list[Node]) -> Iterator[Event]:
         position, what = calls[0].position, subject_of(calls[0])
-        heirs = self._take(self._new, self._inside(position, self._new))
+        heirs = self._inside(position, self._new)
+        if any(len(node.position.guest) > len(position.guest) for node in heirs):
+            # What an inlined guest function does on entry is at its call, under other Java frames.
+            heirs = self._inside(Position(guest=position.guest), self._new)
+        self._take(self._new, heirs)
         again = [node for node in heirs if is_call(node) and node.position == position]
         left = [
             node
@@ -87,24 +92,29 @@ class Difference:
             )
 
     def _work(self, gone: list[Node]) -> Iterator[Event]:
-        """An allocation, a box or a lock."""
-        position, what = gone[0].position, named(gone)
-        heirs = self._take(self._new, self._inside(position, self._new))
-        same = [n for n in self._after.nodes.values() if n.position == position and _is_like(n, gone[0])]
-        is_late = self._lowers or self._is_late
-        running = [node for node in heirs if node.role in (Role.EFFECT, Role.CALL, Role.CONTROL)]
-        if is_late and running:
-            yield Event(Change.LOWERED, f"{what} is lowered to {named(heirs)}.", by_interest(heirs), gone)
+        """An allocation, a box or a lock. It is called removed only where nothing may stand for it."""
+        first, what = gone[0], named(gone)
+        heirs = self._inside(first.position, self._arrived)
+        if self._is_late and not heirs and not self._stage.exact:
+            heirs = by_interest(self._arrived.values())
+        self._take(self._new, [node for node in heirs if node.id in self._new])
+        staying = (node for node in self._after.nodes.values() if node.position == first.position)
+        same = list({node.id: node for node in (*staying, *heirs) if _is_like(node, first)}.values())
+        runs = any(node.role in (Role.EFFECT, Role.CALL, Role.CONTROL) for node in heirs)
+        if self._is_late and runs:
+            yield Event(
+                Change.LOWERED, f"{what} {verb(gone, 'is', 'are')} lowered to {named(heirs)}.", heirs, gone
+            )
+        elif first.work is Kind.BOX and runs and any(node.position != first.position for node in heirs):
+            yield Event(
+                Change.CHANGED, f"{what} {verb(gone, 'is', 'are')} inlined, as {named(heirs)}.", heirs, gone
+            )
         elif same:
             yield self._kept(gone, same)
-        elif is_late and not self._stage.exact and not position.host:
-            yield Event(Change.LOWERED, f"{what} is lowered, and the dump does not say to what.", [], gone)
         else:
-            virtual = [node for node in heirs if node.role is Role.VIRTUAL]
-            noun = (
-                "lock" if gone[0].work is Kind.LOCK else "box" if gone[0].work is Kind.BOX else "allocation"
-            )
-            rest = " The object is made only if the code is deoptimized." * bool(virtual)
+            noun = {Kind.LOCK: "lock", Kind.BOX: "box"}.get(first.work or Kind.ALLOCATION, "allocation")
+            is_virtual = any(node.role is Role.VIRTUAL for node in heirs)
+            rest = " The object is made only if the code is deoptimized." * is_virtual
             yield Event(Change.REMOVED, f"The {noun} {what} is removed.{rest}", gone)
 
     def _kept(self, gone: list[Node], same: list[Node]) -> Event:

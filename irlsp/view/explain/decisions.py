@@ -25,6 +25,10 @@ def decisions(edition: Edition, unit: int, followed: Followed, reasons: Mapping[
     own = [node for node in nodes if node.position.host[0] in followed.frames] or nodes
     text = f"{named(own)} {verb(own, 'is', 'are')} parsed."
     steps = [Step(_PARSING, Change.CREATED, printable(text), [node.id for node in own], graph=tree)]
+    inlined = [node for node in nodes if node.role is Role.CONTROL]
+    if inlined:
+        text = f"{named(inlined)} {verb(inlined, 'is', 'are')} inlined."
+        steps.append(Step(_INLINING, Change.CHANGED, printable(text), [n.id for n in inlined], graph=tree))
     told = [(*each, node) for node in nodes for each in _decided(node, reasons.get(node.id, ""))]
     for same in grouped(sorted(told, key=lambda each: _PHASES.index(each[0])), lambda each: each[:2]):
         sentences = list(dict.fromkeys(each[2] for each in same))
@@ -37,13 +41,11 @@ def decisions(edition: Edition, unit: int, followed: Followed, reasons: Mapping[
 
 def _decided(node: Node, why: str) -> Iterator[tuple[str, Change, str]]:
     name = f"`{node.label}`"
-    if node.role is Role.CONTROL:
-        yield _INLINING, Change.CHANGED, f"{name} is inlined."
-    elif is_call(node):
+    if is_call(node):
         how = "stays a virtual call" if node.work is Kind.INDIRECT_CALL else "is not inlined"
         reason = f" (“{node.facts['reason']}”)" if node.facts.get("reason") else ""
         yield _INLINING, Change.CHANGED, f"{name} {how}{reason}. {why}".strip()
     elif node.role is Role.VIRTUAL:
         yield _ESCAPE_ANALYSIS, Change.REMOVED, f"{name} is removed."
-    else:
+    elif node.work:
         yield _ESCAPE_ANALYSIS, Change.CHANGED, f"{name} stays. {why}".strip()

@@ -13,6 +13,7 @@ from irlsp.findings.model import Finding
 from irlsp.index.entry import Entry
 from irlsp.ir.dump import DumpError
 from irlsp.ir.frames import HostFrame
+from irlsp.ir.sites import Compiler
 from irlsp.results.current import Results
 from irlsp.results.regions import compiled_at, compiled_on
 from irlsp.runs.history import Compiled
@@ -118,7 +119,10 @@ class Explainer:
         if not steps:
             raise NoNodesError(self._why_none(spot, candidates))
 
-        notes = [printable(each) for each in problems]
+        is_coarse = any(each.between for each in steps) and not await self._run(
+            tracked.has_all_phases, edition, compilation.unit
+        )
+        notes = [printable(each) for each in (*problems, *compilation.advice)]
         if others := [
             each.compilation.name for each in candidates if each.compilation.name != compilation.name
         ]:
@@ -132,7 +136,7 @@ class Explainer:
             compilation.unit,
             steps,
             notes,
-            printable(_as_pattern(compiled)) if any(each.between for each in steps) else None,
+            printable(_as_pattern(compiled)) if is_coarse else None,
         )
 
     def _findings(self, compiled: Compiled) -> list[Finding]:
@@ -156,11 +160,11 @@ class Explainer:
         if not candidates:
             return f"No dump has a compiled function at {where}."
         compilation = candidates[0].compilation
-        reason = " ".join(compilation.advice) or (
-            "The dump has only its calls, allocations and locks."
-            if candidates[0].dump.lower().endswith((".log", ".log.gz"))
-            else "It may only name a value, or be on a path that never ran."
-        )
+        reason = "It may only name a value, be on a path that never ran, or be work that a log doesn't list."
+        if compilation.compiler is not Compiler.C2:
+            reason = (
+                " ".join(compilation.advice) or "It may only name a value, or be on a path that never ran."
+            )
         return f"No node of {wording.short_name(compilation)} comes from {where}. {reason}"
 
 

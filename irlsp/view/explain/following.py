@@ -55,34 +55,42 @@ def turns(compilation: Tracked, followed: Followed) -> Iterator[Turn]:
     tracks, judged = compilation.tracks, compilation.unit.judged
     placed = cache(lambda mark: own_position(mark, followed.frames))
     marks = compilation.marks(judged) if followed.nodes and judged is not None else {}
-    kept = {node: marks[node].positions[0] for node in followed.nodes if node in marks}
+    of_findings = {node: marks[node].positions[0] for node in followed.nodes if node in marks}
     before: Sight | None = None
+    adopted: set[int] = set()
     for stage in tracks.stages:
         earlier, marks = marks, compilation.marks(stage.phase)
         positions = {mark: position for mark in set(marks.values()) if (position := placed(mark))}
         own = {node: (mark, positions[mark]) for node, mark in marks.items() if mark in positions}
         # A node that keeps its id is still the same, though it may no longer say where it is from.
-        for node, position in [
-            *kept.items(),
-            *((node, at) for node, (_, at) in (before.own if before else {}).items()),
-        ]:
-            if node not in own and node in marks and _may_be_at(marks[node], position):
-                own[node] = marks[node], position
+        known = of_findings | {node: at for node, (_, at) in (before.own if before else {}).items()}
+        for node in known.keys() & marks.keys():
+            if node in adopted or (node not in own and _may_be_at(marks[node], known[node])):
+                own[node] = marks[node], known[node]
         stand_ins: dict[int, int] = {}
         if before and (gone := before.looks.keys() - own.keys()):
             stand_ins = _stand_ins(tracks, before.stage, stage, gone)
-            own |= _heirs(
-                before.own,
-                gone,
-                stand_ins,
-                {n: m for n, m in marks.items() if n not in earlier and n not in own},
-            )
+            new = {node: marks[node] for node in marks.keys() - earlier.keys()}
+            own = _heirs(before.own, gone, stand_ins, new) | own
+            if stage.purpose is Purpose.LOWERING:
+                expanded = _expanded(tracks, before, stage, own, new)
+                own, adopted = own | expanded, adopted | expanded.keys()
         after = Sight(tracks, stage, own)
         is_telling = stage.purpose in (Purpose.ESCAPE_ANALYSIS, Purpose.REGISTERS) or stage.phase == judged
         if after.looks != (before.looks if before else {}) or (is_telling and after.looks):
             others = tracks.nodes(stage.phase, set(stand_ins.values())) if stand_ins else {}
             yield Turn(before, after, {node: others[other] for node, other in stand_ins.items()})
         before = after
+
+
+def _expanded(tracks: Tracks, before: Sight, stage: Stage, own: Own, new: Mapping[int, Mark]) -> Own:
+    lowered = {at for node, (mark, at) in before.own.items() if mark.work and node not in own}
+    return {
+        other: (new[other], position)
+        for node, (_, position) in own.items()
+        if node in new and position in lowered
+        for other in tracks.expansion(before.stage.phase, stage.phase, node) & new.keys()
+    }
 
 
 def _may_be_at(mark: Mark, position: Position) -> bool:

@@ -47,8 +47,6 @@ def _steps(turn: Turn, events: Iterable[Event]) -> Iterator[Step]:
     for same in grouped(events, lambda each: each.change):
         text = " ".join(wording.first_few(dict.fromkeys(each.text for each in same), 6))
         between = None if all(each.stands for each in same) else names
-        if between:
-            text += f" This happens between “{between[0]}” and “{between[1]}”."
         yield Step(
             printable(stage.name),
             same[0].change,

@@ -4,6 +4,9 @@ import shlex
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from msgspec import to_builtins
+from msgspec.structs import replace
+
 from irlsp.view.explain.overview import Item, Overview
 from irlsp.view.explain.timeline import Change, Timeline
 
@@ -29,8 +32,10 @@ def timeline_lines(timeline: Timeline) -> Iterator[Line]:
     for step in timeline.steps:
         if heading != (step.phase, step.graph):
             heading = step.phase, step.graph
+            between = next((e.between for e in timeline.steps if e.graph == step.graph and e.between), None)
+            title = "Between “{}” and “{}”".format(*between) if between else step.phase
             yield []
-            yield [(step.phase, "bold"), ("" if step.graph is None else f"  (phase {step.graph})", "dim")]
+            yield [(title, "bold"), ("" if step.before is None else f"  (phase {step.graph})", "dim")]
         ids = step.nodes or step.replaced
         listed = " ".join(f"#{node}" for node in ids[:_IDS]) + " …" * bool(ids[_IDS:])
         first, *rest = _wrapped(f"{step.text} {listed}")
@@ -39,6 +44,18 @@ def timeline_lines(timeline: Timeline) -> Iterator[Line]:
         yield from ([(_INDENT + line, "dim")] for line in step.code)
     notes = [*timeline.notes, *filter(None, [timeline.only and run_again(timeline.only)])]
     yield from [[], *([(f"note: {note}", "")] for note in notes)] if notes else ()
+
+
+def timeline_json(timeline: Timeline) -> dict[str, object]:
+    """Each text stands by itself, so it says when its phase is not known."""
+    steps = [
+        replace(step, text="{} This happens between “{}” and “{}”.".format(step.text, *step.between))
+        if step.between
+        else step
+        for step in timeline.steps
+    ]
+    fields: dict[str, object] = to_builtins(replace(timeline, steps=steps))
+    return fields
 
 
 def run_again(only: str) -> str:

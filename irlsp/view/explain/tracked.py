@@ -58,6 +58,10 @@ def tracked(edition: Edition, unit: int) -> Tracked:
     return Tracked(edition, unit)
 
 
+def has_all_phases(edition: Edition, unit: int) -> bool:
+    return tracked(edition, unit).tracks.has_all_phases
+
+
 def origins(edition: Edition, unit: int, file_name: str, phase: int | None) -> set[Origin]:
     """In all phases; or in one, and in those that say best which expression is which."""
     with collector_paused():
