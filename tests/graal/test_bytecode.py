@@ -101,9 +101,16 @@ def test_an_operand_is_told_by_its_specialization_or_not_at_all():
     loads = [row(0, "LOAD_FAST_D_BOX", 8, 9), row(2, "LOAD_FAST_O", 1, 2), row(4, "LOAD_FAST_O", 3, 4)]
     store = row(6, "STORE_SUBSCR", 1, 5)
     table = Table([*loads, store])
-    assert table.operand(store, "bytecodeLoadFastDBox") == loads[0].span
-    assert table.operand(store, "bytecodeLoadFastO") is None
+    assert table.operand([store], "bytecodeLoadFastDBox") == loads[0].span
+    assert table.operand([store], "bytecodeLoadFastO") is None
     assert table.whole(store) == Span(1, 1, 1, 9)
+
+
+def test_an_operands_own_operands_are_left_out():
+    # return {1: (a, 2)}
+    inner, outer = row(0, "COLLECTION_FROM_STACK", 12, 18), row(2, "COLLECTION_FROM_STACK", 8, 19)
+    table = Table([inner, outer, row(4, "RETURN_VALUE", 1, 19)])
+    assert table.operand(table.returns(), "bytecodeCollectionFromStack") == outer.span
 
 
 def test_two_functions_with_one_section_keep_only_what_they_agree_on(tmp_path):

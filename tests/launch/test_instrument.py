@@ -23,7 +23,7 @@ NEWER_PYTHON = """\
 def pairs(n):
     mark()
     first, second = (n, 1), (n, 2)
-    return ["😀", (n, 3)]
+    return ["😀", (n, 3), f"😀 it's {n}"]
 
 def produce(n):
     yield 0
@@ -115,5 +115,6 @@ def test_the_tables_of_graalpy_25_2(tmp_path):
         return {lines[span.line - 1][span.column - 1 : span.end_column - 1] for span in spans}
 
     assert texts("handleMakeTuple_") >= {"(n, 1)", "(n, 2)", "(n, 3)", "(mark(), k * 0.5)"}
-    assert texts("handleMakeList_") >= {'["😀", (n, 3)]', "[n, 4]"}
+    assert texts("handleMakeList_") >= {lines[3].removeprefix("    return "), "[n, 4]"}
+    assert texts("handleFormat_") == {"{n}"}
     assert texts("handlePyNumberMultiply$II$Object$Object_") == {"k * 0.5"}

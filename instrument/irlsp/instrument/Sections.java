@@ -69,11 +69,20 @@ final class Sections {
 
     private static boolean isWhole(CharSequence text, int start, int end) {
         int open = 0;
+        char quote = 0;
         for (int at = start; at < end && open >= 0; at++) {
-            open += "([{".indexOf(text.charAt(at)) >= 0 ? 1 : ")]}".indexOf(text.charAt(at)) >= 0 ? -1 : 0;
+            char each = text.charAt(at);
+            if (quote != 0) {
+                at += each == '\\' ? 1 : 0;
+                quote = each == quote ? 0 : quote;
+            } else if (each == '"' || each == '\'') {
+                quote = each;
+            } else {
+                open += "([{".indexOf(each) >= 0 ? 1 : ")]}".indexOf(each) >= 0 ? -1 : 0;
+            }
         }
         boolean padded = Character.isWhitespace(text.charAt(start)) || Character.isWhitespace(text.charAt(end - 1));
-        return open == 0 && !padded && !splits(text, start) && !splits(text, end);
+        return open == 0 && quote == 0 && !padded && !splits(text, start) && !splits(text, end);
     }
 
     private static boolean splits(CharSequence text, int at) {

@@ -78,8 +78,7 @@ class Bytecode:
                 return found
         if found := table.only(handler):
             return found
-        user = self._user(activation, related.users)
-        return table.operand(user, handler) if user else None
+        return table.operand(self._takers(activation, related.users), handler)
 
     def _box(
         self, activation: Activation, box: RawNode, own: Span | None, users: Sequence[RawNode]
@@ -99,21 +98,20 @@ class Bytecode:
             return value
         if found := self._made(activation, Related(users=users)):
             return found
-        user = self._user(activation, users)
-        whole = table.whole(user) if user else None
+        takers = {table.whole(each) for each in self._takers(activation, users)}
+        whole = takers.pop() if len(takers) == 1 else None
         return value if value and (whole is None or is_within(value, whole)) else whole
 
-    def _user(self, activation: Activation, users: Sequence[RawNode]) -> Instruction | None:
+    def _takers(self, activation: Activation, users: Sequence[RawNode]) -> list[Instruction]:
+        """The instructions of which one takes the object: a user's, or the returns if no user is in here."""
         table = self.table(activation)
-        for node in users:
-            if node.name == "ReturnNode":
-                returned = table.only("doReturn") or table.only("bytecodeReturnValue")
-                return table.last(returned) if activation.caller is None else None
-            other = self._beside(activation, node)
-            found = other and (self._states.instruction(other, node) or table.last(self._own(other, node)))
-            if found:
-                return found
-        return None
+        beside = [(other, node) for node in users if (other := self._beside(activation, node))]
+        for other, node in beside:
+            if found := self._states.instruction(other, node) or table.last(self._own(other, node)):
+                return [found]
+        if activation.caller is None:
+            return table.returns() if any(node.name == "ReturnNode" for node in users) else []
+        return table.returns() if users and not beside else []
 
     def _beside(self, activation: Activation, node: RawNode) -> Activation | None:
         """The same activation, as the node's position has it."""

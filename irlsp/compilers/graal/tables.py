@@ -18,6 +18,7 @@ INSTRUMENT = Path(__file__).parents[2] / "launch" / "irlsp-instrument.jar"
 # A hand-written interpreter has `LOAD_FAST_D_BOX` and `bytecodeLoadFastDBox`. The Bytecode DSL has
 # `load.local$Long` and `doLoadLocal$Long`, and for a language's own, `c.MakeTuple` and `handleMakeTuple_`.
 _SPECIALIZED = re.compile(r"\$.*|(_(?:[BDILO]{1,3}|ADAPTIVE|UNBOX|BOX|BOXED|SEQ))+$")
+_RETURNS = ("return", "returnvalue")
 
 
 class Instruction(msgspec.Struct, frozen=True, array_like=True):
@@ -78,15 +79,27 @@ class Table:
         follows = before and _start(before.span) >= _end(user.span)
         return before if before and follows and not before.is_store else None
 
-    def operand(self, user: Instruction, handler: str) -> Span | None:
-        """The one operand of `user` that this handler makes."""
-        value = self.stored_value(user)
-        alike = [each for each in (*self._inside(user), value) if each and each.is_run_by(handler)]
+    def returns(self) -> list[Instruction]:
+        return [each for each in self._in_order if _plain(each.name.partition("$")[0]) in _RETURNS]
+
+    def operand(self, users: Sequence[Instruction], handler: str) -> Span | None:
+        """The one operand of these instructions that this handler makes."""
+        alike = [each for user in users for each in self._operands(user) if each.is_run_by(handler)]
         return _single(alike) or _single(each for each in alike if _plain(each.name) == _plain(handler))
 
     def whole(self, user: Instruction) -> Span:
         """Its range, which for a store goes from the target to the end of the value."""
         return Span(*_start(user.span), *_end((self.stored_value(user) or user).span))
+
+    def _operands(self, user: Instruction) -> list[Instruction]:
+        """Not their operands in turn, which run just before them and lie inside them."""
+        operands = [value] if (value := self.stored_value(user)) else []
+        outer = None
+        for each in reversed(self._inside(user)):
+            if outer is None or each.span == outer or not is_within(each.span, outer):
+                operands.append(each)
+                outer = None if each.span == user.span else each.span
+        return operands
 
     def _inside(self, user: Instruction) -> Sequence[Instruction]:
         end = start = self._places[user.index]
