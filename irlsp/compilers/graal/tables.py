@@ -99,7 +99,7 @@ class Table:
             if outer is None or each.span == outer or not is_within(each.span, outer):
                 operands.append(each)
                 outer = None if each.span == user.span else each.span
-        return operands
+        return [each for each in operands if not each.is_store]
 
     def _inside(self, user: Instruction) -> Sequence[Instruction]:
         end = start = self._places[user.index]
