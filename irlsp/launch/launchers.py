@@ -89,9 +89,9 @@ def _flags(request: Request, launcher: Launcher, theirs: Sequence[str], planned:
     if native:
         planned.notes.append(_NATIVE)
     agent = [] if native else instrument.launcher_flags(request.program, theirs)
-    # A native launcher would print each transfer to the terminal. From 25.0 a JVM traces them only if its
+    # A native launcher would print each transfer to the terminal. By 24.2 a JVM traces them only if its
     # first engine did, and the launcher makes one of its own, which only our agent reaches.
-    traces_transfers = not native and (bool(agent) or launcher.release < (25, 0))
+    traces_transfers = not native and (bool(agent) or launcher.release < (24, 0))
 
     def spelled(request: Request, planned: Plan) -> list[str]:
         compiler = graal.options(request, java=False, guest=True)
