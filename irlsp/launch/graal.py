@@ -9,12 +9,12 @@ OLD_PREFIX = "graal"
 PREFIX = "jdk.graal"
 NO_REGISTERS = "Graal's graphs end before register allocation, so --phases regalloc adds nothing"
 SPARE_C2 = (
-    "-XX:Tier4InvocationThreshold=500000",
-    "-XX:Tier4MinInvocationThreshold=60000",
-    "-XX:Tier4CompileThreshold=1500000",
-    "-XX:Tier4BackEdgeThreshold=4000000",
+    "-XX:Tier4InvocationThreshold=250000",
+    "-XX:Tier4MinInvocationThreshold=30000",
+    "-XX:Tier4CompileThreshold=750000",
+    "-XX:Tier4BackEdgeThreshold=2000000",
 )
-"""100 times the usual. Graal from a jar is Java code, which C2 would spend a short run optimizing."""
+"""50 times the usual. Graal from a jar is Java code, which C2 would spend a short run optimizing."""
 
 _LEVELS = {None: 1, "regalloc": 1, "escape": 2, "all": 3}
 # Of the graphs that follow Truffle's own, only the one that findings are judged on.

@@ -26,7 +26,7 @@ import java.util.concurrent.Future;
  */
 final class Sampler implements OptimizedTruffleRuntimeListener {
     private static final long FIRST_PERIOD_MILLIS = 4;
-    private static final long IDLE_MILLIS = 20;
+    private static final long IDLE_MILLIS = 50;
     private static final long ROUND_MILLIS = 1000;
     private static final int SAMPLES_PER_DOUBLING = 20_000;
     private static final int MOST_CONTEXTS = 64;
