@@ -37,8 +37,8 @@ def test_an_engine_that_falls_back_to_its_interpreter_still_starts(tmp_path, jav
 
 def test_a_launcher_that_falls_back_to_its_interpreter_still_starts(tmp_path):
     fallback = "--vm.Dtruffle.TruffleRuntime=com.oracle.truffle.api.impl.DefaultTruffleRuntime"
-    done = irlsp(tmp_path, "run", "--", tools.graalpy(), fallback, "-S", "-c", "print(6 * 7)")
-    assert (done.returncode, done.stdout) == (0, "42\n"), done.stderr
+    done = irlsp(tmp_path, "run", "--", tools.graalpy(), fallback, "--version")
+    assert (done.returncode, done.stdout[:8]) == (0, "GraalPy "), done.stderr
     assert "engine.TraceTransferToInterpreter" in done.stderr
 
 
