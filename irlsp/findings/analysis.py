@@ -131,8 +131,9 @@ class _Analysis:
     def _phrased(self, found: Sequence[Work], join: Join) -> list[Finding]:
         placer, view, functions = self._placer, self._settings.view, self._functions
         calls = dict(enumerate(likely_calls(self._run.histories)))
+        refusals = (work.cause.refusal for work in found if work.cause and work.cause.refusal)
         facts = RunFacts(
-            functions.foreign_classes(),
+            functions.foreign_classes(each.callee.rpartition(".")[0] for each in refusals),
             any(site.receivers for each in self._run.chosen for site in each.compilation.sites),
             keepers(found),
         )

@@ -24,7 +24,10 @@ def how_it_escapes(scene: Scene) -> str:
     through = f" inside `{scene.through}`" if says_more else ""
     inferred = " (inferred from the bytecode)" if cause.inferred else ""
     ending = "" if scene.work.only_passed else _ENDINGS.get(cause.why, "")
-    return f"{clause}{through}{scene.where}{ending}{inferred}"
+    if cause.why is Why.MERGED and cause.detail:
+        ending = ", a call that sees more than one class"
+    handler = ", in an exception handler" * cause.in_handler
+    return f"{clause}{through}{scene.where}{handler}{ending}{inferred}"
 
 
 def _clause(cause: Cause, scene: Scene) -> str:
@@ -47,6 +50,8 @@ def _clause(cause: Cause, scene: Scene) -> str:
             return "is returned"
         case Why.THROWN:
             return "is thrown"
+        case Why.MERGED if name:
+            return f"is merged with the other results of {name}"
         case Why.MERGED:
             return "is merged with another value"
         case Why.HELD_BY_OBJECT:

@@ -1,7 +1,7 @@
 """The functions of a run: those that were compiled, and those that only a trace or samples name."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -11,7 +11,8 @@ from irlsp.findings.model import WARNINGS, Finding, Function
 from irlsp.findings.steps.anchor import Placer
 from irlsp.findings.steps.gather import without_sites
 from irlsp.findings.steps.inlining import Callers, names
-from irlsp.ir.frames import GuestFrame, HostFrame, Method
+from irlsp.ir.frames import GuestFrame, HostFrame, Method, only_in_jdk
+from irlsp.ir.method_sizes import Size
 from irlsp.runs.history import Compiled, History, file_name, is_final, lasting_key, method_key
 from irlsp.settings import View
 from irlsp.sources.place import Place, Precision
@@ -42,16 +43,18 @@ class Functions:
         method = frame.method
         if method not in self._indexes:
             self._indexes[method] = len(self._all)
-            place = self._placer.place_function(frame)
-            self._all.append(
-                Function(name=str(method), short_name=method.short_name, key=method_key(method), place=place)
-            )
+            self._all.append(_uncompiled(frame, self._placer))
         return self._indexes[method]
 
-    def foreign_classes(self) -> frozenset[str]:
-        """Those that the user can't edit."""
-        places = ((method, self._all[index].place) for method, index in self._indexes.items())
-        return frozenset(method.holder for method, place in places if place.library or not place.file)
+    def foreign_classes(self, others: Iterable[str]) -> frozenset[str]:
+        """Those that the user can't edit. Of `others`, no method need have been compiled."""
+        compiled = [(method.holder, self._all[index].place) for method, index in self._indexes.items()]
+        foreign = {name for name, place in compiled if place.library or not place.file}
+        for name in sorted(set(others) - {name for name, _ in compiled}):
+            origin = None if only_in_jdk(name) else self._placer.origin(HostFrame(Method(name, "")))
+            if origin is None or origin.library or not origin.file:
+                foreign.add(name)
+        return frozenset(foreign)
 
     def summed_up(
         self,
@@ -104,10 +107,20 @@ def _compiled(history: History, placer: Placer, callers: Callers, heaps: Heaps) 
         inlined_into=names(callers.inlining(function, compilation.run.label), 1),
         failed=history.compilations[0].compilation.failure is not None,
         failed_late=history.failed_late,
+        size=history.size,
+    )
+
+
+def _uncompiled(frame: HostFrame, placer: Placer, size: Size | None = None) -> Function:
+    method, place = frame.method, placer.place_function(frame)
+    return Function(
+        name=str(method), short_name=method.short_name, key=method_key(method), place=place, size=size
     )
 
 
 def _traced(history: History, placer: Placer, view: View) -> Function:
+    if isinstance(history.function, HostFrame):
+        return _uncompiled(history.function, placer, history.size)
     name, traced = history.name, history.events[-1].function
     by_name = placer.sources.place_by_name(traced, name) if traced and view != "host" else None
     return Function(

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from msgspec import Struct
 
 from irlsp.ir.frames import Frame
+from irlsp.ir.method_sizes import Size
 from irlsp.ir.sites import Kind, Why
 from irlsp.runs.history import Compiled
 from irlsp.settings import Severity
@@ -170,6 +171,7 @@ class Function(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     failed: bool = False
     """Its newest compilation did."""
     failed_late: bool = False
+    size: Size | None = None
     warnings: dict[str, int] | None = None
     """By rule, to compare with another run's. None unless the last tier compiled it."""
     bytes_share: float | None = None

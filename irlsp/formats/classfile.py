@@ -39,6 +39,8 @@ class Code:
     bytecode: bytes
     lines: list[tuple[int, int]]
     """The first bytecode index of each line, in order."""
+    handlers: tuple[tuple[range, int], ...] = ()
+    """Each exception handler's start, after the indexes that it guards."""
 
     def line(self, bci: int) -> int | None:
         place = bisect_right(self.lines, bci, key=itemgetter(0))
@@ -132,7 +134,9 @@ class ClassFile(ClassHeader):
         table = self._attribute_offsets(end + 2 + 8 * self._u2(end))[0].get("LineNumberTable")
         entries = self._read(f">{2 * self._u2(table)}H", table + 2) if table else ()
         lines = map(self._written_line, entries[1::2]) if self._source_map else entries[1::2]
-        return Code(self._data[start:end], sorted(zip(entries[::2], lines, strict=True)))
+        caught = self._read(f">{4 * self._u2(end)}H", end + 2)
+        handlers = tuple(zip(map(range, caught[::4], caught[1::4]), caught[2::4], strict=True))
+        return Code(self._data[start:end], sorted(zip(entries[::2], lines, strict=True)), handlers)
 
     def _written_line(self, line: int) -> int:
         return next((call for lines, call in self._inlined_lines if line in lines), line)

@@ -30,7 +30,7 @@ _OWN_CLASS_POINTERS, _PACKED_ARRAYS, _COMPACT_BY_DEFAULT = 15, 23, 27
 
 def from_arguments(arguments: Iterable[str], release: int) -> Layout:
     """`release` is the JDK's. The layout is assumed where it depends on the machine's memory."""
-    flags = dict(filter(None, map(_flag, arguments)))
+    flags = flags_of(arguments)
     alignment = _ALIGNMENTS.get(flags.get("ObjectAlignmentInBytes", ""), 8)
     compressed = _compresses(flags, limit=2**32 * alignment)
     wide = flags.get("UseCompressedClassPointers") == "-" or (
@@ -41,6 +41,11 @@ def from_arguments(arguments: Iterable[str], release: int) -> Layout:
     array_header = 24 if wide and release < _PACKED_ARRAYS else header + 4
     reference, traces = 8 if compressed is False else 4, flags.get("StackTraceInThrowable") != "-"
     return Layout(header, array_header, reference, alignment, compressed is None, traces)
+
+
+def flags_of(arguments: Iterable[str]) -> dict[str, str]:
+    """The last value of each -XX flag. A switch's is `+` or `-`."""
+    return dict(filter(None, map(_flag, arguments)))
 
 
 def deciding(arguments: Iterable[str]) -> list[str]:

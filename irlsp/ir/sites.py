@@ -7,6 +7,7 @@ from msgspec import Struct
 from irlsp.ir import samples
 from irlsp.ir.frames import NOWHERE, Frame, GuestFrame, HostFrame, Position, SourceText
 from irlsp.ir.layout import Layout
+from irlsp.ir.method_sizes import Size
 
 INTERNAL = "internal"
 """The `Site.guest_name` of what a guest program has no word for."""
@@ -40,7 +41,8 @@ class Why(StrEnum):
     PASSED_TO_CALL = "passed-to-call"  # the method
     RETURNED = "returned"
     THROWN = "thrown"
-    MERGED = "merged"
+    MERGED = "merged"  # the method, where a call's results for several classes of receiver are merged
+    HOLDS_ITSELF = "holds-itself"  # the type of the object through which it does, if there is one
     HELD_BY_OBJECT = "held-by-object"  # the type of the object that holds it and escapes
     NOT_REPLACEABLE = "not-replaceable"  # it does not escape; what keeps it whole, in words
     BOXED_VECTOR = "boxed-vector"  # of the Vector API; how it leaves its register, in words, if known
@@ -51,12 +53,28 @@ class Why(StrEnum):
     TRAP_HIT = "trap-hit"  # seen at run time, `Site.count` times; the action
 
 
+class Refusal(Struct, frozen=True, array_like=True, gc=False):
+    """What is known of a JVM method that was not inlined."""
+
+    callee: str
+    """As `Site.subject` names it."""
+    reason: str
+    """In the compiler's words."""
+    size: Size | None = None
+    unloaded: tuple[str, ...] = ()
+    """The classes of its signature that were not loaded."""
+
+
 class Cause(Struct, frozen=True, array_like=True, gc=False):
     why: Why
     detail: str = ""
     position: Position = NOWHERE
     inferred: bool = False
     """Worked out from bytecode, not stated by the compiler."""
+    in_handler: bool = False
+    """It is in an exception handler that was compiled, though nothing shows it to run."""
+    refusal: Refusal | None = None
+    """Why the call that it names was not inlined."""
 
 
 class Site(Struct, frozen=True, array_like=True, gc=False):
@@ -187,6 +205,8 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
     """It was compiled before the program ran, hot or not, and as a rule with no profile."""
     settled: bool = False
     """It is of the first tier, and the VM means to leave it there, as it does with trivial methods."""
+    size: Size | None = None
+    """Of a JVM method."""
 
 
 class EventKind(StrEnum):
@@ -194,6 +214,7 @@ class EventKind(StrEnum):
     INVALIDATED = "invalidated"
     TRANSFERRED = "transferred"  # to the interpreter, from code that was kept; see `Event.site`
     NOT_INLINED = "not-inlined"  # the call at `Event.position`
+    TOO_LARGE = "too-large"  # the JVM method at `Event.position` ran, and is too large to be compiled
     RAN_OPTIMIZED = "ran-optimized"  # samples of a guest function, with all that it inlines
     RAN_SLOWLY = "ran-slowly"  # the same, in the interpreter or the first tier
 
@@ -218,6 +239,7 @@ class Event(Struct, frozen=True, array_like=True, gc=False):
     samples: int = 0
     seconds: float = 0
     """Of CPU time, which the samples stand for."""
+    size: Size | None = None
 
 
 class Problem(Struct, frozen=True, array_like=True, gc=False):

@@ -15,6 +15,7 @@ from irlsp.ir.samples import Profile
 from irlsp.ir.sites import Problem, Summary
 from irlsp.profiles.class_files import with_class_files
 from irlsp.profiles.compilations import COMPILATION, INLINING, Compilations
+from irlsp.profiles.huge_methods import huge_methods
 from irlsp.profiles.vm import INFORMATION, PROPERTY, Vm
 from irlsp.profiles.weights import Source, Weights
 
@@ -46,9 +47,13 @@ class Recording(Dump):
     def summarize(self, earlier: Summary | None = None) -> Summary:
         profile, problems = self._read
         search = ClassSearch(self._class_path.entries, self._vm.properties, self._path)
-        profile = profile and with_class_files(profile, Classes(search))
+        classes = Classes(search)
+        profile = profile and with_class_files(profile, classes)
+        events = tuple(huge_methods(profile, self._vm.arguments, classes)) if profile else ()
         companions = tuple(sorted(search.consulted))
-        return Summary(str(self._path), problems=problems, companions=companions, profile=profile)
+        return Summary(
+            str(self._path), events=events, problems=problems, companions=companions, profile=profile
+        )
 
     @cached_property
     def _read(self) -> tuple[Profile | None, tuple[Problem, ...]]:

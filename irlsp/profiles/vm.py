@@ -16,6 +16,7 @@ class Vm:
     def __init__(self, path: Path) -> None:
         self.started = 0.0
         self.properties: dict[str, str] = {}
+        self.arguments: list[str] | None = None
         self._command = ""
         self._process = named[1] if (named := _PID.search(path.name)) else ""
 
@@ -23,6 +24,7 @@ class Vm:
         for event in chunk.events(INFORMATION):
             if not self.started:
                 self.started = event.number("jvmStartTime") / 1000
+                self.arguments = event.text("jvmArguments").split()
                 self._command = event.text("javaArguments")
                 self._process = str(event.number("pid") or self._process)
         for event in chunk.events(PROPERTY):

@@ -8,22 +8,42 @@ from irlsp.findings.model import SEVERITIES, Finding, Function
 from irlsp.findings.rule import FunctionRule
 from irlsp.findings.rules import RULES
 from irlsp.grouping import grouped
+from irlsp.ir.method_sizes import Size
 from irlsp.ir.sites import Compiler, Tier
 from irlsp.runs.history import succeeded
 
 _FAILED = RULES["compilation-failed"].noun[0]
 _LEAST_SHARE = 0.001
+_NEAR = 0.15
+"""Of a limit on a method's size."""
 
 
 def summary(function: Function, ignored: Sequence[Finding], before: Function | None, earlier_run: str) -> str:
     """`ignored` are the findings that comments silence, and `before` is how the run before left it."""
-    parts = [*_shares(function), *_verdict(function, ignored), *_change(function, before)]
+    parts = [
+        *_shares(function),
+        *_verdict(function, ignored),
+        *_size(function.size),
+        *_change(function, before),
+    ]
     return " · ".join([*parts, *(["from an earlier run"] if earlier_run else [])])
 
 
 def _shares(function: Function) -> list[str]:
     shares = {"all bytes": function.bytes_share or 0, "the time": function.time_share or 0}
     return [f"{wording.share(share)} of {whole}" for whole, share in shares.items() if share >= _LEAST_SHARE]
+
+
+def _size(size: Size | None) -> list[str]:
+    """Only where a small edit would cross a limit, or where the method is never compiled."""
+    if size is None:
+        return []
+    for limit, of in ((size.limits.compiled, "compiling"), (size.limits.inlined, "inlining")):
+        if limit and (size.is_huge or abs(size.bytecode - limit) <= _NEAR * limit):
+            over = size.bytecode - limit
+            distance = f"{abs(over):,} {'over' if over > 0 else 'under'}" if over else "at"
+            return [f"{size.bytecode:,} B of bytecode, {distance} the limit for {of}"]
+    return []
 
 
 def _verdict(function: Function, ignored: Sequence[Finding]) -> list[str]:
@@ -33,7 +53,7 @@ def _verdict(function: Function, ignored: Sequence[Finding]) -> list[str]:
     if function.edited:
         return [*counts, "edited since it was compiled"]
     if not function.chosen:
-        return counts or ["only samples"]
+        return counts or ["never compiled" if function.size else "only samples"]
     compilation = function.chosen[0].compilation
     if not succeeded(compilation):
         return counts or ["not judged: the dump ends too early"]

@@ -10,9 +10,11 @@ from msgspec import Struct
 from irlsp.grouping import grouped
 from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Method
 from irlsp.ir.hidden_classes import is_hidden, lasting_name
+from irlsp.ir.method_sizes import Size
 from irlsp.ir.sites import Compilation, Event, EventKind, Tier
 
 _ENDLESS = 20
+_UNCOMPILED = (EventKind.FAILED, EventKind.TOO_LARGE)
 
 
 class Compiled(Struct, frozen=True, array_like=True, gc=False):
@@ -23,7 +25,7 @@ class Compiled(Struct, frozen=True, array_like=True, gc=False):
 
 
 class History(Struct, frozen=True):
-    """What one run holds of one function. A function that only a trace names has no compilation."""
+    """What one run holds of one function. A function that only an event names has no compilation."""
 
     name: str
     compilations: tuple[Compiled, ...]
@@ -34,7 +36,14 @@ class History(Struct, frozen=True):
 
     @property
     def function(self) -> Frame | None:
-        return self.chosen[0].compilation.function if self.chosen else None
+        if self.chosen:
+            return self.chosen[0].compilation.function
+        return next((frame for each in self.events if each.size for frame in each.position.host), None)
+
+    @property
+    def size(self) -> Size | None:
+        sizes = (*(each.compilation.size for each in self.compilations), *(each.size for each in self.events))
+        return next(filter(None, sizes), None)
 
     @property
     def settles(self) -> bool:
@@ -82,9 +91,9 @@ def histories(compilations: Iterable[Compiled], events: Sequence[Event]) -> list
         newest = function[0].compilation
         own = tuple(event for event in named.get(newest.name, ()) if is_of(event, newest))
         found.append(History(newest.name, tuple(function), _chosen(function), own))
-    # A compilation that fails early leaves no dump.
+    # A compilation that fails early leaves no dump, and a method that is too large has none.
     told = {id(event) for history in found for event in history.events}
-    failures = (each for each in events if each.kind is EventKind.FAILED and id(each) not in told)
+    failures = (each for each in events if each.kind in _UNCOMPILED and id(each) not in told)
     undumped = {(each.name, each.function): each for each in failures}
     return found + [History(each.name, (), (), (each,)) for each in undumped.values()]
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from irlsp.compilers.wrappers import without_wrappers
 from irlsp.ir.frames import Position
 from irlsp.ir.hidden_classes import lasting_name
-from irlsp.ir.sites import Cause, Compilation, Compiler, EventKind, Kind, Site, Summary, Why
+from irlsp.ir.sites import Cause, Compilation, Compiler, EventKind, Kind, Refusal, Site, Summary, Why
 
 
 def with_inlining_reasons(summaries: Sequence[Summary]) -> Sequence[Summary]:
@@ -44,7 +44,9 @@ def with_inlining_reasons(summaries: Sequence[Summary]) -> Sequence[Summary]:
 
 def _explained(site: Site, reasons: dict[Hashable, str]) -> Site:
     reason = reasons.get(_call(site.position)) if site.kind is Kind.DIRECT_CALL else None
-    return replace(site, cause=Cause(Why.INLINING_REFUSED, reason)) if reason else site
+    if not reason:
+        return site
+    return replace(site, cause=Cause(Why.INLINING_REFUSED, reason, refusal=Refusal(site.subject, reason)))
 
 
 def _call(position: Position) -> Hashable:

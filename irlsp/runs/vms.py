@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from irlsp.ir.frames import in_jdk
 from irlsp.ir.samples import Profile
-from irlsp.ir.sites import Compilation, Compiler, Event, Run, Summary
+from irlsp.ir.sites import Compilation, Compiler, Event, EventKind, Run, Summary
 from irlsp.runs import jmh
 from irlsp.runs.inlining_reasons import with_inlining_reasons
 from irlsp.runs.record import read_record
@@ -70,6 +70,13 @@ def _regroup_folder(folder: str, summaries: list[Summary], dumped: dict[str, Run
         kept = jmh.as_benchmark(compilation, fork, inlined[compilation.run]) if fork else compilation
         return kept and replace(kept, run=joined(kept.run))
 
+    def is_wanted(event: Event) -> bool:
+        if record is None or event.kind is not EventKind.TOO_LARGE:
+            return event.run not in left_out
+        # A recording knows its VM by other facts than a log does.
+        serves = is_build_tool(event.run.command) or any(event.run.process == vm.process for vm in left_out)
+        return record.wants(event.name) and not serves
+
     def attributed(event: Event) -> Event:
         """A trace names neither its VM nor its time."""
         run = newest_guest.run if newest_guest and not event.run.process else event.run
@@ -90,7 +97,7 @@ def _regroup_folder(folder: str, summaries: list[Summary], dumped: dict[str, Run
             summary,
             profile=summary.profile and recorded(summary.profile),
             compilations=tuple(filter(None, map(told, summary.compilations))),
-            events=tuple(attributed(each) for each in summary.events if each.run not in left_out),
+            events=tuple(attributed(each) for each in summary.events if is_wanted(each)),
         )
         if record or forks or summary.events or summary.profile
         else summary

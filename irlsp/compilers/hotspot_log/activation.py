@@ -12,9 +12,12 @@ from irlsp.formats import bytecode as op
 from irlsp.formats.hotspot_log.code import Place
 from irlsp.formats.hotspot_log.task import Call, Removal, Scope, Target
 from irlsp.ir.frames import HostFrame
-from irlsp.ir.hidden_classes import is_hidden
+from irlsp.ir.hidden_classes import is_hidden, lasting_name
+from irlsp.ir.sites import Refusal
 
 _COMPARISONS = (eq, ne, lt, ge, gt, le)
+_PRUNES_HANDLERS = 22
+"""The first release that leaves out an exception handler which never ran."""
 
 
 class Activation:
@@ -29,6 +32,7 @@ class Activation:
         """`bci` is the call's in `caller`; for the compiled method itself, where its code is entered."""
         self.scope = scope
         self.layout = classes.layout
+        self._classes = classes
         self.method = scope.logged.method
         self.caller = caller
         self.root: Activation = caller.root if caller else self
@@ -120,6 +124,48 @@ class Activation:
         if call.count < 0:
             return Weight(estimated=True)
         return Weight(call.count / max(self.scope.logged.invocations, 1), estimated=True)
+
+    def is_compiled(self, bci: int) -> bool:
+        """Whether it runs when this method does, or is in an exception handler that C2 keeps."""
+        if self._local_weight(bci).frequency:
+            return True
+        return self.body is not None and self.body.block_of.get(bci) in self._compiled_handlers
+
+    @cached_property
+    def _compiled_handlers(self) -> set[int]:
+        """Their blocks. The log shows that one was parsed only if it has a call, or follows one that has."""
+        body, weights = self.body, self.weights
+        if not (body and weights and body.catchers):
+            return set()
+        keeps_all = self._classes.search.release < _PRUNES_HANDLERS
+        with_calls = {body.block_of[bci] for bci in self.scope.calls}
+        pending = [
+            handler
+            for bci, handlers in body.catchers.items()
+            for handler in handlers
+            if handler in with_calls or (keeps_all and self._may_throw(bci))
+        ]
+        blocks: set[int] = set()
+        while pending:
+            start = pending.pop()
+            if start not in blocks and not weights.is_dead(start):
+                blocks.add(start)
+                pending += body.successors[start]
+        return blocks
+
+    def _may_throw(self, bci: int) -> bool:
+        """Whether a call is left of it. Other exceptions that never happened leave the compiled code."""
+        call = self.scope.calls.get(bci)
+        if call and (call.virtual or any(call.direct and not target.accepted for target, _ in chosen(call))):
+            return True
+        callees = self.callees.get(bci, ())
+        return any(callee._may_throw(at) for callee in callees for at in callee.scope.calls)
+
+    def refusal(self, target: Target) -> Refusal:
+        callee = target.callee
+        name = f"{lasting_name(callee.method.holder)}.{callee.method.name}"
+        size = self._classes.method_size(callee.length, callee.compilation)
+        return Refusal(name, target.reason, size, callee.unloaded)
 
     def removal(self, element: str, bci: int) -> Removal | None:
         return next(

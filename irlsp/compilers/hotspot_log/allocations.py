@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.body import java_type
-from irlsp.compilers.hotspot_log.causes import infer_cause, only_in_removed_objects
+from irlsp.compilers.hotspot_log.causes import NO_ESCAPE, infer_cause, only_in_removed_objects
 from irlsp.compilers.hotspot_log.classes import Classes
 from irlsp.compilers.hotspot_log.draft import Draft
 from irlsp.compilers.hotspot_log.ranges import cache_misses, exact
@@ -103,7 +103,7 @@ def _judged(work: Draft) -> Draft:
 def _explained(work: Draft) -> Draft:
     if work.weight.frequency:
         cause = infer_cause(work.activation, work.bci)
-        if work.cause is None or (cause and cause.why not in (Why.NOT_REPLACEABLE, Why.MERGED)):
+        if work.cause is None or (cause and cause.why not in NO_ESCAPE):
             work.cause = cause
         if not work.cause and work.activation.kept and only_in_removed_objects(work.activation, work.bci):
             work.cause = Cause(Why.NOT_REPLACEABLE, _NESTED, inferred=True)

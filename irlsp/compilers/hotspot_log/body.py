@@ -1,5 +1,6 @@
 """A method's bytecode, as blocks and the instructions that do work."""
 
+from bisect import bisect_left
 from functools import cached_property
 from itertools import zip_longest
 
@@ -11,6 +12,7 @@ from irlsp.formats.hotspot_log.task import Scope
 from irlsp.ir.frames import HostFrame, Method, type_name
 
 _NO_FALL_THROUGH = op.EXITS | {op.GOTO, op.GOTO_W, *op.SWITCHES}
+_MAX_HANDLERS = 200
 
 
 class Body:
@@ -53,9 +55,24 @@ class Body:
     @cached_property
     def values(self) -> Values:
         try:
-            return trace_values(self.blocks, self.successors, self.members, self._file.integer)
+            return trace_values(self.blocks, self.successors, self.members, self._file.integer, self.catchers)
         except ClassFormatError:
             return Values()
+
+    @cached_property
+    def catchers(self) -> dict[int, list[int]]:
+        """For each call that is guarded, the exception handlers that it may end in."""
+        catchers: dict[int, list[int]] = {}
+        for guarded, handler in self._code.handlers[:_MAX_HANDLERS]:
+            calls = self.calls[bisect_left(self.calls, guarded.start) : bisect_left(self.calls, guarded.stop)]
+            for bci in calls if handler in self.blocks else ():
+                catchers.setdefault(bci, []).append(handler)
+        return catchers
+
+    @cached_property
+    def returns(self) -> list[int]:
+        """Of an object."""
+        return [block[-1].bci for block in self.blocks.values() if block[-1].opcode == op.ARETURN]
 
     def agrees_with(self, scope: Scope) -> bool:
         """Whether every call, branch and removal that the log records is here, at the same index."""

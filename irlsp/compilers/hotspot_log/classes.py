@@ -13,10 +13,12 @@ from irlsp.compilers.hotspot_log.builds import Build, Builds, Parsed
 from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.formats.bytecode import INVOKEDYNAMIC
 from irlsp.formats.classfile import ClassFile, ClassFormatError, Member
+from irlsp.formats.hotspot_log.scan import Log
 from irlsp.ir.frames import HostFrame, Method, in_jdk, only_in_jdk, type_name
 from irlsp.ir.hidden_classes import host_class, is_hidden, lasting_name
 from irlsp.ir.layout import ASSUMED, Layout
 from irlsp.ir.limits import MAX_NESTING
+from irlsp.ir.method_sizes import Size
 
 _GENERATED = re.compile(r"\$\$|\$Proxy\d|\$(HibernateProxy|MockitoMock|ByteBuddy)\$")
 _TEST_RUNNER = "org.apache.maven.surefire."
@@ -43,8 +45,10 @@ class Classes:
         started: float = inf,
         parsed: Parsed | None = None,
         layout: Layout = ASSUMED,
+        log: Log | None = None,
     ) -> None:
         """`started` is when the VM did. `parsed` may be shared with later readers."""
+        self._log = log or Log()
         self.search = search
         self.layout = layout
         self._started = started
@@ -105,6 +109,9 @@ class Classes:
         if name not in self._sizes:
             self._sizes[name] = self._size(name)
         return self._sizes[name]
+
+    def method_size(self, length: int, compilation: int | None = None) -> Size:
+        return Size(length, self._log.limits, self._log.code_sizes.get(compilation or -1))
 
     def ancestry(self, name: str) -> list[ClassFile]:
         """The class and its parents, as far as they are found."""

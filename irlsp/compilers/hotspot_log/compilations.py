@@ -14,7 +14,7 @@ from irlsp.formats.hotspot_log.scan import Task, Trap
 from irlsp.formats.records import class_name
 from irlsp.ir.frames import Method, Position
 from irlsp.ir.hidden_classes import is_hidden, is_lambda
-from irlsp.ir.sites import Cause, Compilation, Compiler, Kind, Run, Site, Tier, Why
+from irlsp.ir.sites import Cause, Compilation, Compiler, Event, EventKind, Kind, Run, Site, Tier, Why
 
 _TRIVIAL_BYTES = 5
 _INFERRED = "The log has no machine code, so what survived is inferred. `irlsp run` asks for the code."
@@ -55,6 +55,7 @@ def outline(task: Task, index: int, run: Run, started: float, classes: Classes) 
         judged=first_tier and task.failure is None,
         failure=task.failure,
         settled=task.level == 1,
+        size=None if is_hidden(method.holder) else classes.method_size(task.length),
     )
 
 
@@ -90,6 +91,11 @@ def judge(compilation: Compilation, root: Activation, classes: Classes) -> Compi
 def _is_trivial(activation: Activation) -> bool:
     """The JDK's getters and bare constructors hide nothing, and nearly all code inlines one."""
     return activation.in_jdk and activation.scope.logged.length <= _TRIVIAL_BYTES
+
+
+def too_large(method: Method, length: int, run: Run, classes: Classes) -> Event:
+    frame, size = classes.frame(method, length, 0), classes.method_size(length)
+    return Event(EventKind.TOO_LARGE, run, str(frame.method), position=Position((frame,)), size=size)
 
 
 def trap_site(trap: Trap, count: int, classes: Classes) -> Site:

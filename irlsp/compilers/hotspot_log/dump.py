@@ -14,7 +14,14 @@ from irlsp.compilers import ClassPath, NotADumpError
 from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.builds import Parsed
 from irlsp.compilers.hotspot_log.classes import Basis, Classes
-from irlsp.compilers.hotspot_log.compilations import judge, method_name, outline, parse_method, trap_site
+from irlsp.compilers.hotspot_log.compilations import (
+    judge,
+    method_name,
+    outline,
+    parse_method,
+    too_large,
+    trap_site,
+)
 from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.compilers.hotspot_log.spills import has_hot_loop, spill_sites
 from irlsp.compilers.hotspot_log.survivors import survivors
@@ -111,11 +118,13 @@ class LogDump(Dump):
             progress.judged.clear()
             progress.unreadable.clear()
         compilations = tuple(self._with_traps(self._compilations(known)))
+        events = tuple(too_large(*each, self._run, classes) for each in self._log.huge_methods)
         messages = [*(message for _, message in sorted(progress.unreadable.items())[:1]), *classes.messages()]
         progress.classes = classes.basis()
         return Summary(
             str(self._path),
             compilations,
+            events,
             problems=(*self.problems, *(Problem(str(self._path), message) for message in messages)),
             companions=(*thread_files(self._path, self._log), *sorted(classes.search.consulted)),
             resume=msgspec.msgpack.encode(progress),
@@ -129,6 +138,12 @@ class LogDump(Dump):
     @property
     def _log(self) -> Log:
         return self._scanned[0]
+
+    @property
+    def _run(self) -> Run:
+        log = self._log
+        command = log.properties.get("sun.java.command", "")
+        return Run(f"{log.process}@{log.started}", process=log.process, command=command, limit=log.limit)
 
     @cached_property
     def _tasks(self) -> list[Task]:
@@ -146,7 +161,8 @@ class LogDump(Dump):
         parsed = _parsed_for(self._path)
         if self._log.finished:
             _parsed_for.cache_clear()
-        return Classes(search, self._log.started, parsed, layouts.of_dump(self._path, self._log.layout))
+        layout = layouts.of_dump(self._path, self._log.layout)
+        return Classes(search, self._log.started, parsed, layout, self._log)
 
     def _resume(self, earlier: Summary) -> dict[int, Compilation]:
         """Goes on from the earlier summary, and gives those of its compilations that still hold."""
@@ -160,8 +176,7 @@ class LogDump(Dump):
     def _compilations(self, known: dict[int, Compilation]) -> list[Compilation]:
         """Only a method's newest code is judged. Older C2 code is kept to be counted, and C1's is not."""
         log, classes, judged = self._log, self._classes, self._progress.judged
-        command = log.properties.get("sun.java.command", "")
-        run = Run(f"{log.process}@{log.started}", process=log.process, command=command, limit=log.limit)
+        run = self._run
         newest = {task.id for task in {_code(t): t for t in self._tasks if t.failure is None}.values()}
         found: list[Compilation | None] = [None] * len(self._tasks)
         # In the order of the files, so that a gzipped one is read once.

@@ -21,7 +21,7 @@ from irlsp.compilers.hotspot_log.values import Source
 from irlsp.compilers.hotspot_log.weights import Weight
 from irlsp.formats import bytecode as op
 from irlsp.formats.classfile import SYNCHRONIZED
-from irlsp.formats.hotspot_log.task import Call
+from irlsp.formats.hotspot_log.task import Call, Target
 from irlsp.ir.frames import HostFrame, Method, Position, type_name
 from irlsp.ir.hidden_classes import host_class, is_hidden, is_lambda, lasting_name
 from irlsp.ir.sites import Cause, Kind, Site, Why
@@ -143,7 +143,7 @@ def _calls(activation: Activation, call: Call) -> Iterator[Draft]:
             yield work
         elif call.direct and not target.accepted and not boxed_primitive(method):
             if not activation.lacks(Kept.DIRECT_CALL, call.bci):
-                yield replace(work, kind=Kind.DIRECT_CALL, cause=Cause(Why.INLINING_REFUSED, target.reason))
+                yield replace(work, kind=Kind.DIRECT_CALL, cause=_refused(activation, target))
         elif call.intrinsic and call.intrinsic not in ALLOCATING_INTRINSICS:
             yield replace(work, notes=("Replaced by the compiler's own code, an intrinsic.",))
     if is_indirect and call.virtual:
@@ -164,7 +164,16 @@ def _indirect(activation: Activation, call: Call, share: Weight) -> Draft:
         for name in call.predicted
     )
     subject = _name(call.targets[0].callee.method)
-    return Draft(Kind.INDIRECT_CALL, activation, call.bci, subject, share, receivers=receivers, notes=notes)
+    work = Draft(Kind.INDIRECT_CALL, activation, call.bci, subject, share, receivers=receivers, notes=notes)
+    # Beside a common class, C2 tests for a second one only if it can inline that one's method.
+    untested = call.targets[1 + len(call.predicted) :] if call.predicted else []
+    if refused := next((each for each in untested if each.reason and not each.accepted), None):
+        work.cause = _refused(activation, refused)
+    return work
+
+
+def _refused(activation: Activation, target: Target) -> Cause:
+    return Cause(Why.INLINING_REFUSED, target.reason, refusal=activation.refusal(target))
 
 
 def _locks(activation: Activation) -> Iterator[Draft]:

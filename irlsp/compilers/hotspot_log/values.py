@@ -1,9 +1,10 @@
 """Where each instruction's operands come from, within one method."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 
 from irlsp.formats import bytecode as op
 from irlsp.formats.bytecode import Instruction
@@ -53,6 +54,8 @@ _LOADS = dict(zip(op.LOADS, (1, 2, 1, 2, 1), strict=True))
 _STORES = dict(zip(op.STORES, (1, 2, 1, 2, 1), strict=True)) | {op.IINC: 0}
 _PUSHES_CONSTANT = (op.BIPUSH, op.SIPUSH, op.LDC, op.LDC_W, op.LDC2_W)
 _NULL: Value = frozenset([(Source.NULL, 0)])
+_EXCEPTION = -1
+"""Stands for the instruction that made what a handler catches."""
 _MAX_STEPS = 200_000
 
 
@@ -77,24 +80,50 @@ def trace_values(
     successors: Mapping[int, Sequence[int]],
     members: Mapping[int, Member],
     integer: Callable[[int], int | None],
+    catchers: Mapping[int, Sequence[int]],
 ) -> Values:
+    """Exception handlers get their values last, and give none back, since most of them never run."""
     values = Values()
-    states: dict[int, _State] = {0: ({}, [])}
-    pending = {0} & blocks.keys()
+    states: dict[int, _State] = {}
+    caught: dict[int, _State] = {0: ({}, [])}
     steps = 0
-    while pending:
-        pending.remove(start := min(pending))
-        local, stack = states[start][0].copy(), states[start][1].copy()
-        steps += len(blocks[start]) + len(local) * len(successors[start])
-        if steps > _MAX_STEPS or not _run(blocks[start], (local, stack), members, integer, values.operands):
-            return Values()
-        for target in successors[start]:
-            if target not in states:
-                states[target] = local.copy(), stack.copy()
-                pending.add(target)
-            elif _merge(states[target], local, stack):
-                pending.add(target)
+
+    def at_call(bci: int, local: dict[int, Value]) -> None:
+        nonlocal steps
+        for handler in catchers[bci]:
+            steps += len(local)
+            _enter(caught, handler, local, [_result(_EXCEPTION)])
+
+    while pending := (caught.keys() & blocks.keys()) - states.keys():
+        settled = set(states)
+        states.update((start, caught.pop(start)) for start in pending)
+        while pending:
+            pending.remove(start := min(pending))
+            local, stack = states[start][0].copy(), states[start][1].copy()
+            steps += len(blocks[start]) + len(local) * len(successors[start])
+            for part in _ending_at(blocks[start], catchers):
+                if steps > _MAX_STEPS or not _run(part, (local, stack), members, integer, values.operands):
+                    return Values()
+                if part[-1].bci in catchers:
+                    at_call(part[-1].bci, local)
+            onward = (target for target in successors[start] if target not in settled)
+            pending.update(target for target in onward if _enter(states, target, local, stack))
     return values
+
+
+def _ending_at(block: Sequence[Instruction], ends: Collection[int]) -> list[Sequence[Instruction]]:
+    if not ends:
+        return [block]
+    cuts = [at + 1 for at, instruction in enumerate(block[:-1]) if instruction.bci in ends]
+    return [block[start:end] for start, end in pairwise([0, *cuts, len(block)])]
+
+
+def _enter(states: dict[int, _State], start: int, local: dict[int, Value], stack: list[Value]) -> bool:
+    """Whether this way into a block brings anything new."""
+    if start in states:
+        return _merge(states[start], local, stack)
+    states[start] = local.copy(), stack.copy()
+    return True
 
 
 def _run(

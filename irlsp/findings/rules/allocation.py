@@ -1,6 +1,7 @@
 from irlsp.findings import wording
 from irlsp.findings.advice import FEWER, particular_advice
 from irlsp.findings.escapes import how_it_escapes
+from irlsp.findings.hidden_causes import hidden_cause
 from irlsp.findings.jdk import where_it_is_made
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
 from irlsp.ir.hidden_classes import is_lambda
@@ -70,7 +71,8 @@ def _explain(scene: Scene) -> Explanation:
     objects = scene.instances or ["an object"]
     made = f"inside {scene.inside}" if inside and len(inside.types) > 2 else wording.listed(objects)
     # How an object escapes within the very call that makes it is the library's affair.
-    escape = "" if inside and scene.through == scene.inside else _why(scene)
+    is_told = not (inside and scene.through == scene.inside)
+    escape = f"{_why(scene)} {hidden_cause(scene).why}".strip() if is_told else ""
     return Explanation(
         what=f"allocates {made}{scene.amount()}",
         why=" ".join(filter(None, [where_it_is_made(scene), escape])),
@@ -84,7 +86,11 @@ def _advice(scene: Scene) -> str:
     why = cause.why if cause and not scene.work.only_passed else None
     if any(subject.endswith("Exception") for subject in subjects):
         why = Why.THROWN  # whatever becomes of its stack trace
-    elif scene.reader is Reader.JAVA and (particular := particular_advice(scene, why)):
+    elif cause and cause.in_handler:
+        return hidden_cause(scene).advice
+    elif scene.reader is Reader.JAVA and (
+        particular := particular_advice(scene, why) or hidden_cause(scene).advice
+    ):
         return particular
     advice = _BY_READER[scene.reader]
     return advice.get(why) or advice.get(_ALIKE.get(why)) or advice[None]

@@ -79,6 +79,8 @@ def _advice(scene: Scene, why: Why | None) -> str:
         return (
             "That method takes an object. Only an overload for the primitive, if it has one, avoids the box."
         )
+    if reader is Reader.JAVA and why is Why.MERGED and scene.cause and scene.cause.detail:
+        return "Use a method or functional interface that returns the primitive."
     if reader is Reader.JAVA:
         return _JAVA_ADVICE.get(why, _ADVICE[reader])
     return _INLINE[reader] if why in _FORCED else _ADVICE[reader]

@@ -95,9 +95,10 @@ def phrase_work(
 def phrase_function(
     rule: FunctionRule, history: History, function: Function, owner: int, placer: Placer, view: View
 ) -> Finding | None:
-    # Only Truffle's trace names a function that has no compilation.
     run = history.chosen[0].compilation.run if history.chosen else history.events[0].run
-    compiler = history.chosen[0].compilation.compiler if history.chosen else Compiler.TRUFFLE
+    # Only Truffle's trace names a function that has neither a compilation nor a frame.
+    traced = None if history.function else Compiler.TRUFFLE
+    compiler = history.chosen[0].compilation.compiler if history.chosen else traced
     said = rule.explain(history, _reader(compiler, view))
     if said is None:
         return None

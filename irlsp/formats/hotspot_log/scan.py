@@ -9,12 +9,19 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from irlsp.formats import layouts, tiers
+from irlsp.formats import layouts, size_limits, tiers
 from irlsp.formats.classfile import java_text
 from irlsp.formats.content import Content
+from irlsp.formats.hotspot_log.task import named_methods
 from irlsp.formats.records import Records, attributes, unescaped, whole
+from irlsp.ir.dump import DumpError
+from irlsp.ir.frames import Method
 from irlsp.ir.layout import ASSUMED, Layout
+from irlsp.ir.method_sizes import Limits
 
+_LONG_METHOD = re.compile(rb" bytes='(?:[89]|\d\d)\d{3}")
+_OFTEN = 200
+"""Calls. After so many, a smaller method is compiled."""
 _THREAD = b"<start_compile_thread "
 _CLOSINGS = {
     b"<task ": b"</task>",
@@ -25,6 +32,7 @@ _CLOSINGS = {
     # Apart, since the records of other threads can come between them.
     b"<print_nmethod ": b">",
     b"</print_nmethod": b">",
+    b"<nmethod ": b">",
     b"<hotspot_log ": b">",
     b"<vm_version>": b"</vm_version>",
     b"<vm_arguments>": b"</vm_arguments>",
@@ -93,6 +101,11 @@ class Log(Struct, array_like=True):
     """The JDK's feature release. It is 0 before JDK 7."""
     limit: str = ""
     """The flag that held the optimizing compiler back."""
+    limits: Limits = Limits()
+    code_sizes: dict[int, int] = {}
+    """Bytes of instructions, for each of C2's compilations."""
+    huge_methods: list[tuple[Method, int]] = []
+    """Those that are often called and too large to compile, with their lengths. They have no task."""
 
 
 def scan(log: Log, path: Path, file: str = "") -> None:
@@ -151,6 +164,8 @@ def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None
         case b"<task ":
             task = _task(head, record, log.cursors[file].compiler, file, start)
             log.tasks[task.id] = task
+            if log.limits.compiled and _LONG_METHOD.search(record):
+                _add_huge_methods(log, record, log.limits.compiled)
         case b"<uncommon_trap thread=":
             states = (attributes(record, found.start()) for found in re.finditer(b"<jvms ", record))
             frames = tuple(
@@ -173,6 +188,10 @@ def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None
             log.code.update((id_, (first, start + len(record))) for id_, first in log.printing.items())
             if not log.printers:  # the tag doesn't say whose code it ends
                 log.printing.clear()
+        case b"<nmethod " if head.get("compiler", "").lower() == "c2" and "stub_offset" in head:
+            log.code_sizes[whole(head["compile_id"])] = whole(head["stub_offset"]) - whole(
+                head["insts_offset"]
+            )
         case b"<vm_version>":
             built_for = re.search(rb" for \w+-(\w+)", record)
             log.architecture = built_for[1].decode() if built_for else ""
@@ -187,8 +206,17 @@ def _add(log: Log, opening: bytes, record: bytes, file: str, start: int) -> None
                 layouts.from_arguments(flags, log.release or 0),
                 tiers.limiting_flag(flags),
             )
+            log.limits = size_limits.from_arguments(flags, log.release or 0, log.architecture)
         case b"</hotspot_log":
             log.finished = True
+
+
+def _add_huge_methods(log: Log, task: bytes, limit: int) -> None:
+    with suppress(DumpError):  # it is reported if the task is judged
+        for each in named_methods(task):
+            found = each.method, each.length
+            if each.length > limit and each.invocations >= _OFTEN and found not in log.huge_methods:
+                log.huge_methods.append(found)
 
 
 def _task(head: dict[str, str], record: bytes, compiler: str, file: str, start: int) -> Task:

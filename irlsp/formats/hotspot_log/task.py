@@ -9,7 +9,7 @@ from msgspec import Struct
 from irlsp.formats.classfile import java_text
 from irlsp.formats.records import class_name, unescaped, whole
 from irlsp.ir.dump import DumpError
-from irlsp.ir.frames import PRIMITIVES, Method
+from irlsp.ir.frames import PRIMITIVES, Method, type_name
 from irlsp.ir.limits import MAX_NESTING
 
 _CODES = {name: code for code, name in PRIMITIVES.items()}
@@ -31,6 +31,10 @@ class Logged(Struct, frozen=True, eq=False, gc=False):
     length: int
     """Of its bytecode."""
     invocations: int
+    compilation: int | None = None
+    """The id of its own compiled code at the time."""
+    unloaded: tuple[str, ...] = ()
+    """The classes of its signature that were not loaded."""
 
 
 class Target(Struct, gc=False):
@@ -78,7 +82,16 @@ class Scope(Struct, gc=False):
 
 
 def parse_task(data: bytes) -> Scope | None:
-    """None where the compiler parsed nothing. A task has no prolog, so it can declare no entity."""
+    """None where the compiler parsed nothing."""
+    return _read(data).root
+
+
+def named_methods(data: bytes) -> list[Logged]:
+    return list(_read(data).methods.values())
+
+
+def _read(data: bytes) -> "_Reader":
+    """A task has no prolog, so it can declare no entity."""
     if not data.startswith(b"<task "):
         raise DumpError("the file has changed since it was opened")
     reader = _Reader()
@@ -89,7 +102,7 @@ def parse_task(data: bytes) -> Scope | None:
         parser.Parse(unescaped(java_text(_UNUSED.sub(b"\n", data))), True)
     except (expat.ExpatError, LookupError, ValueError) as error:
         raise DumpError(f"damaged: {error}") from None
-    return reader.root
+    return reader
 
 
 class _Level(Struct, gc=False):
@@ -104,7 +117,8 @@ class _Reader:
         self.root: Scope | None = None
         self._types: dict[str, str] = {}
         self._descriptors: dict[str, str] = {}
-        self._methods: dict[str, Logged] = {}
+        self._unloaded: set[str] = set()
+        self.methods: dict[str, Logged] = {}
         self._levels = [_Level(None)]
         self._subject: Attributes = {}
         self._chain: list[tuple[Logged, int]] = []
@@ -117,7 +131,7 @@ class _Reader:
             "bc": self._bytecode,
             "branch": self._branch,
             "call": self._call,
-            "jvms": lambda state: self._chain.append((self._methods[state["method"]], whole(state["bci"]))),
+            "jvms": lambda state: self._chain.append((self.methods[state["method"]], whole(state["bci"]))),
         }
 
     def start(self, name: str, attributes: Attributes) -> None:
@@ -139,20 +153,28 @@ class _Reader:
     def _type(self, attributes: Attributes) -> None:
         self._types[attributes["id"]] = class_name(attributes["name"])
         self._descriptors[attributes["id"]] = _descriptor(attributes["name"])
+        if "unloaded" in attributes:
+            self._unloaded.add(attributes["id"])
 
     def _method(self, attributes: Attributes) -> None:
         descriptors = self._descriptors
-        arguments = "".join([descriptors[type_] for type_ in attributes.get("arguments", "").split()])
-        descriptor = f"({arguments}){descriptors[attributes['return']]}"
-        self._methods[attributes["id"]] = Logged(
+        arguments, result = attributes.get("arguments", "").split(), attributes["return"]
+        descriptor = f"({''.join([descriptors[type_] for type_ in arguments])}){descriptors[result]}"
+        self.methods[attributes["id"]] = Logged(
             Method(self._types[attributes["holder"]], attributes["name"], descriptor),
             whole(attributes.get("flags", "0")),
             whole(attributes.get("bytes", "0")),
             whole(attributes.get("iicount", "0")),
+            whole(attributes["compile_id"]) if "compile_id" in attributes else None,
+            self._unloaded_among([*arguments, result]) if self._unloaded else (),
         )
 
+    def _unloaded_among(self, types: list[str]) -> tuple[str, ...]:
+        names = (type_name(self._descriptors[each].lstrip("[")) for each in types if each in self._unloaded)
+        return tuple(dict.fromkeys(names))
+
     def _parse(self, attributes: Attributes) -> None:
-        scope = Scope(self._methods[attributes["method"]])
+        scope = Scope(self.methods[attributes["method"]])
         if call := self._levels[-1].call:
             for target in reversed(call.targets):
                 if target.callee is scope.logged and target.scope is None:
@@ -186,7 +208,7 @@ class _Reader:
             level.call = Call(level.bci, level.opcode, whole(attributes.get("count", "-1")), receivers)
             level.call.direct = "instr" in attributes  # C1 logs no more than its decision
             level.scope.calls[level.bci] = level.call
-        level.call.targets.append(Target(self._methods[attributes["method"]]))
+        level.call.targets.append(Target(self.methods[attributes["method"]]))
 
     def _receivers(self, attributes: Attributes) -> list[tuple[str, int]]:
         return [

@@ -40,7 +40,7 @@ def check(results: Results, graphs: Graphs, files: Iterable[Path]) -> list[Verdi
     for file in sorted(set(files)):
         text = sources.text(file)
         if text and text.mentions_irlsp and (comments := list(_comments(text))):
-            functions = [each for each in results.functions_in(file) if each.chosen]
+            functions = [each for each in results.functions_in(file) if each.chosen or each.size]
             failures = [each for each in results.findings_in(file) if each.rule == "compilation-failed"]
             verdicts += (_verdict(file, text, each, functions, failures, sources, judge) for each in comments)
     return verdicts

@@ -13,7 +13,7 @@ from irlsp.findings.steps.anchor import Placer
 from irlsp.ir.sites import Compiler, Kind, Tier
 from irlsp.results.current import Results
 from irlsp.results.expectations.nodes import FoundNode, Graphs, find_nodes
-from irlsp.results.expectations.syntax import Expectation, MaxBytes, NodeCount, NoFindings
+from irlsp.results.expectations.syntax import Expectation, MaxBytecode, MaxBytes, NodeCount, NoFindings
 from irlsp.results.ignore import is_ignored
 from irlsp.runs.history import Compiled
 
@@ -52,6 +52,8 @@ class Judge:
             return Outcome(Status.UNJUDGED, _EDITED)
         if isinstance(expectation, NoFindings):
             return self._no_findings(expectation, function)
+        if isinstance(expectation, MaxBytecode):
+            return _max_bytecode(expectation, function)
         if obstacle := _obstacle(function):
             return obstacle
         if isinstance(expectation, MaxBytes):
@@ -74,13 +76,15 @@ class Judge:
         for rule in expectation.rules:
             if self._settings.severity.get(rule) == "off":
                 return Outcome(Status.UNJUDGED, f"was not judged by `{rule}`, which the settings turn off")
+        if obstacle:
+            return obstacle
         sampled = [
             each
             for pair in zip(function.chosen, function.heap, strict=True)
             for each in self._sampled(*pair)
             if each.rule in expectation.rules and not is_ignored(each, self._results.sources)
         ]
-        if sampled and not obstacle:
+        if sampled:
             return Outcome(Status.FAILS, _UNEXPLAINED, tuple(map(self._finding, sampled)))
         reason = f"has no finding of {' or '.join(expectation.rules)}"
         if "allocation" in expectation.rules and (cold := max(each.cold_bytes for each in function.heap)):
@@ -89,7 +93,7 @@ class Judge:
             h.unknown and not h.unexplained for h in function.heap
         ):
             reason += ", though its cold paths may allocate"
-        return obstacle or Outcome(Status.HOLDS, reason)
+        return Outcome(Status.HOLDS, reason)
 
     def _max_bytes(
         self, expectation: MaxBytes, compiled: Compiled, heap: Heap, function: Function
@@ -152,6 +156,18 @@ class Judge:
         return Related(follower.follow(place), _name(node))
 
 
+def _max_bytecode(expectation: MaxBytecode, function: Function) -> Outcome:
+    if function.size is None:
+        return Outcome(Status.UNJUDGED, "has a dump that does not give the size of its bytecode")
+    reason, over = (
+        f"has {function.size.bytecode:,} bytes of bytecode",
+        function.size.bytecode - expectation.most,
+    )
+    return (
+        Outcome(Status.FAILS, f"{reason}, {over:,} too many") if over > 0 else Outcome(Status.HOLDS, reason)
+    )
+
+
 def _name(node: FoundNode) -> str:
     return f"#{node.id} {node.class_name}"
 
@@ -166,6 +182,8 @@ def _in_full(findings: Sequence[Finding]) -> list[Finding]:
 
 def _obstacle(function: Function) -> Outcome | None:
     """Where the absence of work proves nothing."""
+    if not function.chosen:
+        return Outcome(Status.UNJUDGED, "is too large to be compiled")
     for compiled in function.chosen:
         compilation = compiled.compilation
         if function.failed_late or compilation.failure is not None:

@@ -14,6 +14,7 @@ _BOUND = r"(?:no|(?:at\s+(?P<side>most|least)\s+)?(?P<number>[0-9]{1,18}))"
 _CLASS = r"(?:[\w$]|\*(?![/)]))+"  # a star that closes the comment is no wildcard
 _RULE = r"\w+(?:-\w+)*"
 _BYTES = re.compile(r"\s+at\s+most\s+(?P<number>[0-9]{1,18})\s+bytes?(?:\s+per\s+call)?\b")
+_BYTECODE = re.compile(r"\s+at\s+most\s+(?P<number>[0-9]{1,18})\s+bytes?\s+of\s+bytecode\b")
 _NODES = re.compile(rf"\s+{_BOUND}\s+(?P<name>{_CLASS})\s+nodes?\b")
 _CLAUSE = re.compile(
     r"\s+(?:(?P<loops>in\s+loops\b)"
@@ -25,7 +26,8 @@ _RULES = re.compile(rf"\s+no\s+(?P<names>{_RULE}(?:\s*,\s*{_RULE})*)")
 # Only the comment's closing mark, or a remark, may follow: `no allocation and boxing` must not pass as half.
 _END = re.compile(r"[^\w,]*$|\s*(?:--|//|#|\*/)")
 _FORMS = (
-    "`no RULE, RULE`, `at most N bytes per call`, or `no|N|at most N|at least N CLASS nodes` "
+    "`no RULE, RULE`, `at most N bytes per call`, `at most N bytes of bytecode`, "
+    "or `no|N|at most N|at least N CLASS nodes` "
     'with any of `in loops`, `with input CLASS`, `with output CLASS` and `at "PHASE"`'
 )
 
@@ -39,6 +41,10 @@ class NoFindings(Struct, frozen=True):
 
 
 class MaxBytes(Struct, frozen=True):
+    most: int
+
+
+class MaxBytecode(Struct, frozen=True):
     most: int
 
 
@@ -57,13 +63,15 @@ class NodeCount(Struct, frozen=True):
     most: int | None
 
 
-Expectation = NoFindings | MaxBytes | NodeCount
+Expectation = NoFindings | MaxBytes | MaxBytecode | NodeCount
 
 
 def parse(text: str, rules: Collection[str]) -> tuple[Expectation, int]:
     """`text` is the rest of the line after the marker. Also returns how much of it the expectation takes."""
     expectation: Expectation
-    if match := _BYTES.match(text):
+    if match := _BYTECODE.match(text):
+        expectation, end = MaxBytecode(int(match["number"])), match.end()
+    elif match := _BYTES.match(text):
         expectation, end = MaxBytes(int(match["number"])), match.end()
     elif match := _NODES.match(text):
         expectation, end = _node_count(match)

@@ -4,7 +4,7 @@ import java.util.function.IntUnaryOperator;
 
 /**
  * Objects and calls that stay for reasons which the source doesn't show. It prints the bytes per call of each case.
- * The test fills in the lines of arithmetic: a comment `mix N` becomes N statements of 12 bytes each.
+ * The test fills in the lines of arithmetic: a comment `mix N` becomes N statements of 11 bytes each.
  */
 public class Causes {
     static Object sink;
@@ -16,6 +16,8 @@ public class Causes {
         Span(int start) { this.start = start; }
 
         public void close() { int t = total, i = start; /* mix 5 */ total = t; }
+
+        static void end(int i) { int t = total; /* mix 5 */ total = t; }
     }
 
     static int work(int i) { return i * 3; }
@@ -32,6 +34,15 @@ public class Causes {
             return apart(i);
         } finally {
             span.close();
+        }
+    }
+
+    static int caseFinallyWithValues(int i) {
+        Span span = new Span(i);
+        try {
+            return apart(i);
+        } finally {
+            Span.end(span.start);
         }
     }
 
@@ -76,6 +87,11 @@ public class Causes {
         return value.n + (value == Fixed.ONE ? 1 : 0);
     }
 
+    static int caseBranchForEach(int i) {
+        Maker maker = NEW_ONES[i & 1];
+        return maker instanceof Plus ? maker.make(i).n : maker.make(i).n;
+    }
+
     static final class Ring {
         Ring next = this;
         int n;
@@ -102,15 +118,15 @@ public class Causes {
 
     static int big(int i) { int t = 0; /* mix 30 */ return t; }
 
-    static int almostBig(int i) { int t = 0; /* mix 25 */ return t; }
+    static int almostBig(int i) { int t = 0; /* mix 28 */ return t; }
 
     static int medium(int i) { int t = 0; /* mix 5 */ return t; }
 
-    static int huge(int i) { int t = 0; /* mix 700 */ return t; }
+    static int huge(int i) { int t = 0; /* mix 750 */ return t; }
 
-    static int hugeOnce(int i) { int t = 0; /* mix 700 */ return t; }
+    static int hugeOnce(int i) { int t = 0; /* mix 750 */ return t; }
 
-    static int almostHuge(int i) { int t = 0; /* mix 640 */ return t; }
+    static int almostHuge(int i) { int t = 0; /* mix 700 */ return t; }
 
     static int caseBig(int i) { return big(i) + almostBig(i); }
 
@@ -123,6 +139,26 @@ public class Causes {
     static int takes(int i, Unused unused) { return i * 5 + 1; }
 
     static int caseUnloaded(int i) { return takes(i, null); }
+
+    static final class Named {}
+
+    static final Class<?> LOADED = Named.class;
+
+    static int takesNamed(int i, Named named) { return i * 5 + 1; }
+
+    static int caseLoaded(int i) { return takesNamed(i, null); }
+
+    static int reads(Value value) { int t = 0, i = value.n; /* mix 30 */ return t; }
+
+    static int casePassed(int i) { return reads(new Value(i)); }
+
+    static int divides(int i) { return 1001 / i + 1002 / (i + 2) + 1003 / (i + 4) + 1004 / (i + 6) + 1005 / (i + 8) | 1; }
+
+    static int fourTimes(int i) { return divides(divides(divides(divides(i)))); }
+
+    static int expands(int i) { return fourTimes(fourTimes(fourTimes(fourTimes(i)))); }
+
+    static int caseMuchCode(int i) { return expands(i | 1); }
 
     static int depth(int n) { return n == 0 ? 0 : depth(n - 1) + n; }
 
@@ -159,6 +195,11 @@ public class Causes {
         measure("caseOneMakesOneShares", Causes::caseOneMakesOneShares);
         measure("caseHoldsItself", Causes::caseHoldsItself);
         measure("caseHoldEachOther", Causes::caseHoldEachOther);
+        measure("caseFinallyWithValues", Causes::caseFinallyWithValues);
+        measure("caseBranchForEach", Causes::caseBranchForEach);
+        measure("caseLoaded", Causes::caseLoaded);
+        measure("casePassed", Causes::casePassed);
+        measure("caseMuchCode", Causes::caseMuchCode);
         measure("caseBig", Causes::caseBig);
         measure("caseHuge", Causes::caseHuge);
         measure("caseSeldom", Causes::caseSeldom);
