@@ -12,7 +12,7 @@ from irlsp.findings import wording
 from irlsp.findings.model import SEVERITIES, Finding, Related, Totals
 from irlsp.findings.steps.severity import FIRST_FEW
 from irlsp.grouping import grouped
-from irlsp.ir.sites import Compiler
+from irlsp.ir.sites import Compiler, Why
 from irlsp.results.current import Results
 from irlsp.results.merge import by_range
 from irlsp.sources.place import Place, Precision
@@ -164,8 +164,9 @@ def _finding(
     callers = ", ".join(f"{each.message} ({_short(each)})" for each in finding.hot_callers)
     details = [("in", "" if is_brief and callers else _functions(same)), ("why", finding.why)]
     notes: Sequence[str] = ()
-    if finding.severity != "information":
+    if finding.severity != "information" or finding.cause_kind is Why.INLINING_REFUSED:
         details.append(("try", finding.advice))
+    if finding.severity != "information":
         details += (("node", f"{each.message} ({location(each.place)})") for each in _own(finding)[:1])
         notes = finding.notes
     elif finding.is_doubtful or finding.earlier_run:

@@ -58,7 +58,7 @@ _REASONS = (
     ),
     _Reason(
         "already compiled into a medium method",
-        "the call did not count as hot, and the machine code of {callee} is too big for such a call{over_cold_code}",
+        "the call did not count as hot, and for that {callee} has too much machine code{over_cold_code}",
         _WARM_UP,
     ),
     _Reason(
@@ -102,7 +102,6 @@ _REASONS = (
     _Reason(
         "disallowed by|excluded by",
         "a -XX:CompileCommand flag or a compiler directive forbids inlining {callee}",
-        "Remove that if it is not meant.",
     ),
     _Reason("inline by annotation", "an annotation that is for the JDK's own use forbids inlining {callee}"),
     _Reason(

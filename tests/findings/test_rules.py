@@ -6,7 +6,7 @@ import pytest
 
 from irlsp.findings.rule import Explanation, WorkRule
 from irlsp.findings.rules import RULES
-from irlsp.ir.sites import Cause, Compiler, Event, EventKind, Kind, Run, Tier, Why
+from irlsp.ir.sites import Cause, Compiler, Event, EventKind, Kind, Refusal, Run, Tier, Why
 from tests.findings.check import (
     JAVA,
     NEW_NODE,
@@ -105,13 +105,39 @@ def test_an_indirect_call_names_its_method_and_receivers(tmp_path):
     assert finding.why.endswith("Book 50%, Toy 25%, others 25%.")
 
 
+def refused(reason, callee="app.Cart.price"):
+    return Cause(Why.INLINING_REFUSED, reason, refusal=Refusal(callee, reason))
+
+
+@pytest.mark.parametrize(
+    ("cause", "why"),
+    [
+        (refused("hot method too big", "java.util.HashMap.resize"), "`HashMap.resize` is too big"),
+        (
+            refused("already compiled into a big method", "org.jar.NeverCompiled.run"),
+            "machine code is too big",
+        ),
+        (refused("a reason from a later release"), "The compiler's reason: a reason from a later release."),
+        (Cause(Why.BOUNDARY), "Truffle boundary"),
+    ],
+)
+def test_there_is_no_advice_where_nothing_of_the_users_can_help(tmp_path, cause, why):
+    finding = finding_of(tmp_path, TOTAL, site(Kind.DIRECT_CALL, "a.B.c", java("total", 15), cause=cause))
+    assert why in finding.why and not finding.advice
+
+
 @pytest.mark.parametrize(
     ("cause", "why", "advice"),
     [
-        (Cause(Why.INLINING_REFUSED, "hot method too big"), "reason: hot method too big.", "rare paths"),
-        (Cause(Why.INLINING_REFUSED, "recursive inlining is too deep"), "recursive", "use a loop"),
-        (Cause(Why.INLINING_REFUSED, "disallowed by CompileCommand"), "CompileCommand", "switched off"),
-        (Cause(Why.BOUNDARY), "Truffle boundary", "makes its arguments escape"),
+        (refused("hot method too big"), "is too big to inline", "rare paths of `Cart.price`"),
+        (refused("recursive inlining is too deep"), "is recursive", "use a loop"),
+        (refused("size > DesiredMethodLimit"), "as much as it may", "small method of its own"),
+        (
+            refused("relevance-based (bonus=1.0, nodes=412 > 300.0)"),
+            "412 nodes, and the limit here is 300",
+            "rare",
+        ),
+        (Cause(Why.INLINING_REFUSED, "the callee did not fit the inlining budget"), "budget", "rare paths"),
     ],
 )
 def test_a_call_that_stayed_gives_the_reason(tmp_path, cause, why, advice):

@@ -15,10 +15,12 @@ PROJECT = DATA / "java/inlining"
 (LOG,) = PROJECT.glob("graal_dumps/*.inlining.gz")
 CONTENT = gzip.decompress(LOG.read_bytes())
 REASONS = {
-    "depth(i - 1)": "it exceeds the maximum recursive inlining depth.",
-    "excluded(i)": "it is marked non-inlinable.",
-    'String.format("%d", i)': "none is logged, which as a rule means that the callee or the caller "
-    "is too large.",
+    "depth(i - 1)": "The call is recursive, and only its first levels are inlined "
+    '("it exceeds the maximum recursive inlining depth")',
+    "excluded(i)": "A flag such as -XX:CompileCommand, or an annotation, forbids inlining `Calls.excluded` "
+    '("it is marked non-inlinable")',
+    'String.format("%d", i)': "Graal logs no reason, which as a rule means that `Formatter.format` "
+    "or its caller is too big",
 }
 
 
@@ -26,7 +28,7 @@ def reasons(folder, name, content):
     shutil.copytree(PROJECT, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(LOG.name))
     (folder / "graal_dumps" / name).write_bytes(content)
     calls = (each for each in findings(folder) if each["rule"] == "not-inlined")
-    return {each["expression"]: each["why"].removeprefix("The compiler's reason: ") for each in calls}
+    return {each["expression"]: each["why"].partition(". ")[0].rstrip(".") for each in calls}
 
 
 @pytest.mark.parametrize(
@@ -46,7 +48,7 @@ def test_each_call_has_its_reason(tmp_path, name, content):
 def test_another_vms_log_gives_no_reasons(tmp_path):
     found = reasons(tmp_path, "graal-1.inlining", CONTENT)
     assert found.keys() == REASONS.keys()
-    assert all("`irlsp run` records" in why for why in found.values())
+    assert all(why == "Graal's graphs don't give the reason" for why in found.values())
 
 
 @settings(max_examples=40)

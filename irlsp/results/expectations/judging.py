@@ -158,7 +158,7 @@ class Judge:
 
 def _max_bytecode(expectation: MaxBytecode, function: Function) -> Outcome:
     if function.size is None:
-        return Outcome(Status.UNJUDGED, "has a dump that does not give the size of its bytecode")
+        return Outcome(Status.UNJUDGED, "has no size of bytecode in its dump: only a HotSpot log gives that")
     reason, over = (
         f"has {function.size.bytecode:,} bytes of bytecode",
         function.size.bytecode - expectation.most,

@@ -116,6 +116,25 @@ public class Causes {
         return apart(i) + outer.inner.get();
     }
 
+    static final class OpenRing {
+        OpenRing next;
+        int n;
+    }
+
+    static int caseNullForItself(int i) {
+        OpenRing ring = new OpenRing();
+        ring.n = i;
+        return apart(i) + (ring.next == null ? ring : ring.next).n;
+    }
+
+    static final class Reader { int get(OpenRing ring) { return ring.n; } }
+
+    static int caseOneWay(int i) {
+        OpenRing ring = new OpenRing();
+        ring.n = i;
+        return apart(i) + new Reader().get(ring);
+    }
+
     static int big(int i) { int t = 0; /* mix 30 */ return t; }
 
     static int almostBig(int i) { int t = 0; /* mix 28 */ return t; }
@@ -156,7 +175,7 @@ public class Causes {
 
     static int fourTimes(int i) { return divides(divides(divides(divides(i)))); }
 
-    static int expands(int i) { return fourTimes(fourTimes(fourTimes(fourTimes(i)))); }
+    static int expands(int i) { int t = 0; /* mix 3 */ return t + fourTimes(fourTimes(fourTimes(fourTimes(i)))); }
 
     static int caseMuchCode(int i) { return expands(i | 1); }
 
@@ -175,6 +194,15 @@ public class Causes {
     static final Object[] KEYS = {"a", 1, 2L, 'c'};
 
     static int caseSharedHelper(int i) { return Objects.equals(KEYS[i & 3], sink) ? 1 : 0; }
+
+    static final Object[] NAMES = {"a", "b"};
+
+    static int caseOneKindOfKey(int i) { return Objects.equals(NAMES[i & 1], sink) ? 1 : 0; }
+
+    static int caseOwnProfile(int i) {
+        Object a = NAMES[i & 1], b = sink;
+        return a == b || (a != null && a.equals(b)) ? 1 : 0;
+    }
 
     static void measure(String name, IntUnaryOperator operation) {
         com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -207,5 +235,9 @@ public class Causes {
         measure("caseRecursive", Causes::caseRecursive);
         measure("caseTwoClasses", Causes::caseTwoClasses);
         measure("caseSharedHelper", Causes::caseSharedHelper);
+        measure("caseOneKindOfKey", Causes::caseOneKindOfKey);
+        measure("caseOwnProfile", Causes::caseOwnProfile);
+        measure("caseNullForItself", Causes::caseNullForItself);
+        measure("caseOneWay", Causes::caseOneWay);
     }
 }
