@@ -5,17 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from irlsp.ir.frames import HostFrame, Method, simple_name
 from irlsp.ir.hidden_classes import host_class, is_lambda
+from irlsp.ir.numbers import number as number
 from irlsp.ir.sites import Compilation
 from irlsp.sources.place import Place
 
 _MAX_LISTED = 3
 _KOTLIN_SUFFIXES = re.compile(r"(?<=Kt)__+\w+Kt(?=\.)|\$default$|\$\w+Kt__+\w+Kt$")
-
-
-def number(value: float) -> str:
-    """To two digits, which is all that a profile is good for."""
-    rounded = float(f"{value:.2g}")
-    return f"{rounded:,.0f}" if rounded >= 10 else f"{rounded:g}"
 
 
 def size(count: float, unit: str = "bytes") -> str:

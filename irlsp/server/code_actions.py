@@ -92,7 +92,7 @@ def _ignores(
                 diagnostics=[
                     plain_converter().structure(found, types.Diagnostic)
                     for finding in fixed
-                    if (found := diagnostic(finding, server.positions))
+                    if (found := diagnostic(finding, server))
                 ],
                 edit=types.WorkspaceEdit({params.text_document.uri: [types.TextEdit(range_, edit[1])]}),
             )

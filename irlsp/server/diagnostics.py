@@ -2,14 +2,12 @@
 
 import asyncio
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from lsprotocol import types
 
-import irlsp
 from irlsp.compilers import open_dump
 from irlsp.findings.model import SEVERITIES, Finding, Related
 from irlsp.results.current import Results
@@ -17,6 +15,7 @@ from irlsp.results.expectations import Status, Verdict, check
 from irlsp.results.merge import for_editor
 from irlsp.server.analyser import Outdated
 from irlsp.server.core import Server
+from irlsp.server.manual import rule_link, section_link
 from irlsp.server.markup import one_line
 from irlsp.server.positions import Positions
 
@@ -69,7 +68,7 @@ class _Publisher:
             (each for each in results.findings_in(file) if not each.small), results.settings
         )
         found = [_unmet(each, server.positions) for each in verdicts if each.status not in quiet]
-        found += (diagnostic(each, server.positions) for each in findings)
+        found += (diagnostic(each, server) for each in findings)
         count = sum(each.severity != "hint" and each.place.span is not None for each in findings)
         return list(filter(None, found)), count
 
@@ -88,16 +87,19 @@ class _Publisher:
                 send(now[0], diagnostics)
 
 
-def diagnostic(finding: Finding, positions: Positions) -> Diagnostic | None:
+def diagnostic(finding: Finding, server: Server) -> Diagnostic | None:
+    positions = server.positions
     earlier = f"From an earlier run: {finding.earlier_run}." if finding.earlier_run else ""
     details = " ".join(filter(None, [finding.why, earlier]))
-    related = [finding.cause, *finding.hot_callers, *finding.callers, *finding.interpreter]
+    # VS Code lists these above the hover, a line each, where they would push the advice out of sight.
+    chains = [*finding.hot_callers, *finding.callers, *finding.interpreter]
+    related = [finding.cause, *([] if server.client_offers("irlspViewer") else chains)]
     return _diagnostic(
         positions.plain_range(finding.place),
         f"{finding.message}. {details}" if details else finding.message,
         SEVERITIES.index(finding.severity) + 1,
         finding.rule,
-        _manual("rules.md", finding.rule),
+        rule_link(finding.rule),
         _related(related, positions),
     )
 
@@ -109,7 +111,7 @@ def _unmet(verdict: Verdict, positions: Positions) -> Diagnostic | None:
         verdict.message,
         severity.Information if verdict.status is Status.UNJUDGED else severity.Error,
         "expect",
-        _manual("ci.md", "expectations"),
+        section_link("ci.md", "expectations"),
         _related(verdict.culprits, positions),
     )
 
@@ -139,11 +141,3 @@ def _related(places: Iterable[Related | None], positions: Positions) -> list[obj
         for related in places
         if related and related.place.file and (range_ := positions.plain_range(related.place))
     ]
-
-
-@cache
-def _manual(page: str, anchor: str) -> str:
-    """An installed package carries the manual; a checkout has it beside the package."""
-    package = Path(irlsp.__file__).parent
-    folder = package if (package / "docs").is_dir() else package.parent
-    return f"{(folder / 'docs' / page).as_uri()}#{anchor}"

@@ -1,16 +1,19 @@
 """What hovers need of one graph. A worker process makes it, so this imports nothing of LSP."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from irlsp.compilers import ClassPath
+from irlsp.compilers.plain_words import fact_words, value_words
 from irlsp.ir.frames import Frame, Position
 from irlsp.ir.graph import Graph, Node, Resume, Role
 from irlsp.sources.origins import may_be_in
 from irlsp.sources.place import Wanted, wanted_along
 from irlsp.view.editions import current_edition, dump_of
 
+_DEEDS = ("allocates", "target", "reason")
 _BY_INTEREST = (
     Role.GUARD,
     Role.CALL,
@@ -21,6 +24,7 @@ _BY_INTEREST = (
     Role.PHI,
     Role.CONSTANT,
 )
+_OPERATION = re.compile(r"[A-Za-z]+(?:\([^)]*\))?(?:[# ]|$)")
 
 
 class ResumeNote(Struct, frozen=True, gc=False):
@@ -32,10 +36,10 @@ class ResumeNote(Struct, frozen=True, gc=False):
 class NodeNote(Struct, frozen=True, gc=False):
     id: int
     class_name: str
-    label: str
     role: Role
-    stamp: str | None
-    facts: dict[str, str]
+    name: str
+    """What its label adds to the rest: a field, a method, a constant's value."""
+    words: tuple[str, ...]
     resume: ResumeNote | None
 
 
@@ -68,7 +72,25 @@ def _origins(node: Node, file_name: str) -> Iterator[tuple[Frame, Wanted]]:
 
 def _note(node: Node, graph: Graph) -> NodeNote:
     resume = _resume(node.resume, graph) if node.resume else None
-    return NodeNote(node.id, node.class_name, node.label, node.role, node.stamp, node.facts, resume)
+    name, facts = _name(node), dict(node.facts)
+    if node.role is Role.GUARD and name and "reason" not in facts:
+        name, facts = "", {"reason": name, **facts}
+    # The name is shorter than the fact that repeats it, unless that fact says what is done with it.
+    words = [fact_words(fact, value) for fact, value in facts.items() if value != name or fact in _DEEDS]
+    if node.stamp and node.role is not Role.CONSTANT:
+        words.append(value_words(node.stamp))
+    if facts.get("reason") == name or any(f" {name}," in f" {each}," for each in words):
+        name = ""
+    return NodeNote(node.id, node.class_name, node.role, name, tuple(filter(None, words)), resume)
+
+
+def _name(node: Node) -> str:
+    """A label starts with the operation, which the class says too: `StoreField#Cases.sink`, `+`."""
+    if node.role is Role.CONSTANT:
+        return node.label
+    operation = _OPERATION.match(node.label)
+    name = node.label[operation.end() :] if operation else node.label
+    return name if re.search(r"\w", name) else ""
 
 
 def _resume(resume: Resume, graph: Graph) -> ResumeNote:

@@ -21,7 +21,7 @@ from irlsp.server.nodes import expression_at, has_large_dump
 from irlsp.server.positions import innermost_first
 from irlsp.sources.place import Place, Precision
 
-MAX_SECTIONS = 2
+MAX_FINDINGS = 2
 PATIENCE_SECONDS = 2
 """After this a finding is shown without its nodes' details. The graph is still read, for the next hover."""
 BUSY_PATIENCE_SECONDS = 0.015
@@ -62,16 +62,13 @@ class _Hovered:
         if not around:
             return None
         place = around[0].place
-        shown = [finding for finding in around if finding.place.span == place.span][:MAX_SECTIONS]
-        return self._hover(
-            place,
-            [self._text.finding(each, await self._notes(each), alone=len(shown) == 1) for each in shown],
-        )
+        shown = [finding for finding in around if finding.place.span == place.span][:MAX_FINDINGS]
+        return self._hover(place, self._text.findings([(each, await self._notes(each)) for each in shown]))
 
     async def functions(self) -> types.Hover | None:
         functions = await asyncio.to_thread(self._results.functions_on, self._file, self._point.line)
-        named = innermost_first(functions, self._point)[:MAX_SECTIONS]
-        return self._hover(named[0].place, [*map(self._text.function, named)]) if named else None
+        named = innermost_first(functions, self._point)
+        return self._hover(named[0].place, self._text.functions(named)) if named else None
 
     async def expression(self) -> types.Hover | None:
         placing = asyncio.to_thread(self._results.hints_in, self._file)
@@ -79,7 +76,7 @@ class _Hovered:
         search = expression_at(self._server, self._file, self._point)
         found = await (self._in_time(search) if self._busy else search)
         subject = hints[0] if hints else found
-        return self._hover(subject.place, [self._text.expression(hints, found)]) if subject else None
+        return self._hover(subject.place, self._text.expression(hints, found)) if subject else None
 
     async def _notes(self, finding: Finding) -> list[NodeNote]:
         """Its own nodes, then the guards at the same place, which have no other hover."""
@@ -100,8 +97,8 @@ class _Hovered:
                 return await work
         return None
 
-    def _hover(self, place: Place, sections: list[str]) -> types.Hover:
-        content = types.MarkupContent(self._markup.kind, self._markup.rule.join(sections))
+    def _hover(self, place: Place, text: str) -> types.Hover:
+        content = types.MarkupContent(self._markup.kind, text)
         return types.Hover(content, self._server.positions.range(place))
 
 

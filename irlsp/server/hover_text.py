@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from irlsp.findings.model import Evidence, Finding, Function, Related
+from irlsp.findings.rules import RULES
 from irlsp.findings.wording import first_few
 from irlsp.ir.sites import Compilation, Tier
 from irlsp.results.hints import Hint
@@ -11,14 +12,18 @@ from irlsp.server.commands import SHOW_GRAPH, graph_target
 from irlsp.server.core import Server
 from irlsp.server.digest import NodeNote
 from irlsp.server.hover_nodes import NodeList
+from irlsp.server.manual import rule_link
 from irlsp.server.markup import Plain
 from irlsp.server.nodes import Expression
 from irlsp.sources.place import Precision
 
+MAX_FUNCTIONS = 2
 MAX_NODES = 4
 MAX_GUARDS = 2
 MAX_NOTES = 3
 MAX_FRAMES = 4
+
+_INLINED = re.compile(r"^inlined (into |here$)")
 
 
 class HoverText:
@@ -27,28 +32,42 @@ class HoverText:
         self._nodes = NodeList(markup, server.results)
         self._in_vs_code = server.client_offers("irlspViewer")
 
-    def finding(self, finding: Finding, notes: Sequence[NodeNote], alone: bool) -> str:
+    def findings(self, findings: Sequence[tuple[Finding, Sequence[NodeNote]]]) -> str:
+        """What a person needs of each comes before any detail, which may have to be scrolled to."""
+        alone = len(findings) == 1
+        leads = [self._lead(finding, alone) for finding, _ in findings]
+        details = [each for finding, notes in findings for each in self._details(finding, notes, alone)]
+        return self._markup.rule.join(filter(None, [_paragraphs(*leads), _paragraphs(*details)]))
+
+    def _lead(self, finding: Finding, alone: bool) -> str:
+        """What, how much, why and what to try."""
         markup = self._markup
-        evidence = next(iter(finding.evidence), None)
-        what = f"{markup.strong(finding.message)} · {markup.code(finding.rule)}"
-        why = [*self._why(finding)]
-        if (
-            self._in_vs_code and not finding.small
-        ):  # It shows the diagnostic, which says both, at the top of the same box.
-            what, why = "" if alone else markup.code(finding.rule), []
-        rows = MAX_NODES if alone else MAX_NODES // 2
+        advice = markup.text(finding.advice)
+        links = self._links(finding)
+        # VS Code shows the diagnostic, which says the first three, at the top of the same box.
+        if self._in_vs_code and not finding.small:
+            title = markup.strong("Try:" if alone else f"Try, for the {RULES[finding.rule].noun[0]}:")
+            return " ".join(filter(None, [advice and f"{title} {advice}", links]))
+        rule = markup.link(finding.rule, rule_link(finding.rule))
         return _paragraphs(
-            what,
-            " ".join([*why, *map(markup.text, finding.notes[:MAX_NOTES])]),
-            finding.advice and f"{markup.strong('Try:')} {markup.text(finding.advice)}",
-            self._chain("Calls:", finding.hot_callers, ", "),
-            self._nodes.text("Nodes", evidence, notes, rows, guards=int(alone)) if evidence else "",
-            self._chain("Inlining:", finding.callers),
-            self._chain("Interpreter:", finding.interpreter),
-            self._graph(evidence),
+            f"{markup.strong(finding.message)} · {rule}",
+            " ".join(self._why(finding)),
+            " ".join(filter(None, [advice and f"{markup.strong('Try:')} {advice}", links])),
         )
 
-    def function(self, function: Function) -> str:
+    def _details(self, finding: Finding, notes: Sequence[NodeNote], alone: bool) -> Iterator[str]:
+        yield " ".join(map(self._markup.text, finding.notes[:MAX_NOTES]))
+        yield self._chain("Calls:", finding.hot_callers, ", ")
+        yield self._chain("From:" if finding.mirror else "Inlined into:", finding.callers)
+        yield self._chain("Interpreter:", finding.interpreter)
+        for evidence in finding.evidence[:1]:
+            rows = MAX_NODES if alone else MAX_NODES // 2
+            yield self._nodes.text("Nodes", evidence, notes, rows, guards=int(alone))
+
+    def _links(self, finding: Finding) -> str:
+        return self._graph(next(iter(finding.evidence), None))
+
+    def _function(self, function: Function) -> str:
         markup, newest = self._markup, next(iter(function.chosen), None)
         times = f", one of {len(function.history)}" if len(function.history) > 1 else ""
         messages = (
@@ -64,14 +83,28 @@ class HoverText:
             self._graph(Evidence(newest, ())) if newest else "",
         )
 
+    def functions(self, functions: Sequence[Function]) -> str:
+        """Several share a name's place where the compiler writes them, as for a record."""
+        if len(functions) <= MAX_FUNCTIONS:
+            return self._markup.rule.join(map(self._function, functions))
+        return "\n".join(
+            f"- {self._markup.code(each.short_name)} · {self._markup.text(each.summary)}"
+            + (f" · {self._graph(Evidence(each.chosen[0], ()))}" if each.chosen and self._in_vs_code else "")
+            for each in functions
+        )
+
     def expression(self, hints: Sequence[Hint], found: Expression | None) -> str:
-        markup = self._markup
-        news = [f"{markup.strong(hint.label)} · {markup.text(hint.tooltip)}" for hint in hints[:MAX_NOTES]]
+        news = [*dict.fromkeys(map(self._hint, hints))][:MAX_NOTES]
         if found is None:
             return _paragraphs(*news)
         title = "Nodes of this line" if found.place.precision is Precision.LINE else "Nodes"
         nodes = self._nodes.text(title, found.evidence, found.notes, MAX_NODES + 2, MAX_GUARDS)
-        return _paragraphs(*news, nodes, self._graph(found.evidence))
+        return _paragraphs(*news, self._graph(found.evidence), nodes)
+
+    def _hint(self, hint: Hint) -> str:
+        """The tooltip says in a sentence what the label says, except for a constant's value."""
+        value = f"{self._markup.code(hint.label)} " if hint.label.startswith("=") else ""
+        return value + self._markup.text(hint.tooltip)
 
     def _why(self, finding: Finding) -> Iterator[str]:
         """Where the sentence names the cause's line, those words are the link."""
@@ -87,10 +120,13 @@ class HoverText:
     def _chain(self, title: str, frames: Sequence[Related], between: str = " ← ") -> str:
         """Frames that can be opened crowd out those that can't."""
         markup = self._markup
+        names = [(markup.text(_INLINED.sub("", each.message)), each.place) for each in frames]
         linked = [
-            f"{markup.text(each.message)} ({markup.place(each.place)})" for each in frames if each.place.span
+            f"{name} ({markup.place(place)})" if name else markup.place(place)
+            for name, place in names
+            if place.span
         ]
-        shown = linked or dict.fromkeys(markup.text(each.message) for each in frames)
+        shown = dict.fromkeys(linked or (name or markup.place(place) for name, place in names))
         return f"{markup.strong(title)} {between.join(first_few(shown, MAX_FRAMES))}" if frames else ""
 
     def _graph(self, evidence: Evidence | None) -> str:
@@ -109,4 +145,4 @@ def _named(compilation: Compilation) -> str:
 
 
 def _paragraphs(*paragraphs: str) -> str:
-    return "\n\n".join(filter(None, paragraphs))
+    return "\n\n".join(dict.fromkeys(filter(None, paragraphs)))

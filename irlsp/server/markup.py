@@ -10,7 +10,7 @@ from lsprotocol import types
 
 from irlsp.sources.place import Place
 
-MAX_TEXT = 400
+MAX_TEXT = 1000
 MAX_CODE = 80
 
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")

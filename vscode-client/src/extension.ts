@@ -5,6 +5,7 @@ import { ExecuteCommandRequest } from "vscode-languageclient";
 import { registerAttach } from "./attach";
 import { SHOW_ASSEMBLY, SHOW_GRAPH } from "./client";
 import { registerHotSpots } from "./hotSpots";
+import { registerManual } from "./manual";
 import { registerRecordings } from "./recordings";
 import { registerRuns } from "./runs";
 import { Servers } from "./servers";
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     registerStatus(servers),
     registerHotSpots(servers),
+    registerManual(),
     registerRecordings(servers),
     registerRuns(servers),
     registerViewer(servers),

@@ -10,6 +10,7 @@ from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.formats.bgv.records import Field
 from irlsp.ir.frames import Method, Position, simple_name, without_packages
 from irlsp.ir.graph import Edge, EdgeKind, Graph, Node, Resume, Role, Value
+from irlsp.ir.numbers import number
 from irlsp.ir.schedule import schedule
 
 _ROLE_OF_CLASS = {
@@ -66,9 +67,10 @@ def neutral_tree(raw: RawGraph) -> Graph:
     ]
     for node in nodes.values():
         if "state" in node.properties and "Frequency" in node.properties:  # a call tree's
+            frequency = node.properties["Frequency"]
             node.facts = {
                 "state": str(node.properties["state"]),
-                "frequency": str(node.properties["Frequency"]),
+                "frequency": number(frequency) if isinstance(frequency, float) else str(frequency),
             }
             node.badges["state"] = node.facts["state"]
     return Graph(nodes, edges)

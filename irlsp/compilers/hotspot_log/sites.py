@@ -210,7 +210,7 @@ def _locked_type(activation: Activation, bci: int) -> str:
 
 @lru_cache(maxsize=256)
 def _inlined_because(reason: str) -> tuple[str]:
-    return (f"Inlined: {reason}.",)
+    return (f"The compiler's reason: {reason}.",)
 
 
 @lru_cache(maxsize=2**14)

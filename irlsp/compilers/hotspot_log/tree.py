@@ -8,6 +8,7 @@ from irlsp.compilers.hotspot_log.draft import Draft
 from irlsp.compilers.hotspot_log.sites import all_work
 from irlsp.ir.frames import Position, simple_name
 from irlsp.ir.graph import Edge, EdgeKind, Graph, Node, Role, Value
+from irlsp.ir.numbers import number
 from irlsp.ir.sites import Kind
 
 # The node's class, its role, its label around the subject, and what became of it.
@@ -43,8 +44,9 @@ def _node(id_: int, work: Draft) -> Node:
     class_name, role, label, state = _LOOKS[work.kind]
     is_call = role in (Role.CONTROL, Role.CALL)
     holder, _, member = work.subject.rpartition(".")
-    times = f"{work.weight.frequency:.3g}"
-    facts = {"per call": times + " (estimated)" * work.weight.estimated}
+    times = number(work.weight.frequency)
+    facts = {"state": state} if role is Role.VIRTUAL else {}
+    facts["per call"] = times + " (estimated)" * work.weight.estimated
     properties: dict[str, Value] = {"subject": work.subject, "bci": work.bci, **asdict(work.weight)}
     if work.size is not None:
         properties["size"], facts["size"] = work.size, f"{work.size} B"
