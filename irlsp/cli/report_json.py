@@ -112,7 +112,7 @@ def _evidence_json(evidence: Evidence) -> dict[str, Any]:
         "compilation": compilation.id,
         "compiler": compilation.compiler.value,
         "tier": compilation.tier.value,
-        "phase": compilation.phase,
+        "phase": evidence.phase,
         "nodes": evidence.nodes,
     }
 

@@ -55,6 +55,7 @@ _ESCAPE_STATES = {
 }
 _PHRASES = {
     "allocates": "allocates {}",
+    "spill copy": "a {}",
     "target": "calls {}",
     "per call": "runs {} per call",
     **dict.fromkeys(("size", "state"), "{}"),

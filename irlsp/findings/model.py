@@ -20,7 +20,13 @@ WARNINGS = SEVERITIES[:2]
 class Evidence(Struct, frozen=True, array_like=True, gc=False):
     compiled: Compiled
     nodes: tuple[int, ...]
-    """Ids in the graph that findings come from."""
+    """Ids in the graph of `phase`."""
+    later_phase: int | None = None
+    """As in `Site`."""
+
+    @property
+    def phase(self) -> int | None:
+        return self.compiled.compilation.phase if self.later_phase is None else self.later_phase
 
 
 class Related(Struct, frozen=True, array_like=True, gc=False):

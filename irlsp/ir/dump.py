@@ -81,6 +81,7 @@ class Dump(ABC):
         return TreeTracks(unit.phases[0].index, self.graph(unit.phases[0].index))
 
     def counts(self, phase: int) -> Counts:
+        """Of objects and of calls. They hold up to the judged phase, after which lowering hides both."""
         nodes = self.graph(phase).nodes.values()
         return Counts(
             allocations=sum(node.work in (Kind.ALLOCATION, Kind.BOX) for node in nodes),

@@ -45,12 +45,13 @@ def schedule(graph: Graph) -> None:
         earliest[node] = max((earliest.get(source, 0) for source in inputs[node]), default=0)
 
     latest: dict[int, int] = {}
+    rank, ruled = _subtrees(len(blocks), above)
 
     def use(node: int, block: int) -> None:
-        other = latest.get(node, block)
-        while other != block:
-            other, block = min(other, block), above[max(other, block)]
-        latest[node] = block
+        common = latest.get(node, block)
+        while rank[block] not in ruled[common]:
+            common = above[common]
+        latest[node] = common
 
     for node, block_id in home.items():
         ends = arrivals.get(phis[node], []) if node in phis else []
@@ -69,6 +70,19 @@ def schedule(graph: Graph) -> None:
     for node, block_id in home.items():
         graph.nodes[node].block = block_id
     _order_rows(blocks, home, list(phis), floating, inputs)
+
+
+def _subtrees(count: int, above: dict[int, int]) -> tuple[list[int], list[range]]:
+    """Numbers the blocks so that those which one block dominates are a range."""
+    sizes = [1] * count
+    for block in range(count - 1, 0, -1):
+        sizes[above.get(block, 0)] += sizes[block]
+    rank, free = [0] * count, [1] * count
+    for block in range(1, count):
+        parent = above.get(block, 0)
+        rank[block] = rank[parent] + free[parent]
+        free[parent] += sizes[block]
+    return rank, [range(first, first + size) for first, size in zip(rank, sizes, strict=True)]
 
 
 def _order_rows(

@@ -92,7 +92,7 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
     """Bytes per execution."""
     cause: Cause | None = None
     nodes: tuple[int, ...] = ()
-    """Ids in the judged graph."""
+    """Ids in the judged graph, or in that of `later_phase`."""
     receivers: tuple[tuple[str, float], ...] = ()
     """Types seen at a call, with their shares."""
     count: int = 1
@@ -112,6 +112,8 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
     """`subject` in a guest's words: `tuple`, or for a call into the interpreter `hash table`."""
     guest_owner: str = ""
     """For internal storage, the guest's type that it is for, if that is known."""
+    later_phase: int | None = None
+    """For work that the judged graph does not have yet, such as spills: the phase that shows it."""
 
     @property
     def is_interpreters_call(self) -> bool:

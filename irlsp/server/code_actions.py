@@ -10,7 +10,7 @@ from irlsp.findings.model import Finding
 from irlsp.findings.rules import RULES
 from irlsp.results.merge import for_editor
 from irlsp.server.assembly import function_at
-from irlsp.server.commands import graph_target, show_assembly, show_graph
+from irlsp.server.commands import graph_target, is_in_code_only, show_assembly, show_graph
 from irlsp.server.comments import ignore_edit
 from irlsp.server.core import Server
 from irlsp.server.diagnostics import diagnostic
@@ -49,6 +49,11 @@ def _graphs(
 ) -> Iterator[types.CodeAction]:
     shown = [finding for finding in findings if finding.evidence]
     for finding in shown:
+        if is_in_code_only(finding, finding.evidence[0]):
+            if server.client_offers("irlspViewer"):  # the others get it for any line of the function
+                command = show_assembly("Show assembly", finding.evidence[0].compiled)
+                yield types.CodeAction(command.title, command=command)
+            continue
         title = (
             f"Show graph: {finding.rule} {finding.guest_type or finding.subject}"
             if len(shown) > 1

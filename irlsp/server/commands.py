@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from irlsp.findings.model import Evidence
+from irlsp.findings.model import Evidence, Finding
 from irlsp.runs.history import Compiled
 from irlsp.server.markup import one_line
 
@@ -16,15 +16,22 @@ def show_graph(title: str, target: dict[str, object]) -> types.Command:
 
 
 def show_assembly(title: str, compiled: Compiled) -> types.Command:
-    target = {"dump": compiled.dump, "unit": compiled.compilation.unit}
-    return types.Command(title=one_line(title), command=SHOW_ASSEMBLY, arguments=[target])
+    return types.Command(title=one_line(title), command=SHOW_ASSEMBLY, arguments=[code_target(compiled)])
+
+
+def is_in_code_only(finding: Finding, evidence: Evidence) -> bool:
+    """A log's spills are read from the machine code, and its inlining tree has no trace of them."""
+    return finding.rule == "spill" and not evidence.nodes and evidence.compiled.compilation.has_code
+
+
+def code_target(compiled: Compiled) -> dict[str, object]:
+    return {"dump": compiled.dump, "unit": compiled.compilation.unit}
 
 
 def graph_target(evidence: Evidence) -> dict[str, object]:
-    compilation = evidence.compiled.compilation
-    target: dict[str, object] = {"dump": evidence.compiled.dump, "unit": compilation.unit}
-    if compilation.phase is not None:
-        target["phase"] = compilation.phase
+    target = code_target(evidence.compiled)
+    if evidence.phase is not None:
+        target["phase"] = evidence.phase
     if evidence.nodes:
         target["nodes"] = list(evidence.nodes)
     return target

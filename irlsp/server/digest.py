@@ -24,7 +24,7 @@ _BY_INTEREST = (
     Role.PHI,
     Role.CONSTANT,
 )
-_OPERATION = re.compile(r"[A-Za-z]+(?:\([^)]*\))?(?:[# ]|$)")
+_OPERATION = re.compile(r"[A-Za-z]+!?(?:\([^)]*\))?(?:[# ]|$)")
 
 
 class ResumeNote(Struct, frozen=True, gc=False):

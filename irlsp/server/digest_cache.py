@@ -21,15 +21,18 @@ class DigestCache:
         self._worker = Background()
         self._cache: OrderedDict[object, asyncio.Task[Digest | None]] = OrderedDict()
 
-    async def get(self, compiled: Compiled, classes: ClassPath, file_name: str) -> Digest | None:
-        """None where there is no graph, or it can't be read just now."""
+    async def get(
+        self, compiled: Compiled, classes: ClassPath, file_name: str, later_phase: int | None = None
+    ) -> Digest | None:
+        """Of the judged graph by default. None where there is none, or it can't be read just now."""
         compilation = compiled.compilation
-        if compilation.phase is None:
+        phase = compilation.phase if later_phase is None else later_phase
+        if phase is None:
             return None
         # The run and the time tell a dump from one that took its name.
-        key = (compiled.dump, compilation.phase, compilation.run, compilation.id, compilation.time, file_name)
+        key = (compiled.dump, phase, compilation.run, compilation.id, compilation.time, file_name)
         if key not in self._cache:
-            reading = self._read(key, compiled.dump, classes, compilation.phase, file_name)
+            reading = self._read(key, compiled.dump, classes, phase, file_name)
             self._cache[key] = asyncio.create_task(reading)
         self._cache.move_to_end(key)
         if len(self._cache) > CAPACITY:

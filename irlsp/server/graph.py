@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,13 @@ from irlsp.index.background import Background
 from irlsp.index.discovery import real_path
 from irlsp.index.workers import WorkerLostError
 from irlsp.ir.dump import DumpError
+from irlsp.runs.history import Compiled
 from irlsp.server.analyser import Outdated
 from irlsp.server.assembly import Assemblies
 from irlsp.server.commands import SHOW_ASSEMBLY, SHOW_GRAPH, graph_target
 from irlsp.server.core import Server
 from irlsp.server.graph_requests import Count, Cursor, Describe, Draw, Index, ListCode, Locate, Open, Request
-from irlsp.server.nodes import nodes_at
+from irlsp.server.nodes import nodes_at, slowest_graph
 from irlsp.view import jobs
 from irlsp.view.editions import current_edition, require_unchanged
 from irlsp.view.jobs import Chosen, Shown
@@ -76,14 +78,30 @@ class _Graphs:
         self._assemblies = Assemblies(server, self._worker.run)
         self._pages: tempfile.TemporaryDirectory[str] | None = None
         self._prepared = False
+        self._read_for: Path | None = None
+        self._read: Compiled | None = None
 
-    async def prepare(self, _: Outdated) -> None:
-        """Starts the worker once an open file has something to click on."""
+    async def prepare(self, outdated: Outdated) -> None:
+        """Starts the worker once an open file has something to click on, and has it read a slow graph."""
         server = self._server
         clickable = any(map(server.results.knows, server.analyser.buffers))
         if clickable and server.client_offers("irlspViewer") and not self._prepared:
             self._prepared = True
             server.spawn(self._worker.run(jobs.warm_up))
+        known = (file for file in reversed(server.analyser.buffers) if server.results.knows(file))
+        newest = next(known, None)
+        is_news = outdated.everything or newest != self._read_for
+        if newest and is_news and self._prepared and server.analyser.indexed.complete:
+            self._read_for = newest
+            server.spawn(self._read_ahead(newest))
+
+    async def _read_ahead(self, file: Path) -> None:
+        """Only one, as a click on any other graph has to wait for it."""
+        target = await asyncio.to_thread(slowest_graph, self._server, file)
+        if target and target != self._read:
+            self._read = target
+            with suppress(*_FAILURES):
+                await self._viewer.read_ahead(Target(target.dump, target.compilation.unit))
 
     def close(self) -> None:
         self._worker.close()

@@ -83,11 +83,16 @@ class _Hovered:
         if not finding.evidence:
             return []
         server, evidence = self._server, finding.evidence[0]
-        digest = await self._in_time(server.digests.get(evidence.compiled, server.classes, self._file.name))
+        reading = server.digests.get(evidence.compiled, server.classes, self._file.name, evidence.later_phase)
+        digest = await self._in_time(reading)
         if digest is None:
             return []
         found = await self._in_time(expression_at(server, self._file, self._point))
-        nearby = found.notes if found and found.evidence.compiled == evidence.compiled else []
+        is_same_graph = found and (found.evidence.compiled, found.evidence.phase) == (
+            evidence.compiled,
+            evidence.phase,
+        )
+        nearby = found.notes if found and is_same_graph else []
         ids = dict.fromkeys([*evidence.nodes, *(note.id for note in nearby if note.role is Role.GUARD)])
         return [digest.notes[id_] for id_ in ids if id_ in digest.notes]
 

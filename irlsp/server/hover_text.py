@@ -8,7 +8,7 @@ from irlsp.findings.rules import RULES
 from irlsp.findings.wording import first_few
 from irlsp.ir.sites import Compilation, Tier
 from irlsp.results.hints import Hint
-from irlsp.server.commands import SHOW_GRAPH, graph_target
+from irlsp.server.commands import SHOW_ASSEMBLY, SHOW_GRAPH, code_target, graph_target, is_in_code_only
 from irlsp.server.core import Server
 from irlsp.server.digest import NodeNote
 from irlsp.server.hover_nodes import NodeList
@@ -58,14 +58,21 @@ class HoverText:
     def _details(self, finding: Finding, notes: Sequence[NodeNote], alone: bool) -> Iterator[str]:
         yield " ".join(map(self._markup.text, finding.notes[:MAX_NOTES]))
         yield self._chain("Calls:", finding.hot_callers, ", ")
-        yield self._chain("From:" if finding.mirror else "Inlined into:", finding.callers)
+        inliners = [each for each in finding.callers if _INLINED.match(each.message)]
+        yield self._chain("Guest:", [each for each in finding.callers if each not in inliners])
+        yield self._chain("Inlined into:", inliners)
         yield self._chain("Interpreter:", finding.interpreter)
         for evidence in finding.evidence[:1]:
             rows = MAX_NODES if alone else MAX_NODES // 2
             yield self._nodes.text("Nodes", evidence, notes, rows, guards=int(alone))
 
     def _links(self, finding: Finding) -> str:
-        return self._graph(next(iter(finding.evidence), None))
+        evidence = next(iter(finding.evidence), None)
+        if evidence and self._in_vs_code and is_in_code_only(finding, evidence):
+            return self._markup.command("Show assembly", SHOW_ASSEMBLY, code_target(evidence.compiled))
+        if evidence and is_in_code_only(finding, evidence):
+            return "Show assembly: see the code actions."
+        return self._graph(evidence)
 
     def _function(self, function: Function) -> str:
         markup, newest = self._markup, next(iter(function.chosen), None)

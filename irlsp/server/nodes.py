@@ -8,6 +8,7 @@ from irlsp.findings.details import MAX_INLINERS
 from irlsp.findings.model import Evidence
 from irlsp.ir.frames import Span
 from irlsp.ir.graph import Role
+from irlsp.ir.sites import Compiler
 from irlsp.results.current import Results
 from irlsp.results.regions import compiled_at, compiled_in
 from irlsp.runs.history import Compiled
@@ -18,6 +19,8 @@ from irlsp.server.digest_cache import CAPACITY
 from irlsp.sources.place import Place, Precision, breadth, covers
 
 LARGE_SUMMARY_BYTES = 4 * 2**20
+SLOW_DUMP_BYTES = range(4 * 2**20, 256 * 2**20)
+"""A larger one costs too much to read for a click that may never come."""
 
 
 class Expression(NamedTuple):
@@ -47,6 +50,22 @@ def has_large_dump(server: Server, file: Path) -> bool:
     return bool(large) and any(
         large.intersection(run.analysis.paths) for run, _ in server.results.names(file)
     )
+
+
+def slowest_graph(server: Server, file: Path) -> Compiled | None:
+    """Of the file's functions, the one whose dump is largest, if that would keep a click waiting."""
+    sizes = {
+        entry.path: entry.files[0].stamp.size for entry in server.analyser.indexed.entries if entry.files
+    }
+    # Only Graal gives each compilation a file of its own.
+    compiled = (
+        each
+        for function in server.results.functions_in(file)
+        for each in function.chosen[:1]
+        if each.compilation.compiler in (Compiler.GRAAL, Compiler.TRUFFLE)
+        and sizes.get(each.dump, 0) in SLOW_DUMP_BYTES
+    )
+    return max(compiled, key=lambda each: sizes[each.dump], default=None)
 
 
 async def nodes_at(server: Server, file: Path, point: Span) -> Evidence | None:

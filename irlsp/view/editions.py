@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from irlsp.compilers import ClassPath, open_dump
+from irlsp.index.reading import collector_paused
 from irlsp.index.stamps import checksum_of_ends
 from irlsp.ir.dump import Dump
 from irlsp.ir.graph import Graph
@@ -47,4 +48,5 @@ def graph_of(edition: Edition, phase: int) -> Graph:
     dump = dump_of(edition)
     if not any(each.index == phase for unit in dump.units for each in unit.phases):
         raise ViewError(f"{Path(edition.path).name} has no phase {phase}.")
-    return dump.graph(phase)
+    with collector_paused():
+        return dump.graph(phase)

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from msgspec import Struct
@@ -13,10 +14,10 @@ from irlsp.ir.frames import Position
 from irlsp.ir.graph import Graph, Node, Role
 from irlsp.ir.sites import Kind
 from irlsp.view.blocks import frequency_text
-from irlsp.view.choose import require_nodes
+from irlsp.view.choose import ViewError, require_nodes
 from irlsp.view.difference import Change, compare
 from irlsp.view.editions import Edition, dump_of, graph_of
-from irlsp.view.picture import Options, printable
+from irlsp.view.picture import Options, Picture, printable
 from irlsp.view.records import Json, node_records
 from irlsp.view.selection import carry_over
 
@@ -54,7 +55,8 @@ class Details(Struct, frozen=True):
 def warm_up() -> None:
     """Loads Graphviz and networkx, which takes as long as a click may."""
     import_module("irlsp.view.draw")
-    import_module("irlsp.view.svg")
+    with suppress(ViewError):
+        import_module("irlsp.view.svg").to_svg(Picture())
 
 
 def contents(edition: Edition) -> tuple[Sequence[Unit], list[str]]:
@@ -102,6 +104,10 @@ def picture(
     if chosen and chosen.nodes and not focus:
         caption.append("the selected node is not in this graph")
     return {"svg": to_svg(drawn), "focus": focus, "nodes": nodes, "caption": " · ".join(caption)}
+
+
+def node_count(shown: Shown) -> int:
+    return len(shown.graph.nodes)
 
 
 def index(shown: Shown) -> list[tuple[int, str, str]]:

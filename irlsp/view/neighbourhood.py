@@ -28,7 +28,7 @@ def draw_neighbourhood(scene: Scene, grown: Sequence[int]) -> Picture:
     around.surround(scene.focus)
     for node in grown:
         if node in around.shown:
-            around.grow(node)
+            around.grow_in_place(node)
     return around.picture()
 
 
@@ -40,6 +40,9 @@ class _Neighbourhood:
         rows = (node for block in self.graph.blocks for node in block.nodes)
         self.order = {node: place for place, node in enumerate(rows)}
         self.shown: set[int] = set()
+        self.added: dict[int, int] = {}
+        """As in `Picture`."""
+        self.first_left_out: dict[int, int] = {}
 
     def surround(self, focus: Iterable[int]) -> None:
         chosen = []
@@ -53,12 +56,42 @@ class _Neighbourhood:
         self._add_two_steps(anchors, lambda node: self._sources(node, EdgeKind.CONTROL), 2)
         self._add_two_steps(anchors, lambda node: self._targets(node, EdgeKind.CONTROL), 2)
         self._add_two_steps(chosen, lambda node: self._sources(node, EdgeKind.DATA), _SIDE_BY_SIDE)
+        self._set_crowds_aside(chosen)
+        self._note_left_out()
+
+    def grow_in_place(self, node: int) -> None:
+        before = set(self.shown)
+        self.grow(node)
+        self.added |= {other: node for other in self._nearest(node) if other in self.shown - before}
+        self._note_left_out()
+
+    def _set_crowds_aside(self, chosen: list[int]) -> None:
+        """A layout in levels would put all the usages of a node in one row."""
+        for node in chosen:
+            users = [edge.target for edge in self.edges_at(node) if edge.kind is not EdgeKind.CONTROL]
+            # Those that are in the drawn control flow are below each other anyway.
+            loose = [
+                user
+                for user in dict.fromkeys(users)
+                if user in self.shown and user not in chosen and self.shown.isdisjoint(self._in_flow(user))
+            ]
+            if len(loose) > _SIDE_BY_SIDE:
+                self.added |= dict.fromkeys(loose, node)
+
+    def _note_left_out(self) -> None:
+        self.first_left_out = {node: self._left_out(node) for node in self.shown} | self.first_left_out
+
+    def _left_out(self, node: int) -> int:
+        return sum(other not in self.shown for other in self._neighbours(node))
 
     def grow(self, node: int) -> None:
+        self._add(self._nearest(node), _NEIGHBOURS)
+
+    def _nearest(self, node: int) -> list[int]:
         nearest = sorted(
             self._neighbours(node), key=lambda other: abs(self._place(node) - self._place(other))
         )
-        self._add([*self._in_flow(node), *nearest], _NEIGHBOURS)
+        return [*self._in_flow(node), *nearest]
 
     def _add(self, nodes: Iterable[int], limit: int) -> None:
         self.shown.update([node for node in dict.fromkeys(nodes) if node not in self.shown][: max(limit, 0)])
@@ -96,16 +129,22 @@ class _Neighbourhood:
 
     def picture(self) -> Picture:
         nodes = sorted(self.shown, key=self._place)
+        box_of = {node: place for place, node in enumerate(nodes)}
         boxes = [
             Box(
                 [self.scene.boxed(node)],
                 "single chosen" if node in self.scene.focus else "single",
-                more=sum(other not in self.shown for other in self._neighbours(node)),
+                more=self._left_out(node),
+                most=self.first_left_out[node],
                 rounded=self.graph.nodes[node].role in _ROUNDED,
             )
             for node in nodes
         ]
-        return Picture(boxes, self._links({node: place for place, node in enumerate(nodes)}))
+        added = {box_of[node]: box_of[beside] for node, beside in self.added.items()}
+        # The links of the first picture must not depend on what was added since.
+        first = {node: box for node, box in box_of.items() if node not in self.added}
+        later = [link for link in self._links(box_of) if link.source in added or link.target in added]
+        return Picture(boxes, self._links(first) + later, added=added)
 
     def _links(self, box_of: dict[int, int]) -> list[Link]:
         drawn = (

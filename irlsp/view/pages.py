@@ -70,9 +70,11 @@ async def saved_page(viewer: Viewer, target: Target) -> str:
     first = convert(opened["shown"], Shown)
     judged = first if opened["judged"] is None else replace(first, phase=opened["judged"])
     rules = {int(node): rule for node, rule in opened["rules"].items()}
-    phases = _main_phases(opened["phases"], {first.phase, judged.phase})
     findings = [finding for finding in opened["findings"] if finding["nodes"]][:_FINDINGS]
-    centres = [Chosen(judged, tuple(finding["nodes"])) for finding in findings]
+    phases = _main_phases(
+        opened["phases"], {first.phase, judged.phase, *(each["phase"] for each in findings)}
+    )
+    centres = [Chosen(replace(first, phase=each["phase"]), tuple(each["nodes"])) for each in findings]
     centres += [Chosen(first, target.nodes)] if target.nodes else []
 
     graphs = {}

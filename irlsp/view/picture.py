@@ -48,6 +48,8 @@ class Box:
     more: int = 0
     """For a box that is one node: how many of its neighbours are left out."""
     rounded: bool = False
+    most: int = 0
+    """What `more` was when the box was first drawn. It keeps the width that it had then."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,8 @@ class Picture:
     boxes: list[Box] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     loops: dict[int, Loop] = field(default_factory=dict)
+    added: dict[int, int] = field(default_factory=dict)
+    """The boxes that are put in after the others, in order, each with the box that it goes beside."""
 
     @property
     def nodes(self) -> list[int]:

@@ -18,6 +18,8 @@ _TREE_LABEL_WIDTH = 100
 _CONSTANT_WIDTH = 18
 _OPERANDS_WIDTH = 24
 _BADGE_WIDTH = 48
+_TREE_BADGE_WIDTH = 1000
+"""A reason for not inlining is what a tree is read for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +61,7 @@ class Scene:
         """`slot` is what the parent calls this child."""
         node = self.folded.graph.nodes[node_id]
         indent = [Cell(guide, "guide")] if guide else []
-        line = [*indent, *self._name(node, _TREE_LABEL_WIDTH), *self._remarks(node)]
+        line = [*indent, *self._name(node, _TREE_LABEL_WIDTH), *self._remarks(node, _TREE_BADGE_WIDTH)]
         if slot:
             line.append(Cell(f"as {printable(slot, _LABEL_WIDTH)}", "guide"))
         return Row([line], self._style(node), node_id)
@@ -105,8 +107,8 @@ class Scene:
             room -= len(cell.text) + 1
         return cells
 
-    def _remarks(self, node: Node) -> Line:
-        cells = [Cell(f"[{printable(text, _BADGE_WIDTH)}]", "badge") for text in node.badges.values()]
+    def _remarks(self, node: Node, width: int = _BADGE_WIDTH) -> Line:
+        cells = [Cell(f"[{printable(text, width)}]", "badge") for text in node.badges.values()]
         if node.id in self.findings:
             cells.append(Cell(f"▲ {self.findings[node.id]}", "rule"))
         return cells

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct, convert, to_builtins
 
 from irlsp.compilers import ClassPath, may_be_dump
 from irlsp.findings.model import Finding
@@ -19,11 +19,11 @@ from irlsp.results.single import analyse_unit
 from irlsp.results.store import decoded
 from irlsp.settings import Settings
 from irlsp.sources.as_run import RunText
-from irlsp.sources.place import Place, Wanted, wanted_along
+from irlsp.sources.place import Place, Precision, Wanted, wanted_along
 from irlsp.sources.workspace import Sources
 from irlsp.view import jobs
 from irlsp.view.choose import ViewError, default_phase
-from irlsp.view.editions import current_edition
+from irlsp.view.editions import Edition, current_edition
 from irlsp.view.jobs import Chosen, Details, Shown
 from irlsp.view.picture import Options, printable
 from irlsp.view.records import Json, phase_json
@@ -101,7 +101,7 @@ class Viewer:
                 Shown(edition, unit.index, default_phase(unit).index if phase is None else phase)
             ),
             "judged": unit.judged,
-            "phases": [phase_json(each) | {"name": printable(each.name)} for each in unit.phases],
+            "phases": await self._phases(edition, unit),
             "compilations": [
                 {"label": printable(each.name), "target": {"dump": target.dump, "unit": each.index}}
                 for each in units
@@ -111,12 +111,31 @@ class Viewer:
                 for file in companions
                 if _is_second_part(Path(file), Path(target.dump))
             ],
-            "findings": [
-                {"rule": each.rule, "text": _finding_text(each), "nodes": _nodes(each)} for each in findings
-            ],
+            "findings": [_finding_json(each) for each in findings],
             "rules": {str(node): rule for node, rule in rules_by_node(findings).items()},
             "problems": [printable(problem) for problem in problems],
         }
+
+    async def read_ahead(self, target: Target) -> None:
+        """Does what opening the target would take longest for, and keeps it."""
+        shown = (await self.open(target))["shown"]
+        await self.run(jobs.node_count, convert(shown, Shown))
+
+    async def _phases(self, edition: Edition, unit: Unit) -> list[Json]:
+        """Lowering turns allocations into plain loads, stores and calls, so later counts would mislead."""
+        phases = [
+            phase_json(each)
+            | {
+                "name": printable(each.name),
+                "counted": not each.tree and unit.judged is not None and each.index <= unit.judged,
+            }
+            for each in unit.phases
+        ]
+        if len(phases) == 1 and phases[0]["tree"]:  # A log's skim counts only the calls.
+            phases[0]["nodes"] = await self.run(
+                jobs.node_count, Shown(edition, unit.index, unit.phases[0].index)
+            )
+        return phases
 
     async def picture(
         self, shown: Shown, options: Options, chosen: Chosen | None, before: int | None, rules: dict[int, str]
@@ -140,6 +159,7 @@ class Viewer:
                 "place": printable(file if line is None else f"{file}:{line}"),
                 "excerpt": printable(excerpt.rstrip(), 80),
                 "location": self._locate(place),
+                "vague": place.precision is Precision.FUNCTION,
             }
 
         host_first = self._workspace.settings.view == "host"
@@ -173,7 +193,14 @@ def _unit_for(target: Target, units: Sequence[Unit], problems: list[str]) -> Uni
     raise ViewError(f"{name} has no graph of this compilation.")
 
 
-def _finding_text(finding: Finding) -> str:
+def _finding_json(finding: Finding) -> Json:
     place = finding.place
     line = "" if place.line is None else f":{place.line}"
-    return printable(f"{place.name.rpartition('/')[2]}{line}: {finding.message}")
+    return {
+        "rule": finding.rule,
+        "text": printable(f"{place.name.rpartition('/')[2]}{line}: {finding.message}"),
+        "nodes": _nodes(finding),
+        "phase": finding.evidence[0].phase if finding.evidence else None,
+        # Spills are spread over a whole loop.
+        "view": "blocks" if finding.rule == "spill" else "neighbourhood",
+    }

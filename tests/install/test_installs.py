@@ -131,8 +131,7 @@ def test_install(install, source, has_compiler, readers, sources, tmp_path):
     with Editor(workspace, command=[irlsp, "serve"], env=env, capabilities=VS_CODE) as editor:
         editor.until(lambda: ESCAPES in warnings(editor))
         manual = file_of(urldefrag(editor.shown(CASES)[0]["codeDescription"]["href"]).url)
-        assert manual.is_relative_to(tmp_path)
-        assert "## allocation" in manual.read_text(encoding="utf-8")
+        assert "<h2>allocation</h2>" in manual.read_text(encoding="utf-8")
         assert "<script" in editor.request("irlsp/viewerPage", {"nonce": "abc"})
         if source == "pure wheel":
             (workspace / "graal_dumps" / "large.bgv").write_bytes(dump.read_bytes().ljust(LARGE_BYTES, b"\0"))

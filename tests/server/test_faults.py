@@ -90,7 +90,7 @@ def test_dump_renamed_while_read(held):
 
 def test_hovers_outlive_their_worker(start, dumps):
     editor = start(dumps.parent).indexed()
-    assert "stamp" in editor.full_hover(CASES, ON_ESCAPES)
+    assert "never null" in editor.full_hover(CASES, ON_ESCAPES)
     workers = [each for each in editor.processes[1:] if "spawn_main" in " ".join(each.cmdline())]
     assert workers
     for worker in workers:
@@ -188,7 +188,7 @@ def _kill_server(editor, parent):
 def test_no_process_is_left_without_a_shutdown(dumps, end):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
         editor = Editor(dumps.parent, pid=parent.pid).indexed(1)
-        assert "stamp" in editor.full_hover(CASES, ON_ESCAPES)
+        assert "never null" in editor.full_hover(CASES, ON_ESCAPES)
         server, *children = editor.processes
         assert len(children) >= 2
         end(editor, parent)

@@ -35,23 +35,27 @@ def test_warnings_are_on_their_expressions(editor, text):
     assert [each["location"]["range"]["start"]["line"] for each in found["relatedInformation"]] == [12]
 
 
-def test_a_file_that_is_not_open_has_warnings_with_the_inlining_chain(editor, text):
-    (found,) = editor.shown("src/demo/geo/Point.java")
-    chain = [each["location"] for each in found["relatedInformation"]]
-    assert {**editor.document(CASES), "range": span(text, "ORIGIN.plus(step)")} in chain
+def test_the_inlining_chain_is_told_once_and_after_the_advice(editor, text):
+    name = "src/demo/geo/Point.java"
+    (found,) = editor.shown(name)
+    assert [each["message"] for each in found["relatedInformation"]] == ["escapes here"]
+    hover = editor.full_hover(name, found["range"]["start"])
+    assert re.search(r"Try:.*Inlined into:\*\* Cases.escapesFromCallee \(\[Cases.java:33\]", hover, re.S)
+    assert hover.lower().count("inlined") == 1
 
 
-def test_each_rule_links_to_its_heading_in_the_manual(editor):
+def test_each_rule_links_to_a_rendered_page_of_that_rule_alone(editor):
     for found in editor.shown(CASES):
-        page, _, anchor = found["codeDescription"]["href"].partition("#")
-        assert anchor == found["code"]
-        assert re.search(rf"^#+ `?{anchor}`?$", file_of(page).read_text(encoding="utf-8"), re.MULTILINE)
+        page = file_of(found["codeDescription"]["href"]).read_text(encoding="utf-8")
+        assert re.findall("<h2>(.*)</h2>", page) == [found["code"]]
+        assert "```" not in page and ".md" not in "".join(re.findall('href="[^"]*"', page))
 
 
-def test_hover_on_a_finding_does_not_repeat_the_diagnostic_above_it(editor, text):
-    hover = editor.full_hover(CASES, position(text, "new Point(i, i + 1)"))
-    assert "**Try:**" in hover and "allocates" not in hover and "stored in" not in hover
-    assert re.search(r"\[Show graph\]\(command:\S+\)$", hover)
+def test_hover_on_a_finding_starts_with_what_the_diagnostic_above_it_lacks(editor, text):
+    lead, details = editor.full_hover(CASES, position(text, "new Point(i, i + 1)")).split("\n\n---\n\n")
+    assert re.fullmatch(r"\*\*Try:\*\* .*\[Show graph\]\(command:.*\)", lead)
+    assert "on every call" not in lead + details and "stored in" not in lead + details
+    assert "exactly Point, never null" in details and "a!#" not in details
 
 
 def test_every_hover_fits_on_a_screen(editor, text):
@@ -63,11 +67,15 @@ def test_every_hover_fits_on_a_screen(editor, text):
     hovers = {editor.hover(CASES, start) for start in starts}
     assert len(hovers) > 30
     assert max(hover.count("\n") for hover in hovers) < SCREEN_LINES
+    for hover in hovers:
+        lines = list(filter(None, hover.split("\n")))
+        assert len(set(lines)) == len(lines)
+        assert not re.search(r"a!|i32|i64|bits:|designated|(?i:inlined.*inlined)", hover)
 
 
 def test_hover_on_other_code_lists_its_nodes(editor, text):
     assert re.search(r"`#\d+ StoreFieldNode`.*sink", editor.hover(CASES, position(text, "sink = p")))
-    assert re.search(r"`#\d+ AddNode`.*stamp `i32", editor.hover(CASES, position(text, "+ 2")))
+    assert re.search(r"`#\d+ AddNode` · an int", editor.hover(CASES, position(text, "+ 2")))
 
 
 def test_no_hover_where_nothing_was_compiled(editor, text):
@@ -77,8 +85,8 @@ def test_no_hover_where_nothing_was_compiled(editor, text):
 
 def test_hover_on_a_guard_says_where_the_interpreter_resumes(editor, text):
     hover = editor.hover(CASES, position(text, "i < 0"))
-    assert re.search(r"UnreachedCode.*InvalidateReprofile", hover)
-    assert re.search(r"resume at \[Cases.java:69\].*locals `0: #\d+ .*stack", hover)
+    assert re.search(r"a path is taken that never ran before.*profiled and compiled again", hover)
+    assert re.search(r"resume at \[Cases.java:69\].*locals `0: #\d+ ", hover)
 
 
 def test_hover_on_a_function_gives_its_summary(editor, text):
@@ -102,7 +110,9 @@ def test_lens_hover_link_and_code_action_open_the_same_nodes(editor, text):
     assert "escapes(" in target["dump"]
     assert target["nodes"]
 
-    link = re.search(r"\(command:irlsp.showGraph\?(.*)\)", editor.hover(CASES, allocation["start"]))
+    link = re.search(
+        r"\(command:irlsp.showGraph\?(.*?)\)(?: |$|\n)", editor.hover(CASES, allocation["start"])
+    )
     assert json.loads(unquote(link[1])) == [target]
     actions = editor.ask("codeAction", CASES, range=allocation, context={"diagnostics": []})
     assert actions[0]["command"]["arguments"] == [target]

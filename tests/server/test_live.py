@@ -96,6 +96,6 @@ def test_neovim(tmp_path):
     assert seen["encoding"] == "utf-8"
     assert seen["underlined"] == "new Point(i, i + 1)"
     assert "allocates a Point" in seen["hover"]
-    assert "stamp" in seen["hover"]
+    assert "never null" in seen["hover"]
     assert "1 allocation · ~24 B/call (estimate)" in seen["lenses"]
     assert re.search(r"<title>.*Cases\.escapes", seen["page"])

@@ -10,6 +10,8 @@ from tests.vscode.editor import OFFLINE
 
 WEBVIEW_API = """
 window.acquireVsCodeApi = () => ({
+  getState: () => JSON.parse(sessionStorage.state ?? "null") ?? undefined,
+  setState: (state) => (sessionStorage.state = JSON.stringify(state)),
   postMessage: async (message) => {
     const reply = await window.toHost(message);
     if (reply) window.postMessage(reply, "*");
@@ -48,7 +50,8 @@ class Tab:
         def host(message):
             self.sent.append(message)
             if message["type"] == "ready":
-                return target and {"type": "show", "target": target}
+                shown = (message.get("state") or {}).get("target", target)
+                return shown and {"type": "show", "target": shown}
             if message["type"] != "request" or not self.answering:
                 return None
             try:

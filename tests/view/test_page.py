@@ -6,6 +6,7 @@ from xml.etree.ElementTree import fromstring
 import pytest
 from playwright.sync_api import expect
 
+from irlsp.compilers import open_dump
 from tests.command import irlsp
 from tests.files import dump_of, java_dump, put
 from tests.paths import EXAMPLES
@@ -227,3 +228,47 @@ def test_stepping_through_c2s_escape_analysis(tab, serve):
         seen += re.findall(r"escape-\w+", tab("#picture .selected").get_attribute("class"))
         tab.press("]")
     assert list(dict.fromkeys(seen)) == ["escape-no", "escape-global"]
+
+
+def test_growing_keeps_the_followed_node_and_all_that_is_new_on_the_screen(tab, serve):
+    serve(next(EXAMPLES.glob("python/graal_dumps/*6129*_].bgv.gz")))("#findings button").last.click()
+    expect(tab("#picture .single .selected")).to_contain_text("Box")
+    before = tab.settled()("#picture .node").count()
+    tab("#picture .box").filter(has_text="Alloc Object").locator(".more").click()
+    expect(tab("#picture .node")).to_have_count(before + 8)
+    for node in tab("#picture .node").all():
+        expect(node).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_spill_finding_opens_the_loop_with_its_spills(tab, serve):
+    unit = next(each.index for each in open_dump(C2_PHASES).units if "spills" in each.name)
+    serve(C2_PHASES, unit=unit)("#findings button").click()
+    expect(tab("#phase option:checked")).to_have_text(re.compile(r"Final Code · \d+ nodes$"))
+    expect(tab("#picture .block .spill.finding")).to_have_count(17)
+    expect(tab("#picture .spill.selected")).to_be_in_viewport()
+
+
+def test_a_saved_page_says_what_it_cannot_do(tab, saved):
+    tab.open_saved(saved)("#findings button").first.click()
+    tab.settled()("#picture .more").first.click()
+    expect(tab("#notice")).to_contain_text("cannot draw more neighbours")
+    expect(tab("#neighbourhood")).to_have_attribute("aria-pressed", "true")
+    tab.press("[")
+    expect(tab("#notice")).to_contain_text("these are the blocks")
+    expect(tab("#blocks")).to_have_attribute("aria-pressed", "true")
+
+
+def test_a_node_says_so_if_it_has_no_place_of_its_own(tab, serve):
+    serve(next(EXAMPLES.glob("python/graal_dumps/*6129*_].bgv.gz")), nodes=[5798]).node("Box").click()
+    expect(tab("#notice")).to_contain_text("its function is selected")
+    expect(tab("#panel")).to_contain_text("Somewhere in this function")
+    tab.node("Invoke").click()
+    expect(tab("#notice")).to_be_hidden()
+
+
+def test_a_page_that_is_loaded_again_shows_what_it_showed(tab, serve):
+    serve("escapes").press("[").node("New").click()
+    expect(tab("#panel")).to_contain_text("NewInstanceNode")
+    tab.page.reload()
+    expect(tab("#picture .block .selected")).to_contain_text("New")
+    expect(tab("#phase option:checked")).to_contain_text("After parsing")

@@ -1,16 +1,21 @@
 import asyncio
 import gzip
 import os
+import re
 import time
 
 import psutil
+import pytest
 
+from irlsp.compilers import open_dump
 from irlsp.index.background import Background
 from irlsp.view.layout import lay_out
 from irlsp.view.picture import Box, Cell, Link, Picture, Row
 from tests.files import dump_of, example, java_dump, put
+from tests.paths import EXAMPLES
 from tests.server.editor import PATIENCE, Editor, file_of
 from tests.server.workspaces import CASES, position, span
+from tests.view.dumps import C2_PHASES, LOG
 
 
 def ask(editor, kind, **question):
@@ -36,6 +41,35 @@ def test_from_the_cursor_to_the_nodes_and_back(editor):
     text = (editor.root / CASES).read_text()
     expected = span(text, text[text.index("new Point(i") :].partition(";")[0])
     assert panel["frames"][0]["location"] == {**editor.document(CASES), "range": expected}
+
+
+@pytest.mark.parametrize(
+    "dump", [dump_of("escapes"), next(EXAMPLES.glob("python/graal_dumps/*5983*_].bgv.gz")), C2_PHASES]
+)
+def test_phases_are_counted_only_until_lowering(editor, dump):
+    opened = ask(editor, "open", target={"dump": str(dump)})["answer"]
+    counted = [each["index"] for each in opened["phases"] if each["counted"]]
+    assert counted[-1] == opened["judged"] < opened["phases"][-1]["index"]
+
+
+def test_objects_that_one_node_allocates_count_as_they_will_when_it_is_split():
+    dump = open_dump(next(EXAMPLES.glob("python/graal_dumps/*6129*_].bgv.gz")))
+    split = next(each.index for each in dump.units[0].phases if each.name == "After mid tier")
+    assert dump.counts(dump.units[0].judged).allocations == dump.counts(split).allocations == 9
+
+
+def test_an_inlining_tree_agrees_with_its_picker_and_cuts_nothing(editor):
+    dump = open_dump(LOG)
+    reasons = set()
+    for unit in [each for each in dump.units if each.name.startswith("demo.")][-6:]:
+        opened = ask(editor, "open", target={"dump": str(LOG), "unit": unit.index})["answer"]
+        question = {"options": {}, "chosen": None, "before": None, "rules": {}}
+        picture = ask(editor, "picture", shown=opened["shown"], **question)["answer"]
+        count = opened["phases"][0]["nodes"]
+        assert picture["caption"].startswith(f"{count} of {count} node")
+        assert not re.search(r"\de[+-]\d|…\]", picture["svg"])
+        reasons.update(re.findall(r"\[not.inlined:", picture["svg"]))
+    assert reasons
 
 
 def test_the_cursor_outside_compiled_code_gets_a_message(editor):

@@ -94,7 +94,7 @@ class Editor:
             expect(self.hover).to_have_count(0)
             self.command("Show or Focus Hover")
             expect(self.hover).to_contain_text("Show graph")
-            return "stamp" in self.hover.inner_text()
+            return "never null" in self.hover.inner_text()
 
         wait_until(has_nodes)
         return self.hover

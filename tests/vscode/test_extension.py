@@ -49,6 +49,17 @@ def test_a_squiggle_a_hover_a_hint_and_a_lens(editor, java):
     hover.get_by_text("Show graph").click()
     expect(editor.viewer.locator(".node.finding").first).to_be_visible()
 
+    editor.viewer.locator("select#phase").select_option(index=0)
+    expect(editor.viewer.locator(".node.selected")).to_contain_text("New")
+    editor.command("Developer: Reload Window")
+    editor.page.wait_for_event("load")
+    expect(editor.viewer.locator(".node.selected")).to_contain_text("New")
+
+    editor.page.get_by_role("tab", name="irlsp Graph").click(button="middle")
+    editor.move_cursor(12, 24)
+    editor.full_hover().locator("a.code-link").click()
+    expect(editor.viewer.locator("h2")).to_have_text("allocation")
+
 
 def test_from_the_lens_to_the_graph_and_back(editor, java):
     editor.open(java, f"{java / CASES}:11:1")
@@ -187,7 +198,9 @@ def test_run_then_run_again_then_a_task(editor, tmp_path):
     editor.finish_task()
     assert runs_with(odd) == 1
 
-    editor.lens("Run again").click()
+    editor.lens("Run again").dblclick()
+    expect(editor.terminal).to_contain_text("Terminal will be reused")
+    expect(editor.page.locator(".quick-input-widget")).to_be_hidden()
     editor.finish_task()
     assert runs_with(odd) == 2
 

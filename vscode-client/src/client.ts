@@ -23,7 +23,7 @@ export class Client extends lsp.LanguageClient {
       outputChannel: log,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
       initializationFailedHandler: () => false,
-      markdown: { isTrusted: { enabledCommands: [SHOW_GRAPH] } },
+      markdown: { isTrusted: { enabledCommands: [SHOW_GRAPH, SHOW_ASSEMBLY] } },
       middleware: {
         workspace: {
           configuration: ({ items }) => items.map(() => chosenSettings(folder)),

@@ -72,6 +72,17 @@ export class Servers {
     return client;
   }
 
+  /** Until then, the server knows neither a function's other compilations nor its machine code. */
+  async indexed(uri: vscode.Uri): Promise<void> {
+    const server = await this.serving(uri);
+    const isBusy = () => this.all.includes(server) && !server.failure && server.status?.indexing !== false;
+    while (isBusy()) {
+      await new Promise<void>((resolve) => {
+        const listener = this.onDidChange(() => resolve(void listener.dispose()));
+      });
+    }
+  }
+
   private get storage(): vscode.Uri {
     return vscode.Uri.file(this.context.globalStorageUri.fsPath);
   }

@@ -14,6 +14,7 @@ interface Run extends vscode.TaskDefinition {
   cwd?: string;
 }
 
+const DOUBLE_CLICK_MS = 1000;
 const WORD = /(?:[^\s"']|"[^"]*"|'[^']*')+/g;
 const OPERATOR = /^(&&?|\|\|?|;|\d?>>?|2>&1|<)$/;
 const QUOTED = /"([^"]*)"|'([^']*)'/g;
@@ -106,10 +107,10 @@ export function registerTasks(
   const nameKey = (folder: vscode.WorkspaceFolder) => `lastTask ${folder.uri.toString()}`;
   const lastRun = (folder: vscode.WorkspaceFolder) => workspaceState.get<Run>(key(folder));
 
-  const start = async (again: boolean) => {
+  const choose = async (again: boolean) => {
     const folder = vscode.workspace.isTrusted ? await chooseFolder() : undefined;
     if (!folder) {
-      return;
+      return undefined;
     }
     const server = await servers.serving(folder.uri);
     if (!server.program) {
@@ -119,7 +120,19 @@ export function registerTasks(
     const run = again && last ? last : await ask(last);
     const name = again ? workspaceState.get<string>(nameKey(folder)) : undefined;
     const task = (name ? await taskNamed(name, folder) : undefined) ?? (run && taskFor(server, run));
+    return task;
+  };
+
+  // The second half of a double click would be asked whether to end the run that the first began.
+  let ignoreUntil = 0;
+  const start = async (again: boolean) => {
+    if (Date.now() < ignoreUntil) {
+      return;
+    }
+    ignoreUntil = Infinity;
+    const task = await choose(again).finally(() => (ignoreUntil = 0));
     if (task) {
+      ignoreUntil = Date.now() + DOUBLE_CLICK_MS;
       await vscode.tasks.executeTask(task);
     }
   };

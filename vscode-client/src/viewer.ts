@@ -8,8 +8,15 @@ import type { Range } from "vscode-languageclient";
 import type { Client } from "./client";
 import type { Servers, Shown } from "./servers";
 
+/** What a page keeps of `Shown` while its window is reloaded. */
+interface State extends Omit<Shown, "home"> {
+  home: string;
+}
+
+const PANEL = "irlsp.viewer";
+
 type Message =
-  | { type: "ready" }
+  | { type: "ready"; state?: State }
   | { type: "request"; id: number; params: unknown }
   | { type: "cancel"; id: number }
   | { type: "reveal"; uri: string; range: Range }
@@ -18,6 +25,8 @@ type Message =
 class Viewer {
   private readonly requests = new Map<number, vscode.CancellationTokenSource>();
   private revealed?: vscode.Range;
+  /** Until something else is asked for, a page that remembers what it showed goes on with that. */
+  private isRestored = true;
   // The selection of an editor without focus is too faint to catch the eye.
   private readonly highlight = vscode.window.createTextEditorDecorationType({
     backgroundColor: new vscode.ThemeColor("editor.findMatchHighlightBackground"),
@@ -53,7 +62,8 @@ class Viewer {
 
   show(shown: Shown): void {
     this.shown = shown;
-    this.post({ type: "show", target: shown.target });
+    this.isRestored = false;
+    this.post({ type: "show", ...shown, home: shown.home.toString() });
   }
 
   private client(): Promise<Client> {
@@ -67,7 +77,10 @@ class Viewer {
   private async receive(message: Message): Promise<void> {
     switch (message.type) {
       case "ready":
-        return this.show(this.shown);
+        return this.show({
+          ...this.shown,
+          target: (this.isRestored && message.state?.target) || this.shown.target,
+        });
       case "request":
         return this.forward(message.id, message.params);
       case "cancel":
@@ -153,6 +166,13 @@ export function registerViewer(servers: Servers): vscode.Disposable {
   const webviewOptions = { retainContextWhenHidden: true };
   const besides = new Map<Shown["view"], Viewer>();
 
+  const adopt = (panel: vscode.WebviewPanel, shown: Shown) => {
+    panel.onDidDispose(() => besides.delete(shown.view));
+    const viewer = new Viewer(panel, servers, shown);
+    besides.set(shown.view, viewer);
+    return viewer;
+  };
+
   const panels = servers.onDidOpenGraph((shown) => {
     const beside = besides.get(shown.view);
     if (beside) {
@@ -162,12 +182,23 @@ export function registerViewer(servers: Servers): vscode.Disposable {
       const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
       const title = shown.view ? "irlsp Assembly" : "irlsp Graph";
       const options = { ...webviewOptions, enableFindWidget: shown.view === "assembly" };
-      const panel = vscode.window.createWebviewPanel("irlsp.viewer", title, place, options);
-      panel.onDidDispose(() => besides.delete(shown.view));
-      const viewer = new Viewer(panel, servers, shown);
-      besides.set(shown.view, viewer);
-      viewer.load().catch(complain);
+      adopt(vscode.window.createWebviewPanel(PANEL, title, place, options), shown)
+        .load()
+        .catch(complain);
     }
+  });
+
+  const restoring = vscode.window.registerWebviewPanelSerializer(PANEL, {
+    async deserializeWebviewPanel(panel, state: State | undefined) {
+      // A hidden tab is restored only once it is looked at, and another may have taken its place by then.
+      if (!state?.home || besides.has(state.view ?? undefined)) {
+        return void panel.dispose();
+      }
+      const shown = { ...state, view: state.view ?? undefined, home: vscode.Uri.parse(state.home) };
+      const viewer = adopt(panel, shown);
+      await servers.indexed(shown.home);
+      await viewer.load().catch(complain);
+    },
   });
 
   const editors = vscode.window.registerCustomEditorProvider(
@@ -179,5 +210,5 @@ export function registerViewer(servers: Servers): vscode.Disposable {
     },
     { webviewOptions, supportsMultipleEditorsPerDocument: true },
   );
-  return vscode.Disposable.from(panels, editors);
+  return vscode.Disposable.from(panels, restoring, editors);
 }

@@ -111,15 +111,18 @@ class GroupReader:
             unrecognised=strange,
             function=_entry(graph) or outline.function,
             assumed_layout=self._layout if self._layout.assumed and has_boxes else None,
-            sites=(*with_traces(found, self._classes), *self._spills(graph)),
+            sites=(
+                *with_traces(found, self._classes),
+                *self._spills(graph, (outline.phase or 0) - self.judged),
+            ),
             inlined=tuple(dict.fromkeys(method.frame(0, None) for method in root.descendants())),
         )
         return as_its_body(judged)
 
-    def _spills(self, judged: Ideal) -> Iterator[Site]:
+    def _spills(self, judged: Ideal, first_phase: int) -> Iterator[Site]:
         if any(block.loop is not None for block in judged.blocks):
             for index in self._named(_FINAL):
-                yield from spill_sites(self.ideal(index), judged)
+                yield from spill_sites(self.ideal(index), first_phase + index)
 
     def _escape_note(self, node: int) -> str:
         steps = [(self._group.graphs[index].name, self._node(index, node)) for index in self._steps]

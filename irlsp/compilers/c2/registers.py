@@ -37,26 +37,26 @@ def register_facts(graph: Ideal, node: int) -> dict[str, str]:
     }
 
 
-def spill_sites(final: Ideal, judged: Ideal) -> list[Site]:
+def spill_sites(final: Ideal, phase: int) -> list[Site]:
     """One for each loop of the source, however many copies of it the compiler made."""
     hottest = {}
-    for site in sorted(_spilling_loops(final, judged), key=lambda site: site.frequency or 0):
+    for site in sorted(_spilling_loops(final, phase), key=lambda site: site.frequency or 0):
         hottest[site.position] = site
     return list(hottest.values())
 
 
-def _spilling_loops(graph: Ideal, judged: Ideal) -> Iterator[Site]:
-    loops: dict[int, Counter[str]] = {}
+def _spilling_loops(graph: Ideal, phase: int) -> Iterator[Site]:
+    loops: dict[int, dict[int, str]] = {}
     for node, properties in graph.nodes.items():
         block = graph.scheduled.get(properties.get("block", ""))
         if block is None or block.loop is None:
             continue
         if block.frequency >= _USUAL_PATH * graph.blocks[block.loop].frequency:
             traffic = "operand" if "is_cisc_alternate" in properties else _spill(graph, node)
-            loops.setdefault(block.loop, Counter())[traffic] += 1
-    for loop, counts in loops.items():
-        header = graph.blocks[loop]
-        moves = counts["store"] + counts["reload"] + counts["stack move"]
+            loops.setdefault(block.loop, {})[node] = traffic
+    for loop, traffic_of in loops.items():
+        header, counts = graph.blocks[loop], Counter(traffic_of.values())
+        moves = [node for node, kind in traffic_of.items() if kind in ("store", "reload", "stack move")]
         if not moves:
             continue
         notes = [f"Stores to the stack: {counts['store']}. Reloads: {counts['reload']}."]
@@ -68,8 +68,9 @@ def _spilling_loops(graph: Ideal, judged: Ideal) -> Iterator[Site]:
             frequency=header.frequency,
             estimated=header.estimated,
             loop_depth=header.loop_depth,
-            nodes=tuple(node for node in header.nodes[:1] if node in judged.nodes),
-            count=moves,
+            nodes=tuple(moves),
+            later_phase=phase,
+            count=len(moves),
             notes=tuple(notes),
         )
 

@@ -71,8 +71,11 @@ class GraalDump(Dump):
     def counts(self, phase: int) -> Counts:
         raw = self._document.graph(self._document.entries[phase])
         allocating = (Kind.ALLOCATION, Kind.BOX)
+        nodes = (node for node in raw.nodes.values() if vocabulary.work(node) in allocating)
         return Counts(
-            allocations=sum(vocabulary.work(node) in allocating for node in raw.nodes.values()),
+            allocations=sum(
+                len(node.all("virtualObjects")) if node.name in vocabulary.COMMITS else 1 for node in nodes
+            ),
             calls=len(raw.of_class(*vocabulary.INVOKES)),
         )
 

@@ -1,6 +1,8 @@
 """A Graal graph in the neutral vocabulary, for pictures and hovers."""
 
 import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from irlsp.compilers.graal import vocabulary
@@ -127,10 +129,28 @@ def _node(node: RawNode, role: Role) -> Node:
         str(properties.get("nodeClassName") or node.name).rpartition(".")[2],
         _label(node, properties),
         role,
-        {name: _value(value) for name, value in properties.items()},
+        _Properties(properties),
         stamp=stamp if isinstance(stamp, str) else None,
         facts={word: _short(properties[name]) for name, word in _FACTS.items() if properties.get(name)},
     )
+
+
+class _Properties(Mapping[str, Value]):
+    """Converted when they are read, which few of a large graph's ever are."""
+
+    __slots__ = ("_raw",)
+
+    def __init__(self, raw: dict[str, Any]) -> None:
+        self._raw = raw
+
+    def __getitem__(self, name: str) -> Value:
+        return _value(self._raw[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._raw)
+
+    def __len__(self) -> int:
+        return len(self._raw)
 
 
 def _value(value: Any) -> Value:
@@ -142,15 +162,25 @@ def _value(value: Any) -> Value:
 def _short(value: Any) -> str:
     if isinstance(value, Method | Field):
         return value.short_name
-    return without_packages(str(value))
+    return _without_packages(str(value))
+
+
+_without_packages = lru_cache(maxsize=4096)(without_packages)
+
+
+@lru_cache(maxsize=1024)
+def _template_parts(template: str) -> list[str]:
+    """Text and the names of properties, in turn."""
+    return _PROPERTY_PART.split(_INPUTS_PART.sub("", template))
 
 
 def _label(node: RawNode, properties: dict[str, Any]) -> str:
     """The name template, less the inputs: pictures show those."""
     if node.name == "ConstantNode" and (value := _short(properties.get("rawvalue", ""))):
         return simple_name(vocabulary.stamp_type(node)) or ("null" if value == "Object[null]" else value)
-    template = _INPUTS_PART.sub("", node.node_class.template)
-    label = _PROPERTY_PART.sub(lambda part: _short(properties.get(part[1], "")), template)
+    parts = _template_parts(node.node_class.template).copy()
+    parts[1::2] = [_short(properties.get(name, "")) for name in parts[1::2]]
+    label = "".join(parts)
     return label or node.name.rpartition("$")[2].removesuffix("Node")
 
 

@@ -112,6 +112,7 @@ def _work(hot: Sequence[_Placed], owner: int, compilation: Compilation, outline:
         if site.frequency is not None and site.likely_size is not None
     ]
     heap = [site for site in with_parts if site.kind in HEAP_KINDS]
+    nodes = tuple({node: None for site in with_parts for node in site.nodes})
     return Work(
         kind=first.kind,
         place=spot.place,
@@ -120,7 +121,7 @@ def _work(hot: Sequence[_Placed], owner: int, compilation: Compilation, outline:
         compilation=compilation,
         label=compilation.run.label,
         sites=sites,
-        evidence=(Evidence(outline, tuple({node: None for site in with_parts for node in site.nodes})),),
+        evidence=(Evidence(outline, nodes, first.later_phase),),
         on_interpreter=spot.on_interpreter,
         mirror=spot.mirror,
         subjects=list({site.subject: None for site in sites if site.subject}),

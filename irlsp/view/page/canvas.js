@@ -3,6 +3,7 @@ import { byId } from "./dom.js";
 
 const READABLE_SCALE = 0.8;
 const LARGEST_FIT = 1.15;
+const SMALLEST_GROWN = 0.65;
 const MARGIN = 24;
 const CLICK_SLACK = 4;
 
@@ -139,6 +140,36 @@ export class Canvas {
   }
 
   /**
+   * Moves and shrinks the picture as little as it takes to have these nodes on the screen.
+   * @param {number[]} ids If they are too far apart to be read, the first is shown in any case.
+   * @param {number | undefined} followed Stays on the screen too, if it can.
+   */
+  showAll(ids, followed) {
+    const frame = this.#frame.getBoundingClientRect();
+    /** @type {(nodes: number[]) => DOMRect[]} */
+    const boxes = (nodes) => nodes.flatMap((id) => this.#node(id)?.getBoundingClientRect() ?? []);
+    /** @type {(nodes: number[]) => number} */
+    const shrinking = (nodes) => {
+      const { width, height } = union(boxes(nodes));
+      return Math.min(1, (frame.width - 2 * MARGIN) / width, (frame.height - 2 * MARGIN) / height);
+    };
+    if (!boxes(ids).length) return;
+    const least = Math.min(1, SMALLEST_GROWN / this.#view.scale);
+    const all = followed === undefined ? ids : [...ids, followed];
+    const wanted = shrinking(all) >= least ? all : ids;
+    const [first] = boxes(ids);
+    this.zoom(Math.max(shrinking(wanted), least), first.x - frame.x, first.y - frame.y);
+    for (const nodes of [wanted, ids.slice(0, 1)]) {
+      const { left, top, right, bottom } = union(boxes(nodes));
+      const inset = MARGIN / 2;
+      this.pan(
+        Math.max(frame.left + inset - left, 0) + Math.min(frame.right - inset - right, 0),
+        Math.max(frame.top + inset - top, 0) + Math.min(frame.bottom - inset - bottom, 0),
+      );
+    }
+  }
+
+  /**
    * @param {number} right
    * @param {number} down
    */
@@ -189,6 +220,13 @@ export class Canvas {
     this.#frame.addEventListener("pointerup", () => last === down && click(), { signal });
     this.#frame.addEventListener("lostpointercapture", () => dragging.abort(), { signal });
   }
+}
+
+/** @param {DOMRect[]} boxes */
+function union(boxes) {
+  const [left, top] = [Math.min(...boxes.map((box) => box.left)), Math.min(...boxes.map((box) => box.top))];
+  const [right, bottom] = [Math.max(...boxes.map((box) => box.right)), Math.max(...boxes.map((box) => box.bottom))];
+  return new DOMRect(left, top, right - left, bottom - top);
 }
 
 /** @param {string} source */

@@ -39,6 +39,12 @@ export function showBanner(message) {
   byId("banner", HTMLElement).hidden = !message;
 }
 
+/** @param {string} message Why the last click did not do quite what it usually does. Empty to take it away. */
+export function showNotice(message) {
+  byId("notice", HTMLElement).textContent = message;
+  byId("notice", HTMLElement).hidden = !message;
+}
+
 /** Runs tasks of which only the newest matters: starting one cancels the one before. */
 export class Latest {
   #controller = new AbortController();

@@ -12,11 +12,13 @@ export function editorHost(listener) {
 
   window.addEventListener("message", ({ data }) => {
     if (data.type === "response") waiting.get(data.id)?.(data);
-    else if (data.type === "show") listener.show(data.target);
-    else if (data.type === "cursor") listener.cursor({ uri: data.uri, position: data.position });
+    else if (data.type === "show") {
+      editor.setState({ home: data.home, view: data.view, target: data.target });
+      listener.show(data.target);
+    } else if (data.type === "cursor") listener.cursor({ uri: data.uri, position: data.position });
     else if (data.type === "dumpsChanged") listener.dumpsChanged();
   });
-  editor.postMessage({ type: "ready" });
+  editor.postMessage({ type: "ready", state: editor.getState() });
 
   return {
     /**
@@ -43,6 +45,7 @@ export function editorHost(listener) {
       });
     },
     reveal: (location) => editor.postMessage({ type: "reveal", ...location }),
+    remember: (target) => editor.setState({ ...editor.getState(), target }),
     saveSvg: (name, svg) => editor.postMessage({ type: "saveSvg", name, svg }),
   };
 }

@@ -52,7 +52,7 @@ const pictureKeys = {
   ShiftArrowRight: () => canvas.pan(-PAN_STEP, 0),
   Enter() {
     const fold = canvas.foldAfter(session.selected);
-    if (fold !== undefined) session.unfold(fold, session.selected);
+    if (fold !== undefined) void session.unfold(fold, session.selected);
   },
 };
 

@@ -3,6 +3,7 @@ import { byId, element, linkButton } from "./dom.js";
 
 const LISTED_NEIGHBOURS = 50;
 const LISTED_FRAMES = 5;
+export const NO_POSITION = "The dump gives this node no place in the source.";
 
 /**
  * @param {Panel | null} node
@@ -24,7 +25,7 @@ export function showPanel(node, actions) {
   const frames = node.frames.map((frame) => frameLine(frame, actions.reveal));
   panel.replaceChildren(
     element("div", "", element("h2", "", `#${node.id} ${node.label}`), ...table(node.facts)),
-    part("Source", [...frames.slice(0, LISTED_FRAMES), ...folded("More frames", frames.slice(LISTED_FRAMES))]),
+    part("Source", [...(frames.length ? [] : [element("p", "note", NO_POSITION)]), ...frames.slice(0, LISTED_FRAMES), ...folded("More frames", frames.slice(LISTED_FRAMES))]),
     part("Inputs", neighbourTable(node.inputs, actions.select)),
     part("Usages", neighbourTable(node.usages, actions.select)),
     ...folded("Properties", table(node.properties)),
@@ -33,12 +34,13 @@ export function showPanel(node, actions) {
 
 /**
  * @param {Finding[]} findings
- * @param {(nodes: number[]) => void} show
+ * @param {(finding: Finding) => void} show
  */
 export function showFindings(findings, show) {
-  const lines = findings.map(({ text, nodes }) =>
-    element("p", "", nodes.length ? linkButton(`▲ ${text}`, () => show(nodes)) : `▲ ${text}`),
-  );
+  const lines = findings.map((finding) => {
+    const text = `▲ ${finding.text}`;
+    return element("p", "", finding.nodes.length ? linkButton(text, () => show(finding)) : text);
+  });
   byId("findings", HTMLElement).replaceChildren(lines.length ? element("h3", "", "Findings") : "", ...lines);
 }
 
@@ -65,13 +67,14 @@ function neighbourTable(neighbours, select) {
  * @param {SourceFrame} frame
  * @param {(location: SourceLocation) => void} reveal
  */
-function frameLine({ method, place, excerpt, location }, reveal) {
+function frameLine({ method, place, excerpt, location, vague }, reveal) {
   const name = place.slice(place.lastIndexOf("/") + 1);
   const line = element(
     "p",
     "",
     location ? linkButton(name, () => reveal(location)) : name,
     element("span", "note", method ? ` ${method.replace(`${name.split(".")[0]}.`, "")}` : ""),
+    vague ? element("div", "note", "Somewhere in this function: the dump does not say where.") : "",
     excerpt && element("div", "", element("code", "", excerpt)),
   );
   line.title = place;

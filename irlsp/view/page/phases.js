@@ -59,7 +59,7 @@ export class Pickers {
    */
   count(host, { phases, shown }) {
     return this.#counting.run(async (signal) => {
-      const left = phases.filter(({ tree }) => !tree).map(({ index }) => index);
+      const left = phases.filter(({ counted }) => counted).map(({ index }) => index);
       left.sort((one, other) => Math.abs(one - shown.phase) - Math.abs(other - shown.phase));
       while (left.length) {
         const counts = await host.ask("counts", { shown, phases: left }, signal);

@@ -5,6 +5,8 @@ interface Target {
   unit?: number;
   phase?: number;
   nodes?: number[];
+  /** Only in what the page remembers. */
+  view?: Options["view"];
 }
 
 /** One graph. The edition is the server's own note of the dump file. */
@@ -25,6 +27,8 @@ interface Phase {
   nodes: number;
   tree: boolean;
   callee: string | null;
+  /** Whether its allocations and calls can be counted. */
+  counted: boolean;
 }
 
 interface Choice {
@@ -36,6 +40,8 @@ interface Finding {
   rule: string;
   text: string;
   nodes: number[];
+  phase: number | null;
+  view: Options["view"];
 }
 
 interface Opened {
@@ -61,6 +67,8 @@ interface Picture {
   focus: number[];
   nodes: number[];
   caption: string;
+  /** From a saved page, which lacks the neighbourhood that was asked for and gives the blocks. */
+  substitute?: boolean;
 }
 
 interface SourceLocation {
@@ -73,6 +81,8 @@ interface SourceFrame {
   place: string;
   excerpt: string;
   location: SourceLocation | null;
+  /** The dump tells only the function. */
+  vague: boolean;
 }
 
 type Neighbour = [id: number, label: string, edge: string];
@@ -120,6 +130,8 @@ interface Host {
   ask<T extends keyof Questions>(type: T, question: Questions[T], signal: AbortSignal): Promise<Answers[T]>;
   reveal(location: SourceLocation): void;
   saveSvg(name: string, svg: string): void;
+  /** What to open again once the window has been reloaded. */
+  remember(target: Target): void;
 }
 
 interface Listener {
@@ -203,5 +215,9 @@ interface CodeHost {
 }
 
 interface Window {
-  acquireVsCodeApi(): { postMessage(message: object): void };
+  acquireVsCodeApi(): {
+    postMessage(message: object): void;
+    getState(): object | undefined;
+    setState(state: object): void;
+  };
 }

@@ -19,6 +19,7 @@ export function savedHost(packed, listener) {
       return answer;
     },
     reveal() {},
+    remember() {},
     saveSvg(name, svg) {
       const link = document.createElement("a");
       link.href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
@@ -57,8 +58,7 @@ function answersFrom({ opened, graphs }) {
       }
       const unfold = options.unfolded.includes("cold") || (!holds(blocks.nodes) && holds(unfolded?.nodes ?? []));
       const picture = (unfold && unfolded) || blocks;
-      const note = options.view === "blocks" ? "" : " · this page has only the findings’ neighbourhoods";
-      return { ...picture, focus, caption: picture.caption + note };
+      return { ...picture, focus, substitute: options.view !== "blocks" };
     },
   };
 }

@@ -1,7 +1,7 @@
 // What the reader has chosen, and the questions that follow from each change to it.
 import { Canvas } from "./canvas.js";
-import { byId, Latest, showBanner } from "./dom.js";
-import { showFindings, showPanel } from "./panel.js";
+import { byId, Latest, showBanner, showNotice } from "./dom.js";
+import { NO_POSITION, showFindings, showPanel } from "./panel.js";
 import { Pickers } from "./phases.js";
 
 export class Session {
@@ -43,7 +43,9 @@ export class Session {
       const nodes = target.nodes ?? [];
       this.#latest = nodes.length ? { shown: opened.shown, nodes } : null;
       this.selected = undefined;
-      this.options.view = nodes.length && !this.#phase()?.tree ? "neighbourhood" : "blocks";
+      const finding = opened.findings.find((each) => each.phase === opened.shown.phase && each.nodes.includes(nodes[0]));
+      const usual = nodes.length && !this.#phase()?.tree ? "neighbourhood" : "blocks";
+      this.options.view = target.view ?? (finding?.view === "blocks" ? "blocks" : usual);
     });
   }
 
@@ -88,19 +90,36 @@ export class Session {
    * @param {number} id Of a fold that was clicked, or a node whose neighbourhood is to grow.
    * @param {number} beside A node to keep in its place.
    */
-  unfold(id, beside = id) {
-    if (document.body.dataset.host === "saved") {
-      this.options = { view: "blocks", unfolded: ["cold"], opened: [] };
-    } else {
-      this.options.opened.push(id);
-    }
-    void this.redraw(beside);
+  async unfold(id, beside = id) {
+    const isGrowing = this.options.view === "neighbourhood" && !this.#phase()?.tree;
+    if (document.body.dataset.host === "saved") return isGrowing ? this.#listNeighbours(id) : this.#unfoldAll(beside);
+    const known = new Set(this.canvas.nodes());
+    this.options.opened.push(id);
+    await this.redraw(beside);
+    const added = this.canvas.nodes().filter((node) => !known.has(node));
+    if (isGrowing) this.canvas.showAll([id, ...added], this.selected);
+  }
+
+  /** @param {number} id */
+  async #listNeighbours(id) {
+    await this.select(id);
+    showNotice(`A saved page cannot draw more neighbours. The panel lists all those of #${id}.`);
+  }
+
+  /** @param {number} beside */
+  async #unfoldAll(beside) {
+    const before = this.canvas.nodes().length;
+    this.options = { view: "blocks", unfolded: ["cold"], opened: [] };
+    await this.redraw(beside);
+    const opens = this.canvas.nodes().length > before;
+    showNotice(opens ? "A saved page opens all its folds at once." : "This saved page does not have what is folded here.");
   }
 
   /** @param {number} id */
   async select(id) {
     if (!this.#opened) return;
     this.#latest = { shown: this.#graphOf(id, this.#opened.shown), nodes: [id] };
+    showNotice("");
     if (!this.canvas.has(id)) await this.#recentre();
     this.canvas.bringIntoView(id);
     this.#describe(id, true);
@@ -193,7 +212,7 @@ export class Session {
       this.options.opened = [];
       byId("title", HTMLElement).textContent = opened.title;
       this.pickers.listPhases(opened);
-      showFindings(opened.findings, (nodes) => this.#showFinding(opened, nodes));
+      showFindings(opened.findings, (finding) => this.#showFinding(opened, finding));
       await this.#draw(signal).finally(() => {
         if (this.#opened === opened) void this.pickers.count(this.#host, opened);
       });
@@ -202,13 +221,13 @@ export class Session {
 
   /**
    * @param {Opened} opened
-   * @param {number[]} nodes
+   * @param {Finding} finding
    */
-  #showFinding(opened, nodes) {
-    opened.shown = { ...opened.shown, phase: opened.judged ?? opened.shown.phase };
+  #showFinding(opened, { nodes, phase, view }) {
+    opened.shown = { ...opened.shown, phase: phase ?? opened.shown.phase };
     this.#latest = { shown: opened.shown, nodes };
     this.selected = undefined;
-    this.showView("neighbourhood");
+    this.showView(view);
   }
 
   /**
@@ -227,6 +246,11 @@ export class Session {
     const question = { shown, options, chosen: this.#centre, before: this.#before(), rules: marked };
     const picture = await this.#host.ask("picture", question, signal);
 
+    showNotice(picture.substitute ? "This saved page has no neighbourhood here, so these are the blocks." : "");
+    if (picture.substitute) {
+      this.options.view = "blocks";
+      showChoices(this.options, this.difference, Boolean(tree));
+    }
     const held = this.canvas.show(picture.svg, steady);
     const stays = this.selected !== undefined && this.#latest !== this.#centre && this.canvas.has(this.selected);
     const selected = stays ? this.selected : (picture.focus.find((id) => id === this.selected) ?? picture.focus[0]);
@@ -246,6 +270,7 @@ export class Session {
     this.selected = id;
     this.panel = null;
     this.canvas.mark("selected", id === undefined ? [] : [id]);
+    this.#remember();
     void this.#describing.run(async (signal) => {
       const current = this.#opened?.shown;
       if (current && id !== undefined) {
@@ -254,9 +279,23 @@ export class Session {
       showPanel(this.panel, { select: (other) => this.select(other), reveal: this.#host.reveal });
       const neighbours = [...(this.panel?.inputs ?? []), ...(this.panel?.usages ?? [])].map(([other]) => other);
       this.canvas.mark("related", neighbours, `[data-ref="${id}"], [data-source="${id}"], [data-target="${id}"]`);
-      const location = this.panel?.frames.find((frame) => frame.location)?.location;
-      if (reveal && location) this.#host.reveal(location);
+      if (reveal && this.panel && document.body.dataset.host !== "saved") this.#reveal(this.panel);
     });
+  }
+
+  /** @param {Panel} panel */
+  #reveal({ frames }) {
+    const frame = frames.find(({ location }) => location);
+    if (frame?.location) this.#host.reveal(frame.location);
+    if (!frame) showNotice(frames.length ? "This node’s code is not in your sources, or has changed since." : NO_POSITION);
+    else if (frame.vague) showNotice("This node has no position of its own, so its function is selected.");
+  }
+
+  #remember() {
+    const shown = this.#opened?.shown;
+    if (!shown?.edition) return;
+    const nodes = this.selected === undefined || this.canvas.isRemoved(this.selected) ? [] : [this.selected];
+    this.#host.remember({ dump: shown.edition.path, unit: shown.unit, phase: shown.phase, nodes, view: this.options.view });
   }
 }
 
