@@ -105,7 +105,8 @@ def fact_words(name: str, value: str) -> str:
     if name == "per call":
         count, _, rest = value.partition(" ")
         value = f"{'once' if count == '1' else f'{count} times'} {rest}".strip()
-    return _PHRASES.get(name, f"{name} {{}}").format(without_packages(value))
+    value = without_packages(value)
+    return _PHRASES[name].format(value) if name in _PHRASES else f"{name} {value}"
 
 
 def _object(type_name: str, is_exact: bool, is_never_null: bool) -> str:

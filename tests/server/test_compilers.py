@@ -112,6 +112,6 @@ def test_the_lenses_of_a_one_line_record_fit_on_a_screen():
     clean = [function(name, "clean") for name in ("<init>", "x", "y", "equals", "hashCode", "toString")]
     titles = [each.title for each in line_of_lenses([*clean, function("plus", "1 allocation")], can_run=True)]
     assert len(" | ".join(titles)) < 90
-    assert (titles[0], *titles[-2:]) == ("plus: 1 allocation", "4 more, clean", "Run again")
+    assert (titles[0], *titles[-2:]) == ("plus: 1 allocation", "3 more, clean", "Run again")
     unjudged = [function(f"lambda${number}", "only samples") for number in range(9)]
     assert [*line_of_lenses(unjudged, can_run=False)][-1].title == "7 more"

@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 
 from irlsp.compilers import open_dump
 from tests.command import irlsp
-from tests.files import dump_of, java_dump, put
+from tests.files import dump_of, example, java_dump, put
 from tests.paths import EXAMPLES
+from tests.server.editor import VS_CODE, Editor
 from tests.server.workspaces import CASES, position
 from tests.view.browser import Tab, chromium
 from tests.view.dumps import C2_PHASES, JAVA, hostile_dump
@@ -258,12 +259,16 @@ def test_a_saved_page_says_what_it_cannot_do(tab, saved):
     expect(tab("#blocks")).to_have_attribute("aria-pressed", "true")
 
 
-def test_a_node_says_so_if_it_has_no_place_of_its_own(tab, serve):
-    serve(next(EXAMPLES.glob("python/graal_dumps/*6129*_].bgv.gz")), nodes=[5798]).node("Box").click()
-    expect(tab("#notice")).to_contain_text("its function is selected")
-    expect(tab("#panel")).to_contain_text("Somewhere in this function")
-    tab.node("Invoke").click()
-    expect(tab("#notice")).to_be_hidden()
+def test_a_node_says_so_if_it_has_no_place_of_its_own(tab, tmp_path):
+    root = example("python", tmp_path / "python")
+    (dump,) = root.glob("graal_dumps/*6129*_].bgv.gz")
+    with Editor(root, capabilities=VS_CODE) as editor:
+        tab.open_served(editor, {"dump": str(dump), "nodes": [5798]}, tmp_path).node("AllocatingBox").click()
+        expect(tab("#notice")).to_contain_text("its function is selected")
+        expect(tab("#panel")).to_contain_text("Somewhere in this function")
+        tab.node("Invoke").click()
+        expect(tab("#panel")).to_contain_text("step(half)")
+        expect(tab("#notice")).to_be_hidden()
 
 
 def test_a_page_that_is_loaded_again_shows_what_it_showed(tab, serve):
