@@ -1,0 +1,31 @@
+<!-- Fetches Graal into graal/ and GraalJS into lib/: mvn -P graal, and then mvn -P lib -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>example</groupId>
+  <artifactId>orders</artifactId>
+  <version>1</version>
+  <properties>
+    <release>25.0.3</release>
+  </properties>
+  <build>
+    <defaultGoal>org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies</defaultGoal>
+  </build>
+  <profiles>
+    <profile>
+      <id>graal</id>
+      <properties><outputDirectory>graal</outputDirectory></properties>
+      <dependencies>
+        <dependency><groupId>org.graalvm.compiler</groupId><artifactId>compiler</artifactId><version>${release}</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>lib</id>
+      <properties><outputDirectory>lib</outputDirectory></properties>
+      <dependencies>
+        <dependency><groupId>org.graalvm.polyglot</groupId><artifactId>polyglot</artifactId><version>${release}</version></dependency>
+        <dependency><groupId>org.graalvm.truffle</groupId><artifactId>truffle-runtime</artifactId><version>${release}</version></dependency>
+        <dependency><groupId>org.graalvm.js</groupId><artifactId>js-language</artifactId><version>${release}</version></dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
