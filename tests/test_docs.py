@@ -1,8 +1,8 @@
 """Runs the commands in the manual's `console` blocks, and follows its links.
 
 A command must exit 0, unless its line ends in `# exits N`, and must print the lines that are shown under it.
-In those lines `...` stands for any text. The walk-throughs run real JVMs, so their figures may differ, and their
-`diff` blocks are applied.
+In those lines `...` stands for any text. The walk-throughs run real JVMs, so their figures may differ, and
+their `diff` blocks are applied.
 """
 
 import os
