@@ -17,6 +17,7 @@ _ONE_CLASS = (
     "Let this call see one class, or test for the class and use the result in each branch. "
     "From JDK 22 on, C2 can often split such merged objects."
 )
+_PASS_VALUES = "If the callee keeps it, it is needed. If that only reads it, pass the values instead."
 _NOT_ITSELF = "If it is short-lived, let `null` stand for the object itself."
 _ONE_WAY = (
     "If both are short-lived, let only one hold the other, and pass that one as an argument. "
@@ -41,10 +42,8 @@ def hidden_cause(scene: Scene) -> Words:
         return Words(why, (_ONE_WAY if cause.detail else _NOT_ITSELF) * editable)
     if cause.why is Why.MERGED and cause.detail:
         return Words("", _ONE_CLASS * editable)
-    if cause.why is Why.PASSED_TO_CALL and cause.refusal:
-        refused = explained(cause.refusal, scene, in_library=not editable)
-        if not editable or scene.run.is_foreign(cause.refusal.callee):
-            return Words(refused.why, "")
-        advice = "If the callee keeps it, it is needed. If that only reads it, pass the values instead"
-        return Words(refused.why, f"{advice}, or get the call inlined. {refused.advice}".strip())
+    if cause.refusal and editable and not scene.run.is_foreign(cause.refusal.callee):
+        refused = explained(cause.refusal, scene, in_library=False)
+        inline = f" Or get the call inlined. {refused.advice}" if refused.advice else ""
+        return Words(refused.why, _PASS_VALUES + inline)
     return Words("", "")

@@ -1,6 +1,7 @@
 """A JVM compiler's reasons not to inline a call, in plain words, and what helps against each.
 
-C2's are from `opto/bytecodeInfo.cpp`, and Graal's from `InliningData` and `GreedyInliningPolicy`.
+C2's are from `bytecodeInfo.cpp` and `callGenerator.cpp`, and Graal's from `InliningData` and
+`GreedyInliningPolicy`.
 """
 
 import re
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from irlsp.findings import wording
 from irlsp.findings.rule import Scene
 from irlsp.ir.frames import simple_name
+from irlsp.ir.method_sizes import Size
 from irlsp.ir.sites import Refusal
 
 
@@ -63,12 +65,12 @@ _REASONS = (
     ),
     _Reason(
         "never executed|call site not reached",
-        "the call had never run when its caller was compiled",
+        "{callee} had never been called here when its caller was compiled",
         _WARM_UP,
     ),
     _Reason(
         "MinInliningThreshold|low call site frequency|too cold to inline",
-        "the call had run too seldom when its caller was compiled",
+        "{callee} had been called too seldom when its caller was compiled",
         _WARM_UP,
     ),
     _Reason(
@@ -114,6 +116,13 @@ _REASONS = (
         "If you can, do more work in each call.",
         _Edit.CALLEE,
     ),
+    _Reason(
+        "(receiver|member_name) not constant",
+        "the method handle is not a constant, so the compiler can't see its target",
+        "If it is always the same handle, keep it in a static final field.",
+        _Edit.CALLER,
+    ),
+    _Reason("signatures mismatch", "the types of the method handle's target don't fit the call"),
     _Reason("exception method", "an exception's methods are inlined only into the compiled method itself"),
     _Reason("abstract method", "{callee} is abstract, so there is no bytecode to inline"),
     _Reason("changes current thread", "{callee} switches between a virtual thread and its carrier"),
@@ -148,6 +157,8 @@ _REASONS = (
     ),
 )
 _NODES = re.compile(r"nodes=(\d{1,9}) > (\d{1,9})")
+_FAR = 3
+"""Times a limit. So big a method won't get under it, and does enough to be worth its call."""
 _OUR_OWN_WORDS = ("none is logged",)
 
 
@@ -160,10 +171,18 @@ def explained(refusal: Refusal, scene: Scene, *, in_library: bool) -> Words:
     quoted = "" if known.pattern in _OUR_OWN_WORDS else f' ("{refusal.reason.partition(" (")[0]}")'
     meaning, colon, numbers = known.meaning.format_map(facts).partition(": ")
     impossible = {_Edit.CALLEE: scene.run.is_foreign(refusal.callee), _Edit.CALLER: in_library}
+    is_futile = impossible.get(known.edit) or (_SHRINK in known.advice and _is_far_too_big(refusal.size))
     return Words(
         wording.sentence(f"{meaning}{quoted}{colon}{numbers}"),
-        "" if impossible.get(known.edit) else known.advice.format_map(facts),
+        "" if is_futile else known.advice.format_map(facts),
     )
+
+
+def _is_far_too_big(size: Size | None) -> bool:
+    if size is None:
+        return False
+    sizes = (size.bytecode, size.limits.inlined), (size.machine_code, size.limits.machine_code)
+    return any(own and limit and own > _FAR * limit for own, limit in sizes)
 
 
 def _facts(refusal: Refusal) -> dict[str, str]:

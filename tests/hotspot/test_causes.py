@@ -130,6 +130,7 @@ def test_a_callee_that_is_too_big_has_its_size_and_the_limit(ran):
     big = ran.finding("caseBig", "not-inlined")
     assert "it has 334 bytes of bytecode, 9 over this VM's limit of 325" in big["why"]
     assert "rare paths of `Causes.big`" in big["advice"]
+    assert not any(each["advice"] for each in ran.findings("caseHuge", "not-inlined"))
     size, limit = re.findall(r"\d,\d{3}", ran.finding("caseMuchCode", "not-inlined")["why"])
     assert size > limit and limit in ("2,000", "2,500")
 

@@ -70,7 +70,7 @@ def test_java(project, runtime):
     assert "demo.Cases.staysLocal(int)" not in functions(found)
     refused = [each["why"] for each in found if "calls Cases.megamorphic without" in each["message"]]
     assert refused
-    assert all(why.startswith("The compiler's reason") for why in refused)
+    assert all("forbids inlining `Cases.megamorphic`" in why for why in refused)
 
 
 @pytest.mark.parametrize("runtime", ["jdk-17", "graal-23"])
