@@ -36,6 +36,7 @@ from irlsp.sources.workspace import Sources
 
 SMALL_PROGRAM_LINES = 1000
 """In all of the user's files that ran. Such a program has few enough warnings to read them all."""
+_LEAST_SHARE = 1e-6
 
 
 def analyse(
@@ -131,6 +132,9 @@ class _Analysis:
     def _phrased(self, found: Sequence[Work], join: Join) -> list[Finding]:
         placer, view, functions = self._placer, self._settings.view, self._functions
         calls = dict(enumerate(likely_calls(self._run.histories)))
+        # Of the functions that have one expression, the one that takes the time is to be shown.
+        most = max(calls.values(), default=1)
+        calls |= {at: most * share / _LEAST_SHARE for at, share in enumerate(self._guest.shares) if share}
         refusals = (work.cause.refusal for work in found if work.cause and work.cause.refusal)
         facts = RunFacts(
             functions.foreign_classes(each.callee.rpartition(".")[0] for each in refusals),

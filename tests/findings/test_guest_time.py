@@ -49,6 +49,12 @@ def test_time_overrules_the_estimate(tmp_path):
     assert results.findings[0].time_share is None
 
 
+def test_an_expression_is_shown_for_the_function_that_takes_the_time(tmp_path):
+    inlining = compiled(LOOP, new_vec(guest("step(1)"), frequency=0.5), time=10, inlined=(STEP,))
+    results = analysis_of(tmp_path, program()[0], inlining, events=[ran(LOOP, 11, 90)])
+    assert order(results) == ["loop", "step"]
+
+
 def test_a_few_samples_decide_nothing(tmp_path):
     results = analysis_of(tmp_path, *program(), events=[ran(LOOP, 11, 9)])
     assert order(results) == ["step", "loop"]
