@@ -1,13 +1,15 @@
-"""The way to the viewer for editors without lenses, and the quick fix that silences a finding."""
+"""The way to the viewer for editors without lenses, and the quick fixes that mend or silence a finding."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lsprotocol import types
 
 from irlsp.findings.model import Finding
 from irlsp.findings.rules import RULES
+from irlsp.grouping import grouped
+from irlsp.ir.frames import Span
 from irlsp.results.merge import for_editor
 from irlsp.server.assembly import function_at
 from irlsp.server.commands import graph_target, is_in_code_only, show_assembly, show_graph
@@ -37,11 +39,30 @@ async def code_actions(server: Server, params: types.CodeActionParams) -> list[t
         server.settings,
     )
     findings = [each for each in findings if not each.small]
-    actions = [*_graphs(server, file, findings, params), *_ignores(server, file, findings, params)]
+    actions = await asyncio.to_thread(_fixes, server, file, findings, params)
+    actions += [*_graphs(server, file, findings, params), *_ignores(server, file, findings, params)]
     if not server.client_offers("irlspViewer"):
         actions += await asyncio.to_thread(_assembly, server, file, params.range.start)
     only = params.context.only
     return [action for action in actions if not only or action.kind in only]
+
+
+def _fixes(
+    server: Server, file: Path, findings: list[Finding], params: types.CodeActionParams
+) -> list[types.CodeAction]:
+    text = server.sources.text(file)
+    if text is None or not any(finding.idiom for finding in findings):
+        return []
+    from irlsp.fixes import fixes_for  # tree-sitter is slow to load
+
+    actions = []
+    for same in grouped(fixes_for(findings, text, server.sources), lambda pair: pair[1]):
+        title, edits = same[0][1]
+        action = _quick_fix(server, file, title, edits, [finding for finding, _ in same], params)
+        if action and server.sources.text(file) is text:
+            action.is_preferred = True
+            actions.append(action)
+    return actions
 
 
 def _graphs(
@@ -90,14 +111,33 @@ def _ignores(
             silenced.setdefault((finding.place.span.line, finding.rule), []).append(finding)
     for (line, rule), fixed in silenced.items():
         edit = ignore_edit(file, text, line, rule) if text else None
-        if edit and (range_ := server.positions.range_in(file, edit[0])):
-            yield types.CodeAction(
-                f"Ignore {rule} on line {line}",
-                types.CodeActionKind.QuickFix,
-                diagnostics=[
-                    plain_converter().structure(found, types.Diagnostic)
-                    for finding in fixed
-                    if (found := diagnostic(finding, server))
-                ],
-                edit=types.WorkspaceEdit({params.text_document.uri: [types.TextEdit(range_, edit[1])]}),
-            )
+        title = f"Ignore {rule} on line {line}"
+        if edit and (action := _quick_fix(server, file, title, [edit], fixed, params)):
+            yield action
+
+
+def _quick_fix(
+    server: Server,
+    file: Path,
+    title: str,
+    edits: Sequence[tuple[Span, str]],
+    fixed: list[Finding],
+    params: types.CodeActionParams,
+) -> types.CodeAction | None:
+    changes = [
+        types.TextEdit(range_, new)
+        for span, new in edits
+        if (range_ := server.positions.range_in(file, span))
+    ]
+    if len(changes) < len(edits):
+        return None
+    return types.CodeAction(
+        title,
+        types.CodeActionKind.QuickFix,
+        diagnostics=[
+            plain_converter().structure(found, types.Diagnostic)
+            for finding in fixed
+            if (found := diagnostic(finding, server))
+        ],
+        edit=types.WorkspaceEdit({params.text_document.uri: changes}),
+    )

@@ -136,6 +136,11 @@ class Types:
     def declared(self, declarator: Node) -> str:
         return self._variable_type(self._variable(part(declarator, "name")))
 
+    def declaration(self, at: Node, name: str = "") -> Node | None:
+        """Of the variable that an identifier means, or that another name would mean there."""
+        variable = self._variable(at, spelled=name)
+        return variable.declaration if variable else None
+
     def callees(self, call: Node) -> list[Node]:
         """The methods of this file that a call without a receiver may mean."""
         if call.type != "method_invocation" or source(call.child_by_field_name("object")) not in ("", "this"):
@@ -169,8 +174,8 @@ class Types:
             return source(name)[:1].isupper()
         return variable.static or variable.declaration.start_byte >= function.start_byte
 
-    def _variable(self, name: Node, field: bool = False) -> _Variable | None:
-        spelled, at = source(name), name.start_byte
+    def _variable(self, name: Node, field: bool = False, spelled: str = "") -> _Variable | None:
+        spelled, at = spelled or source(name), name.start_byte
         visible = [each for known in self._visible for each in known.variables(spelled) if at in each.visible]
         if field:
             visible = [each for each in visible if _is_field(each.declaration)]
