@@ -83,11 +83,12 @@ def inlining(folder):
 
 
 def kotlin(folder):
-    """No dump, but a class with a source map."""
+    """No dump, but classes with source maps."""
     jars = tools.maven_jars("org.jetbrains.kotlin:kotlin-compiler:2.4.21")
     compiler = [tools.jdk(17), "-cp", tools.search_path(jars), "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"]
     options = ["-no-stdlib", "-no-reflect", "-cp", tools.search_path(jars), "-d", folder]
-    subprocess.run([*compiler, *options, DATA / "kotlin" / "Inline.kt"], check=True)
+    subprocess.run([*compiler, *options, *sorted((DATA / "kotlin").rglob("*.kt"))], check=True)
+    shutil.copytree(folder / "marked", DATA / "kotlin" / "marked", dirs_exist_ok=True)
     shutil.copy(folder / "InlineKt.class", DATA / "kotlin")
 
 

@@ -43,10 +43,10 @@ def times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
 
 
-def listed(items: Sequence[str], most: int = _MAX_LISTED) -> str:
+def listed(items: Sequence[str], most: int = _MAX_LISTED, *, joint: str = "and") -> str:
     if len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return f" {joint} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def first_few(items: Iterable[str], limit: int) -> list[str]:

@@ -1,5 +1,6 @@
 """A piece of work: all that one function does of one kind at one range. Each step adds facts to it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from irlsp.findings.model import Evidence
@@ -116,23 +117,42 @@ class Work:
     @property
     def frequency_of_each(self) -> float | None:
         """Of the commonest subject: three objects that are made together are made once a call, not thrice."""
-        if self.size_measured:
+        if self.size_measured or not self.sites:
             return self.frequency
-        return self.frequency and max(self._by_subject(), default=self.frequency)
+        return self.frequency and sum(max(_by_subject(sites)) for sites in self.alternatives)
+
+    @property
+    def alternatives(self) -> list[Sequence[Site]]:
+        """Its sites, by the receiver's class where a call has several. Each time, just one of them runs."""
+        # A guest's chains are cut short, so they don't start at one frame.
+        chains = [site.position.host[::-1] for site in self.sites if self.compiler is not Compiler.TRUFFLE]
+        for frames in zip(*chains, strict=False):
+            if len(set(frames)) > 1:
+                methods = [frame.method for frame in frames]
+                if len({each.name for each in methods}) == 1:
+                    pairs = grouped(zip(methods, self.sites, strict=True), lambda pair: pair[0].holder)
+                    return [[site for _, site in same] for same in pairs]
+                break
+        return [self.sites]
+
+    @property
+    def makes_one_of_several(self) -> bool:
+        types = [{site.subject for site in sites} for sites in self.alternatives]
+        return all(len(each) == 1 for each in types) and set(self.subjects) == set().union(*types)
 
     @property
     def has_rarer_subjects(self) -> bool:
-        frequencies = self._by_subject() or [0]
-        return not self.size_measured and min(frequencies) < _ALIKE * max(frequencies)
+        each = (_by_subject(sites) or [0] for sites in self.alternatives)
+        return not self.size_measured and any(min(rates) < _ALIKE * max(rates) for rates in each)
 
     def nanoseconds(self, each: float) -> float:
         """Roughly, in one call of its function, where one execution takes `each`."""
         executions = sum((site.frequency or 1) * site.count for site in self.sites)
         return executions * each + (self.bytes_per_call or 0) * _NANOSECONDS_PER_BYTE
 
-    def _by_subject(self) -> list[float]:
-        alike = grouped(self.sites, lambda site: site.subject)
-        return [sum(site.frequency or 0 for site in sites) for sites in alike]
+
+def _by_subject(sites: Sequence[Site]) -> list[float]:
+    return [sum(site.frequency or 0 for site in alike) for alike in grouped(sites, lambda site: site.subject)]
 
 
 def is_observed(site: Site) -> bool:

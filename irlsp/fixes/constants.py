@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from irlsp.fixes.names import Declared, Unit, dotted, supertypes
-from irlsp.sources.java.syntax import descendants, members, modifier, name_of, part
+from irlsp.sources.java.syntax import TYPES, descendants, enclosing, members, modifier, name_of, part
 from irlsp.sources.tree import parts, source
 
 FIELDS = ("field_declaration", "constant_declaration")
@@ -59,7 +59,7 @@ def is_quiet(member: Node, unit: Unit) -> bool:
         target = node.child_by_field_name("object") or node.child_by_field_name("type")
         if node.type == "field_access" and source(target) == "this":
             continue
-        if name_of(node) == "values" and not target and _is_member_of_enum(member):
+        if name_of(node) == "values" and _names_quiet_enum(target, member, unit):
             continue
         is_jdks = any(unit.means(dotted(target), each, node) for each in _JDK_CONSTANTS)
         if not is_jdks and constants_in(node, unit) is None:
@@ -92,8 +92,12 @@ def parents_start_quietly(type_: Declared) -> bool:
     )
 
 
-def _is_member_of_enum(member: Node) -> bool:
-    return member.parent is not None and member.parent.type == "enum_body_declarations"
+def _names_quiet_enum(name: Node | None, member: Node, unit: Unit) -> bool:
+    own = enclosing(member, *TYPES)
+    named = unit.declared(dotted(name), name) if name else own and Declared(unit, own)
+    if not named or named.node.type != "enum_declaration":
+        return False
+    return named.node == own or starts_quietly(named)
 
 
 def _is_read(name: Node) -> bool:

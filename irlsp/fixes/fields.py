@@ -1,7 +1,7 @@
 """Moves a value to a static field that is sure to be set before the code reads it.
 
-A class's initializer can call the very method that is being fixed, directly or through a superclass or an enum.
-Where the sources don't rule that out, the field gets a nested class of its own, which is initialized on first use.
+A class's initializer can call the very method that is being fixed, directly or through a superclass or an
+enum. Where the sources don't rule that out, the field gets a nested class, which is initialized on first use.
 """
 
 import re
@@ -14,8 +14,11 @@ from irlsp.fixes.constants import FIELDS, is_quiet, is_static, parents_start_qui
 from irlsp.fixes.names import Declared, around, dotted, supertypes
 from irlsp.fixes.rewrite import Rewrite
 from irlsp.sources.java.syntax import TYPES, enclosing, members, modifier, name_of, part
-from irlsp.sources.tree import first_line, last_line, source
+from irlsp.sources.tree import first_line, last_line, parts, source
 
+_UNCHECKED = re.compile(
+    r"\b(Throwable|(|Runtime|IllegalArgument|PatternSyntax|NumberFormat|Arithmetic|DateTime\w*)Exception)\b"
+)
 _WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
 
 
@@ -44,9 +47,8 @@ class StaticFields:
             runs_later = not any(
                 each.type in (*FIELDS, "static_initializer") and is_static(each) for each in inside
             )
-        is_statement = at.parent is not None and at.parent.type == "expression_statement"
         fields = cls(rewrite, host, at)
-        return fields if runs_later and not is_statement and fields._members else None
+        return fields if runs_later and fields._members else None
 
     @property
     def first_member(self) -> Node:
@@ -66,7 +68,7 @@ class StaticFields:
         quiet: bool = True,
         may_share: Callable[[Node], bool] = lambda _: True,
     ) -> str:
-        """How to read it. `needs` are the constants in the value, and `quiet` says that it runs no other code."""
+        """How to read it. The value names the constants in `needs`, and runs no other code if `quiet`."""
         for field in self._leading:
             declarator = part(field, "declarator")
             is_same = source(part(declarator, "value")) == value and modifier(field, "final")
@@ -122,6 +124,17 @@ class StaticFields:
         rewrite.add_lines(
             before, "\n" * stands_apart + added + "\n" * (is_tight and (stands_apart or not self._leading))
         )
+
+
+def is_failure_caught(value: Node) -> bool:
+    """The program may count on a bad constant's exception, which a field would turn into an error."""
+    clauses = (each for above in around(value) for each in above.children if each.type == "catch_clause")
+    return any(_UNCHECKED.search(source(parts(each)[0])) for each in clauses)
+
+
+def may_be_statement(value: Node) -> bool:
+    """A field's name is none."""
+    return value.parent is not None and value.parent.type in ("expression_statement", "lambda_expression")
 
 
 def name_for(value: Node, noun: str) -> str:

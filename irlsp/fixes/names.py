@@ -13,7 +13,6 @@ from irlsp.sources.java.syntax import (
     TYPES,
     child_of_type,
     descendants,
-    enclosing,
     members,
     name_of,
     part,
@@ -90,13 +89,12 @@ class Unit:
     def variable(self, name: Node) -> Node | None:
         """Its declaration. None also where it may be a field that a nested class inherits."""
         found = self.types(name).declaration(name)
-        is_local = found is not None and found.parent is not None and found.parent.type != "field_declaration"
-        owner = found and enclosing(found, *TYPE_BODIES)
-        for scope in around(name):
-            if scope == owner:
-                break
-            if scope.type in TYPE_BODIES and scope.parent and (is_local or supertypes(scope.parent)):
-                return None
+        for body in around(name):
+            if found and body.type in TYPE_BODIES and body.parent:
+                if found.start_byte in range(*body.parent.byte_range):
+                    break
+                if supertypes(body.parent):
+                    return None
         return found
 
     def _qualified(self, name: str) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from irlsp.fixes.constants import constants_in
-from irlsp.fixes.fields import StaticFields, name_for
+from irlsp.fixes.fields import StaticFields, is_failure_caught, may_be_statement, name_for
 from irlsp.fixes.names import dotted
 from irlsp.fixes.rewrite import Fix, Rewrite, has_comment
 from irlsp.sources.java.syntax import name_of, part
@@ -21,8 +21,7 @@ _PLAIN_REPLACEMENT = re.compile(r'"[^"$\\]*"')
 def keep_compiled(rewrite: Rewrite) -> Fix | None:
     calls = rewrite.calls("compile", *_OF_STRING)
     fields = StaticFields.around(rewrite, calls[0]) if calls else None
-    # The program may count on a bad pattern's exception.
-    if fields is None or "PatternSyntaxException" in source(fields.host):
+    if fields is None or is_failure_caught(calls[0]):
         return None
     of_string = _of_string(rewrite, calls)
     moved = [call for call in calls if _move(rewrite, fields, call, of_string=call in of_string)]
@@ -43,7 +42,7 @@ def replace_as_text(rewrite: Rewrite) -> Fix | None:
 
 
 def _of_string(rewrite: Rewrite, calls: list[Node]) -> list[Node]:
-    """The run shows that one of the calls is a String's. Where there are more, the source has to say which."""
+    """The run shows that one of the calls is a String's. Of several, the source has to say which."""
     found: list[Node] = []
     for call in reversed(calls):
         receiver = call.child_by_field_name("object")
@@ -58,6 +57,8 @@ def _move(rewrite: Rewrite, fields: StaticFields, call: Node, *, of_string: bool
     unit, name, arguments, receiver = rewrite.unit, name_of(call), _arguments(call), part(call, "object")
     is_static = unit.means(dotted(receiver), _PATTERN, call) and name in ("compile", "matches")
     if not (is_static or of_string) or not arguments or has_comment(part(call, "arguments")):
+        return False
+    if name == "compile" and may_be_statement(call):
         return False
     given = arguments if name == "compile" else arguments[:1]
     needs = [constants_in(each, unit) for each in given]

@@ -5,8 +5,8 @@ import re
 from tree_sitter import Node
 
 from irlsp.fixes.constants import constants_in
-from irlsp.fixes.fields import StaticFields, name_for
-from irlsp.fixes.names import around, dotted
+from irlsp.fixes.fields import StaticFields, is_failure_caught, may_be_statement, name_for
+from irlsp.fixes.names import dotted
 from irlsp.fixes.rewrite import Fix, Rewrite, has_comment
 from irlsp.sources.java.syntax import child_of_type, name_of, part
 from irlsp.sources.tree import parts, source
@@ -52,8 +52,7 @@ def _keep(rewrite: Rewrite, made: Node, classes: tuple[str, ...], noun: str) -> 
     needs = constants_in(part(made, "arguments"), unit)
     if needs is None or not fields.can_see(needs) or child_of_type(made, "class_body") or has_comment(made):
         return None
-    # The program may count on the exception for a bad value, which a field would turn into an error.
-    if any(child_of_type(each, "catch_clause") for each in around(made)):
+    if is_failure_caught(made) or may_be_statement(made):
         return None
     rewrite.replace(made, fields.add(type_, name_for(made, noun), source(made), needs))
     return rewrite.fix(f"Keep the {type_.rpartition('.')[2]} in a static field")

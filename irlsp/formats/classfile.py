@@ -133,18 +133,19 @@ class ClassFile(ClassHeader):
         end = start + self._read(">I", start - 4)[0]
         table = self._attribute_offsets(end + 2 + 8 * self._u2(end))[0].get("LineNumberTable")
         entries = self._read(f">{2 * self._u2(table)}H", table + 2) if table else ()
-        lines = map(self._written_line, entries[1::2]) if self._source_map else entries[1::2]
+        lines = map(self.written_line, entries[1::2]) if self._source_map else entries[1::2]
         caught = self._read(f">{4 * self._u2(end)}H", end + 2)
         handlers = tuple(zip(map(range, caught[::4], caught[1::4]), caught[2::4], strict=True))
         return Code(self._data[start:end], sorted(zip(entries[::2], lines, strict=True)), handlers)
 
-    def _written_line(self, line: int) -> int:
-        return next((call for lines, call in self._inlined_lines if line in lines), line)
+    def written_line(self, line: int) -> int:
+        return next((call for lines, call in self.inlined_lines if line in lines), line)
 
     @cached_property
-    def _inlined_lines(self) -> list[tuple[range, int]]:
+    def inlined_lines(self) -> list[tuple[range, int]]:
         """Kotlin numbers an inline function's lines past the end of the file, and maps them to its call."""
-        at = self._source_map or 0
+        if not (at := self._source_map):
+            return []
         source_map = java_text(self._data[at : at + self._read(">I", at - 4)[0]])
         calls = source_map.partition("*S KotlinDebug")[2].partition("*L")[2].partition("*")[0]
         return [

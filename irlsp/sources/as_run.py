@@ -5,17 +5,20 @@ A run that `irlsp run` made has its own copy. For other dumps, the saved files a
 
 import re
 import zlib
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from threading import RLock
 
 from msgspec import Struct, msgpack
 
+from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.formats.kept import Kept
 from irlsp.ir.frames import Frame, GuestFrame, HostFrame
 from irlsp.sources.compiled_text import past_our_comments
 from irlsp.sources.guest import GuestCode, GuestLocator
 from irlsp.sources.instructions import Instructions, essential
+from irlsp.sources.kotlin.inlined import with_inlined_lines
 from irlsp.sources.locators import FileCode, Locator, locator
 from irlsp.sources.origins import (
     Candidates,
@@ -139,8 +142,9 @@ class RunSources:
         for key, each in code.items():
             origin = self._lookup(key, each).origin
             if origin.file:
-                self.files.code[key] = zlib.compress(msgpack.encode(each), 1)
-                self._locator(key, each, origin)
+                self._code[key] = whole = self._with_inlined_lines(each, origin)
+                self.files.code[key] = zlib.compress(msgpack.encode(whole), 1)
+                self._locator(key, whole, origin)
 
     def origin(self, frame: Frame) -> Origin:
         key = source_key(frame)
@@ -211,6 +215,18 @@ class RunSources:
                     text.misfit = True
             self._places[frame, wanted] = place
             return place
+
+    def _with_inlined_lines(self, code: FileCode, origin: Origin) -> FileCode:
+        if isinstance(code, GuestCode) or not origin.name.endswith(".kt"):
+            return code
+        return with_inlined_lines(code, self.line_count(origin) - 1, self._builds)
+
+    def _builds(self, name: str) -> Iterable[bytes]:
+        return (self._kept and self._kept.class_files(name)) or self._classes.candidates(name)
+
+    @cached_property
+    def _classes(self) -> ClassSearch:
+        return self._sources.classes()
 
     def _lookup(self, key: str, code: FileCode) -> Lookup:
         with self._lock:

@@ -36,6 +36,12 @@ class Instructions(Struct, frozen=True, array_like=True, gc=False):
     compiled: dict[Method, list[int]] = {}
     sampled: dict[Method, list[int]] = {}
     """Apart, as a sample's stack may lack frames: its callee need not be the one that is written."""
+    inlined: dict[str, list[tuple[int, int, int]]] = {}
+    """By class: where a range of lines that Kotlin inlined starts and stops, and the line of its call."""
+
+    def written_line(self, method: Method, line: int) -> int:
+        ranges = self.inlined.get(method.holder, ())
+        return next((call for start, stop, call in ranges if start <= line < stop), line)
 
     def methods(self) -> list[Method]:
         return list(self.compiled | self.sampled)
@@ -44,7 +50,8 @@ class Instructions(Struct, frozen=True, array_like=True, gc=False):
         numbers = iter(self.compiled.get(method, []) + (self.sampled.get(method, []) if with_samples else []))
         lines: Lines = {}
         for line, bci, index in zip(numbers, numbers, numbers, strict=True):
-            lines.setdefault(line, {}).setdefault(bci, []).append(self.wants[index])
+            written = self.written_line(method, line) if self.inlined else line
+            lines.setdefault(written, {}).setdefault(bci, []).append(self.wants[index])
         return lines
 
 

@@ -3,7 +3,9 @@
 from pathlib import Path
 from threading import RLock
 
+from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.settings import Settings
+from irlsp.sources.classes import class_path
 from irlsp.sources.folders import SOURCE_SUFFIXES, Folders
 from irlsp.sources.origins import Candidates, guest_candidates, host_candidates
 from irlsp.sources.place import Place
@@ -20,7 +22,7 @@ class Sources:
         self.versions = Versions(self.folders)
         self.changes = 0
         """Counts those on disk."""
-        self._mappings = settings.path_mappings
+        self._root, self._settings = root, settings
         self._candidates: dict[str, Candidates] = {}
 
     def edit(self, file: Path, text: str) -> None:
@@ -64,11 +66,15 @@ class Sources:
         with self._lock:
             if key not in self._candidates:
                 self._candidates[key] = (
-                    guest_candidates(key, self.folders, self._mappings)
+                    guest_candidates(key, self.folders, self._settings.path_mappings)
                     if guest
-                    else host_candidates(key, self.folders, self._mappings, self.versions.saved)
+                    else host_candidates(key, self.folders, self._settings.path_mappings, self.versions.saved)
                 )
             return self._candidates[key]
+
+    def classes(self) -> ClassSearch:
+        """The workspace's class files, as they are now."""
+        return ClassSearch(class_path(self._root, self._settings).entries, {}, self._root / "dump")
 
     def problems(self) -> list[str]:
         missing = [
@@ -78,7 +84,7 @@ class Sources:
         ]
         outside = [
             f"pathMappings: {local} is outside the workspace: add it to sourcePaths too."
-            for local in self._mappings.values()
+            for local in self._settings.path_mappings.values()
             if self.folders.admit(Path(local)) is None
         ]
         return [*missing, *outside, *sorted(self.versions.problems.values())]

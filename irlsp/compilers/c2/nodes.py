@@ -133,8 +133,7 @@ def _allocation(graph: Ideal, node: int) -> Effect:
         else None
     )
     size = int(constant[1]) if constant else None
-    frames = graph.positions.of(graph.nodes[node]).host
-    if type_ in BOXED and frames and (frames[0].method.holder, frames[0].method.name) == (type_, "valueOf"):
+    if type_ in BOXED:
         return Effect(Kind.BOX, BOXED[type_], size)
     return Effect(
         Kind.ALLOCATION, type_ or "java.lang.Object" + "[]" * (graph.name(node) != "Allocate"), size

@@ -82,7 +82,7 @@ def _site(judged: Judged, each: HeapObject, parts: list[RawNode]) -> Site:
     cause = _cause(judged, each)
     if each.is_box:
         kind, subject = Kind.BOX, vocabulary.primitive(each.origin)
-        if subject in vocabulary.CACHED_BOXES:
+        if each.may_be_cached and subject in vocabulary.CACHED_BOXES:
             notes.append("Values from -128 to 127 come from a cache, and allocate nothing.")
             position = _where_it_grows(judged, each) or position
     elif judged.truffle and each.type.endswith(_FRAME):

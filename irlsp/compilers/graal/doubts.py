@@ -35,14 +35,14 @@ def doubt(judged: Judged, each: HeapObject, cause: Cause | None) -> str:
 
 
 def _may_be_ascii(each: HeapObject) -> bool:
-    if not each.is_box or vocabulary.primitive(each.origin) != "char":
+    if not each.may_be_cached or vocabulary.primitive(each.origin) != "char":
         return False
     bounds = vocabulary.integer_range(each.origin.one("value"))
     return bounds is None or bounds[0] <= 127
 
 
 def _may_be_small(judged: Judged, each: HeapObject, cause: Cause | None) -> bool:
-    is_integer = each.is_box and vocabulary.primitive(each.origin) in vocabulary.CACHED_BOXES
+    is_integer = each.may_be_cached and vocabulary.primitive(each.origin) in vocabulary.CACHED_BOXES
     return is_integer and cause is not None and cause.why in _HANDED_OVER and not growth(judged, each.boxed)
 
 

@@ -6,7 +6,7 @@ from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.escapes import Escape, find_escape
 from irlsp.compilers.graal.judged import Judged
 from irlsp.formats.bgv.nodes import RawNode
-from irlsp.ir.layout import Layout
+from irlsp.ir.layout import BOXED, Layout
 from irlsp.ir.sites import Why
 
 NARROW_RANGE = 256
@@ -32,6 +32,11 @@ class HeapObject:
 
     @property
     def is_box(self) -> bool:
+        return self.type in BOXED or self.may_be_cached
+
+    @property
+    def may_be_cached(self) -> bool:
+        """It is a box that `valueOf` gives."""
         return self.origin.name in (*vocabulary.BOXES, "VirtualBoxingNode")
 
     @property

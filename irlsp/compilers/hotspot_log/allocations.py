@@ -52,7 +52,7 @@ def allocations(activation: Activation, classes: Classes) -> Iterator[Draft]:
     primitive = boxed_primitive(activation.method)
     for work in made:
         if primitive is None:
-            yield work
+            yield _named_box(work, BOXED[work.subject]) if work.subject in BOXED else work
         elif not (activation.caller and _never_allocates(primitive, activation.caller, activation.bci)):
             yield _as_box(work, primitive)
     for call in activation.scope.calls.values():
@@ -200,15 +200,19 @@ def _size(constructor: Method, classes: Classes) -> int | None:
     return classes.size(constructor.holder)
 
 
+def _named_box(work: Draft, primitive: str) -> Draft:
+    kind = Kind.BOX if work.kind is Kind.ALLOCATION else Kind.REMOVED_BOX
+    return replace(work, kind=kind, subject=primitive, size=work.activation.layout.object_size([primitive]))
+
+
 def _as_box(work: Draft, primitive: str) -> Draft:
     """The allocation inside `valueOf`, whose branch counts say how often it misses its cache."""
     inside = work.activation
-    kind = Kind.BOX if work.kind is Kind.ALLOCATION else Kind.REMOVED_BOX
-    box = replace(work, kind=kind, subject=primitive, size=inside.layout.object_size([primitive]))
+    box = _named_box(work, primitive)
     if inside.caller is None:
         return box
     box = box.moved_to(
-        inside.caller, inside.bci, infer_cause(inside.caller, inside.bci) if kind is Kind.BOX else None
+        inside.caller, inside.bci, infer_cause(inside.caller, inside.bci) if box.kind is Kind.BOX else None
     )
     is_mixed = any(taken and not_taken for _, taken, not_taken in inside.scope.branches.values())
     return _with_own_misses(box, inside.scope.logged.invocations) if is_mixed else box

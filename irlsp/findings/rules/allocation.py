@@ -69,7 +69,8 @@ def _explain(scene: Scene) -> Explanation:
         )
     inside = scene.work.measure and scene.work.measure.inside
     objects = scene.instances or ["an object"]
-    made = f"inside {scene.inside}" if inside and len(inside.types) > 2 else wording.listed(objects)
+    listed = wording.listed(objects, joint="or" if scene.work.makes_one_of_several else "and")
+    made = f"inside {scene.inside}" if inside and len(inside.types) > 2 else listed
     # How an object escapes within the very call that makes it is the library's affair.
     is_told = not (inside and scene.through == scene.inside)
     escape = f"{_why(scene)} {hidden_cause(scene).why}".strip() if is_told else ""

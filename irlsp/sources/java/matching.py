@@ -92,7 +92,8 @@ def _own_work(wanted: Wanted) -> Iterable[_Named]:
         case Kind.ALLOCATION:
             return _allocation(wanted.subject)
         case Kind.BOX:
-            return [(Act.BOX, wanted.subject)]
+            boxes = (name for name, primitive in PRIMITIVE_OF.items() if primitive == wanted.subject)
+            return [(Act.BOX, wanted.subject), *((Act.NEW, name) for name in boxes)]
         case Kind.LOCK:
             return [(Act.LOCK, "")]
     return []

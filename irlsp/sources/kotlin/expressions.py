@@ -27,6 +27,7 @@ class Form(Enum):
     CALL_WITH_LAMBDA = auto()  # likely of an inline function, whose work has other names than its own
     FUNCTION = auto()
     TEXT = auto()  # a template, or a sum that may be of strings
+    VARIABLE = auto()
     OTHER = auto()  # it counts only where its name fits
 
 
@@ -78,6 +79,8 @@ def _expressions(node: Node, line: int) -> Iterator[Expression]:
         return
     elif type_ == "identifier":  # It may be a property of `this`.
         yield Expression(Form.OTHER, _accessors(source(node))[1:], node, whole)
+    elif type_ == "property_declaration" and any(child.type == "var" for child in node.children):
+        yield Expression(Form.VARIABLE, (), node, whole)
     elif type_ in _FUNCTIONS:
         yield Expression(Form.FUNCTION, (), node, whole)
     elif type_ == "index_expression":
