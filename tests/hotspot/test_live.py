@@ -167,7 +167,7 @@ def test_a_running_vm_and_then_a_killed_one(java, folder):
         assert newest(killed, "caseLock").sites
         assert findings(killed) == findings(open_dump(log).summarize())
     finally:
-        for file in filter(Path.exists, map(Path, killed.companions)):
+        for file in list(filter(Path.exists, map(Path, killed.companions))):
             if re.fullmatch(rf"hs_c\d+_pid{vm.pid}\.log", file.name):
                 shutil.move(file, folder)
     beside = open_dump(log).summarize()
