@@ -14,9 +14,9 @@ from irlsp.ir.dump import DumpError
 from irlsp.ir.frames import Span
 from irlsp.results.current import Results
 from irlsp.view.choose import ViewError, choose_name
-from irlsp.view.explain.explainer import Explainer, NoNodesError
+from irlsp.view.explain.explainer import Explainer
 from irlsp.view.explain.expression import Spot
-from irlsp.view.explain.overview import Overview, of_file, of_line, overview
+from irlsp.view.explain.overview import Overview, of_file, overview
 from irlsp.view.explain.text import overview_lines, timeline_json, timeline_lines
 from irlsp.view.explain.timeline import Timeline
 
@@ -68,17 +68,7 @@ def _answer(loaded: workspace.Workspace, what: str, function: str | None) -> Tim
     if place is None:
         return of_file(results, file)
     spot = _spot(results, file, int(place[2]), None if place[3] is None else int(place[3]))
-    explainer = Explainer(results, loaded.entries, loaded.classes)
-
-    async def explained() -> Timeline:
-        return await explainer.timeline(spot, await explainer.candidates(spot, function))
-
-    try:
-        return asyncio.run(explained())
-    except NoNodesError:
-        if functions := of_line(results, file, spot.line):
-            return functions
-        raise
+    return asyncio.run(Explainer(results, loaded.entries, loaded.classes).explain(spot, function))
 
 
 def _file(name: str, loaded: workspace.Workspace) -> Path | None:

@@ -12,7 +12,7 @@ from irlsp.grouping import grouped
 from irlsp.ir.frames import Span
 from irlsp.results.merge import for_editor
 from irlsp.server.assembly import function_at
-from irlsp.server.commands import graph_target, is_in_code_only, show_assembly, show_graph
+from irlsp.server.commands import EXPLAIN, graph_target, is_in_code_only, show_assembly, show_graph
 from irlsp.server.comments import ignore_edit
 from irlsp.server.core import Server
 from irlsp.server.diagnostics import diagnostic
@@ -41,6 +41,7 @@ async def code_actions(server: Server, params: types.CodeActionParams) -> list[t
     findings = [each for each in findings if not each.small]
     actions = await asyncio.to_thread(_fixes, server, file, findings, params)
     actions += [*_graphs(server, file, findings, params), *_ignores(server, file, findings, params)]
+    actions += _explain(server, file, findings, params)
     if not server.client_offers("irlspViewer"):
         actions += await asyncio.to_thread(_assembly, server, file, params.range.start)
     only = params.context.only
@@ -86,6 +87,20 @@ def _graphs(
         start = params.range.start
         cursor = {"line": start.line, "character": start.character}
         yield _action("Show graph", {"uri": params.text_document.uri, "position": cursor})
+
+
+def _explain(
+    server: Server, file: Path, findings: list[Finding], params: types.CodeActionParams
+) -> Iterator[types.CodeAction]:
+    """Where "Show graph" is offered, and for the same reasons."""
+    is_wanted = server.results.knows(file) and not server.client_offers("irlspViewer")
+    if is_wanted or any(finding.evidence for finding in findings):
+        start = params.range.start
+        cursor = {
+            "uri": params.text_document.uri,
+            "position": {"line": start.line, "character": start.character},
+        }
+        yield types.CodeAction("Explain", command=types.Command("Explain", EXPLAIN, arguments=[cursor]))
 
 
 def _assembly(server: Server, file: Path, position: types.Position) -> list[types.CodeAction]:

@@ -8,6 +8,7 @@ from irlsp.server.markup import one_line
 
 SHOW_GRAPH = "irlsp.showGraph"
 SHOW_ASSEMBLY = "irlsp.showAssembly"
+EXPLAIN = "irlsp.explain"
 RUN_AGAIN = "irlsp.runAgain"
 
 

@@ -9,7 +9,6 @@ from typing import Any
 import msgspec
 from lsprotocol import types
 
-from irlsp.findings.model import Evidence
 from irlsp.index.background import Background
 from irlsp.index.discovery import real_path
 from irlsp.index.workers import WorkerLostError
@@ -17,13 +16,24 @@ from irlsp.ir.dump import DumpError
 from irlsp.runs.history import Compiled
 from irlsp.server.analyser import Outdated
 from irlsp.server.assembly import Assemblies
-from irlsp.server.commands import SHOW_ASSEMBLY, SHOW_GRAPH, graph_target
+from irlsp.server.commands import EXPLAIN, SHOW_ASSEMBLY, SHOW_GRAPH
 from irlsp.server.core import Server
-from irlsp.server.graph_requests import Count, Cursor, Describe, Draw, Index, ListCode, Locate, Open, Request
-from irlsp.server.nodes import nodes_at, slowest_graph
+from irlsp.server.explain import Cursors
+from irlsp.server.graph_requests import (
+    Count,
+    Cursor,
+    Describe,
+    Draw,
+    Explain,
+    Index,
+    ListCode,
+    Locate,
+    Open,
+    Request,
+)
+from irlsp.server.nodes import slowest_graph
 from irlsp.view import jobs
-from irlsp.view.editions import current_edition, require_unchanged
-from irlsp.view.jobs import Chosen, Shown
+from irlsp.view.editions import require_unchanged
 from irlsp.view.pages import assembly_page, page, saved_assembly, saved_page
 from irlsp.view.records import Json
 from irlsp.view.runs import compilations_beside, run_tree
@@ -52,6 +62,13 @@ def register(server: Server) -> None:
         except _FAILURES as error:
             server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, _explain(error)))
 
+    @server.command(EXPLAIN)
+    async def explain(*arguments: Any) -> None:
+        try:
+            await graphs.explain(msgspec.convert(arguments[0] if arguments else None, Cursor))
+        except _FAILURES as error:
+            server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, _explain(error)))
+
     @server.feature("irlsp/view")
     async def view(params: Json) -> Json:
         try:
@@ -75,6 +92,7 @@ class _Graphs:
         # Counting one late phase can take seconds, which no click should wait for.
         self._counter = Background()
         self._viewer = Viewer(server, self._worker.run, lambda place: server.positions.location(place))
+        self._cursors = Cursors(server, self._viewer)
         self._assemblies = Assemblies(server, self._worker.run)
         self._pages: tempfile.TemporaryDirectory[str] | None = None
         self._prepared = False
@@ -111,11 +129,11 @@ class _Graphs:
 
     async def show(self, argument: object) -> None:
         if isinstance(argument, dict) and "uri" in argument:
-            evidence = await self._at(msgspec.convert(argument, Cursor))
-            if evidence is None:
-                raise DumpError("There is no graph to show: no dump has a compiled function at the cursor.")
-            argument = graph_target(evidence)
-        target = self._on_disk(msgspec.convert(argument, Target))
+            target, remark = await self._cursors.nodes(msgspec.convert(argument, Cursor))
+            if remark:
+                self._server.window_show_message(types.ShowMessageParams(types.MessageType.Info, remark))
+        else:
+            target = self._on_disk(msgspec.convert(argument, Target))
         if self._server.client_offers("irlspViewer"):
             self._server.protocol.notify("irlsp/openViewer", {"target": msgspec.to_builtins(target)})
         else:
@@ -136,7 +154,18 @@ class _Graphs:
                 _ASSEMBLY, saved_assembly((await self._assemblies.listed(target)).listing)
             )
 
+    async def explain(self, cursor: Cursor) -> None:
+        """The viewer asks for the timeline itself, so that its Cancel button ends the work."""
+        if self._server.client_offers("irlspViewer"):
+            target = msgspec.to_builtins(await self._cursors.function(cursor))
+            shown = {"target": {**target, "explain": msgspec.to_builtins(cursor)}}
+            self._server.protocol.notify("irlsp/openViewer", shown)
+        else:
+            await self._show_file("explanation.txt", await self._cursors.text(cursor), "Open the explanation")
+
     async def answer(self, request: Request) -> object:
+        if isinstance(request, Explain):
+            return await self._cursors.answer(request.cursor)
         if isinstance(request, ListCode):
             return await self._assemblies.answer(request)
         if isinstance(request, Open):
@@ -153,7 +182,7 @@ class _Graphs:
             case Count(_, phases):
                 return await self._counter.run(jobs.counts, shown.edition, phases)
             case Locate(_, cursor):
-                return await self._locate(cursor, shown)
+                return await self._cursors.nodes_in(cursor, shown)
         return None
 
     async def _open(self, target: Target) -> Json:
@@ -164,32 +193,20 @@ class _Graphs:
             opened["compilations"] = history or opened["compilations"]
         return opened
 
-    async def _locate(self, cursor: Cursor, shown: Shown) -> tuple[int, ...]:
-        evidence = await self._at(cursor)
-        if not evidence or not evidence.nodes:
-            return ()
-        dump, compilation = evidence.compiled.dump, evidence.compiled.compilation
-        if compilation.phase is None:
-            return ()
-        edition = shown.edition if dump == shown.edition.path else current_edition(dump, self._server.classes)
-        chosen = Chosen(Shown(edition, compilation.unit, compilation.phase), evidence.nodes)
-        return await self._worker.run(jobs.locate, chosen, shown)
-
-    async def _at(self, cursor: Cursor) -> Evidence | None:
-        file = self._server.positions.file(cursor.uri)
-        position = types.Position(cursor.position.line, cursor.position.character)
-        point = file and self._server.positions.point(file, position)
-        return await nodes_at(self._server, file, point) if file and point else None
-
     async def _show_in_browser(self, what: str, html: str) -> None:
+        await self._show_file(f"{what}.html", html, f"Open the {what} in a browser")
+
+    async def _show_file(self, name: str, content: str, otherwise: str) -> None:
         self._pages = self._pages or tempfile.TemporaryDirectory(prefix="irlsp-")
-        file = Path(self._pages.name) / f"{what}.html"
-        file.write_text(html, encoding="utf-8")
+        file = Path(self._pages.name) / name
+        file.write_text(content, encoding="utf-8")
         if self._server.client_supports("window.show_document.support"):
-            request = types.ShowDocumentParams(file.as_uri(), external=True, take_focus=True)
+            request = types.ShowDocumentParams(
+                file.as_uri(), external=file.suffix == ".html", take_focus=True
+            )
             if (await self._server.window_show_document_async(request)).success:
                 return
-        message = f"Open the {what} in a browser: {file}"
+        message = f"{otherwise}: {file}"
         self._server.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
 
     def _on_disk(self, target: Target) -> Target:

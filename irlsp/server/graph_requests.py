@@ -17,6 +17,8 @@ class Position(Struct):
 class Cursor(Struct):
     uri: str
     position: Position
+    end: Position | None = None
+    """Of a range, which tells apart expressions that start together."""
 
 
 class Open(Struct, tag="open"):
@@ -52,6 +54,10 @@ class Locate(Check, tag="cursor"):
     cursor: Cursor
 
 
+class Explain(Struct, tag="explain"):
+    cursor: Cursor
+
+
 class ListCode(Struct, tag="assembly"):
     target: Target
 
@@ -66,4 +72,6 @@ class FindLines(ListCode, tag="lines"):
     cursor: Cursor
 
 
-Request = Open | Check | Draw | Describe | Index | Count | Locate | ListCode | FindSource | FindLines
+Request = (
+    Open | Check | Draw | Describe | Index | Count | Locate | Explain | ListCode | FindSource | FindLines
+)

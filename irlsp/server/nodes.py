@@ -68,13 +68,6 @@ def slowest_graph(server: Server, file: Path) -> Compiled | None:
     return max(compiled, key=lambda each: sizes[each.dump], default=None)
 
 
-async def nodes_at(server: Server, file: Path, point: Span) -> Evidence | None:
-    """With no ids where the point is in a compiled function but became no node."""
-    if found := await expression_at(server, file, point):
-        return found.evidence
-    return next((Evidence(compiled, ()) for compiled in await _compiled_at(server, file, point)), None)
-
-
 async def expression_at(server: Server, file: Path, point: Span) -> Expression | None:
     for compiled in (await _compiled_at(server, file, point))[:MAX_INLINERS]:
         digest = await server.digests.get(compiled, server.classes, file.name)

@@ -57,6 +57,7 @@ class Difference:
         yield from self._in_place()
         yield from self._spill_copies()
         yield from self._others()
+        yield from never_allocated(self._after.virtual(self._new.values()))
 
     def _call(self, calls: list[Node]) -> Iterator[Event]:
         position, what = calls[0].position, subject_of(calls[0])
@@ -94,11 +95,13 @@ class Difference:
     def _work(self, gone: list[Node]) -> Iterator[Event]:
         """An allocation, a box or a lock. It is called removed only where nothing may stand for it."""
         first, what = gone[0], named(gone)
-        heirs = self._inside(first.position, self._arrived)
+        positions = self._before.positions(first)
+        arrived = self._arrived.values()
+        heirs = by_interest(node for node in arrived if any(is_inside(node.position, at) for at in positions))
         if self._is_late and not heirs and not self._stage.exact:
             heirs = by_interest(self._arrived.values())
         self._take(self._new, [node for node in heirs if node.id in self._new])
-        staying = (node for node in self._after.nodes.values() if node.position == first.position)
+        staying = (node for node in self._after.nodes.values() if positions & self._after.positions(node))
         same = list({node.id: node for node in (*staying, *heirs) if _is_like(node, first)}.values())
         runs = any(node.role in (Role.EFFECT, Role.CALL, Role.CONTROL) for node in heirs)
         if self._is_late and runs:
@@ -220,6 +223,14 @@ class Difference:
         for node in nodes:
             del pool[node.id]
         return nodes
+
+
+def never_allocated(virtual: list[Node]) -> Iterator[Event]:
+    if virtual:
+        text = (
+            f"{named(virtual)} {verb(virtual, 'is', 'are')} not allocated: escape analysis has already run."
+        )
+        yield Event(Change.REMOVED, text, virtual)
 
 
 def _is_like(node: Node, other: Node) -> bool:

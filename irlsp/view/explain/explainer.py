@@ -27,14 +27,13 @@ from irlsp.view.explain import tracked
 from irlsp.view.explain.code import code_step
 from irlsp.view.explain.decisions import decisions
 from irlsp.view.explain.expression import Expression, Spot, expression_at
+from irlsp.view.explain.overview import Overview, of_line
 from irlsp.view.explain.telling import steps_of
 from irlsp.view.explain.timeline import Change, Step, Timeline
 from irlsp.view.picture import printable
 from irlsp.view.runs import dated_name
 from irlsp.view.viewer import Runner, in_this_process
 
-_TRIED = 4
-"""How many compilations a spot is looked for in."""
 _LOGGED_LATER = {"spill": ("Register allocation", Change.MOVED), "deopt": ("At run time", Change.CHANGED)}
 """The rules whose findings are no node of a log's inlining tree."""
 
@@ -50,6 +49,9 @@ class Found(NamedTuple):
 
 
 class Explainer:
+    TRIED = 4
+    """How many compilations a spot is looked for in."""
+
     def __init__(
         self, results: Results, entries: Sequence[Entry], classes: ClassPath, run: Runner = in_this_process
     ) -> None:
@@ -58,14 +60,23 @@ class Explainer:
         self._classes = classes
         self._run = run
 
+    async def explain(self, spot: Spot, function: str | None = None) -> Timeline | list[Overview]:
+        """A line that has only a function's name gives that function's overview."""
+        try:
+            return await self._timeline(spot, await self.candidates(spot, function))
+        except NoNodesError:
+            if functions := await asyncio.to_thread(of_line, self._results, spot.file, spot.line):
+                return functions
+            raise
+
     async def candidates(self, spot: Spot, function: str | None = None) -> list[Compiled]:
         """The compilations that hold the spot's code, its own function's first."""
         results = self._results
+        # A point before the first word of a function's line, or after its last, is still on that line.
         found = await asyncio.to_thread(
             lambda: (
-                compiled_at(results, spot.file, spot.span)
-                if spot.span
-                else compiled_on(results, spot.file, spot.line)
+                (spot.span and compiled_at(results, spot.file, spot.span))
+                or compiled_on(results, spot.file, spot.line)
             )
         )
         found = list({identity(each): each for each in found}.values())
@@ -74,12 +85,12 @@ class Explainer:
             found = [each for each in found if each.compilation.name == name]
         return found
 
-    async def find(self, spot: Spot, candidates: Sequence[Compiled]) -> Found:
-        for compiled in candidates[:_TRIED]:
+    async def _find(self, spot: Spot, candidates: Sequence[Compiled]) -> Found:
+        for compiled in candidates[: self.TRIED]:
             edition = current_edition(compiled.dump, self._classes)
             if expression := await self.expression(spot, compiled, edition):
                 return Found(compiled, edition, expression)
-        raise NoNodesError(self._why_none(spot, candidates))
+        raise NoNodesError(self.why_none(spot, candidates))
 
     async def expression(
         self, spot: Spot, compiled: Compiled, edition: Edition, phase: int | None = None
@@ -91,8 +102,8 @@ class Explainer:
             lambda: expression_at(spot, origins, self._findings(compiled), results, results.run_of(compiled))
         )
 
-    async def timeline(self, spot: Spot, candidates: Sequence[Compiled]) -> Timeline:
-        compiled, edition, expression = await self.find(spot, candidates)
+    async def _timeline(self, spot: Spot, candidates: Sequence[Compiled]) -> Timeline:
+        compiled, edition, expression = await self._find(spot, candidates)
         compilation, place = compiled.compilation, expression.place
         units, problems = await self._run(jobs.contents, edition)
         is_log = not any(
@@ -117,7 +128,7 @@ class Explainer:
                 )
                 steps += code_step(listed, place)
         if not steps:
-            raise NoNodesError(self._why_none(spot, candidates))
+            raise NoNodesError(self.why_none(spot, candidates))
 
         is_coarse = any(each.between for each in steps) and not await self._run(
             tracked.has_all_phases, edition, compilation.unit
@@ -150,7 +161,7 @@ class Explainer:
             if identity(evidence.compiled) == identity(compiled)
         ]
 
-    def _why_none(self, spot: Spot, candidates: Sequence[Compiled]) -> str:
+    def why_none(self, spot: Spot, candidates: Sequence[Compiled]) -> str:
         where = f"{self._results.sources.name(spot.file)}:{spot.line}"
         if self._results.withdrawn_in(spot.file) or any(
             each.edited and each.chosen[:1] == tuple(candidates[:1])

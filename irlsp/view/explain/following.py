@@ -1,11 +1,11 @@
 """Follows an expression's nodes from stage to stage, through lowering and replacement."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 from irlsp.ir.frames import Position
-from irlsp.ir.graph import Block, Node
+from irlsp.ir.graph import Block, Node, Role
 from irlsp.ir.tracks import Mark, Purpose, Stage, Tracks
 from irlsp.view.explain.tracked import Followed, Tracked, own_position
 
@@ -33,6 +33,16 @@ class Sight:
     @cached_property
     def blocks(self) -> Mapping[int, Block]:
         return self._tracks.blocks(self.stage.phase)
+
+    def positions(self, node: Node) -> set[Position]:
+        """Several, where it allocates several objects."""
+        mark, position = self.own[node.id]
+        return {position, *mark.positions}
+
+    def virtual(self, nodes: Iterable[Node]) -> list[Node]:
+        """Those that stand for an object which no node allocates."""
+        real = {at for node in self.nodes.values() if node.work for at in self.positions(node)}
+        return [node for node in nodes if node.role is Role.VIRTUAL and node.position not in real]
 
     def _read(self, ids: list[int]) -> dict[int, Node]:
         nodes = self._tracks.nodes(self.stage.phase, ids) if ids else {}

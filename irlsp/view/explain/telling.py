@@ -7,11 +7,11 @@ from irlsp.findings import wording
 from irlsp.grouping import grouped
 from irlsp.index.reading import collector_paused
 from irlsp.ir.frames import Frame, Position
-from irlsp.ir.graph import Node, Role
+from irlsp.ir.graph import Node
 from irlsp.ir.sites import Kind
 from irlsp.ir.tracks import Purpose
 from irlsp.view.editions import Edition
-from irlsp.view.explain.changes import Difference, Event
+from irlsp.view.explain.changes import Difference, Event, never_allocated
 from irlsp.view.explain.following import Sight, Turn, turns
 from irlsp.view.explain.names import by_interest, callees, is_call, is_object, named, verb
 from irlsp.view.explain.timeline import Change, Step
@@ -114,10 +114,7 @@ class _Teller:
             f"{text}, with {wording.listed(inlined)} inlined." if inlined else f"{text}.",
             nodes,
         )
-        real = [node.position for node in nodes if is_object(node)]
-        if virtual := [node for node in nodes if node.role is Role.VIRTUAL and node.position not in real]:
-            text = f"Escape analysis has already removed the allocation of {named(virtual)}."
-            yield Event(Change.REMOVED, text, virtual)
+        yield from never_allocated(sight.virtual(nodes))
 
     def _escape_states(self, sight: Sight) -> Iterator[Event]:
         for node in filter(is_object, sight.nodes.values()):

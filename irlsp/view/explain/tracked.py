@@ -47,10 +47,9 @@ class Tracked:
     def distinct(self, phases: Collection[int]) -> set[Mark]:
         return {mark for phase in phases for mark in self.marks(phase).values()}
 
-    def is_own(self, phase: int) -> bool:
-        """A callee's graph and Truffle's trees have no nodes of the compilation."""
-        own = (each.index for each in self.unit.phases if each.is_own_graph or each.index == self.unit.judged)
-        return phase in own
+    def has_nodes(self, phase: int) -> bool:
+        """Truffle's trees have none that could be followed. A log's tree is what is judged."""
+        return phase == self.unit.judged or any(e.index == phase and not e.tree for e in self.unit.phases)
 
 
 @lru_cache(maxsize=1)
@@ -70,7 +69,7 @@ def origins(edition: Edition, unit: int, file_name: str, phase: int | None) -> s
         if phase is not None:
             telling = (each for each in phases if compilation.marks(each))
             some = next(telling, None), compilation.unit.judged, phase
-            phases = [each for each in some if each is not None and compilation.is_own(each)]
+            phases = [each for each in some if each is not None and compilation.has_nodes(each)]
         return {each for mark in compilation.distinct(phases) for each in _origins(mark, file_name)}
 
 
@@ -94,7 +93,7 @@ def own_position(mark: Mark, frames: frozenset[Frame]) -> Position | None:
 def nodes_in(edition: Edition, unit: int, followed: Followed, phase: int) -> tuple[int, ...]:
     """The most telling first: work before other nodes, and a hot copy before a peeled one."""
     compilation = tracked(edition, unit)
-    if not compilation.is_own(phase):
+    if not compilation.has_nodes(phase):
         return ()
     marks = compilation.marks(phase)
     own = {mark for mark in set(marks.values()) if not mark.minor and own_position(mark, followed.frames)}
