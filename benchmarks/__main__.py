@@ -30,6 +30,7 @@ def main() -> None:
         ["report", dumps],
         ["editor", dumps],
         ["viewer"],
+        ["explain"],
         ["hotspot"],
         ["jfr"],
         ["large"],

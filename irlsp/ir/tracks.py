@@ -1,11 +1,11 @@
 """A compilation read for following a few nodes through all its phases, without building each graph."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from irlsp.ir.frames import Position
+from irlsp.ir.frames import Frame, Position
 from irlsp.ir.graph import Block, Graph, Node
 from irlsp.ir.sites import Kind
 
@@ -60,7 +60,7 @@ class Tracks(ABC):
 
     @abstractmethod
     def nodes(self, phase: int, ids: Collection[int]) -> dict[int, Node]:
-        """Without their positions and blocks."""
+        """They have a label, a role and their work, and may lack the rest."""
 
     @abstractmethod
     def blocks(self, phase: int) -> Mapping[int, Block]:
@@ -113,3 +113,24 @@ def is_inside(inner: Position, outer: Position) -> bool:
             inner.guest != outer.guest or not outer.host or outer.host[0] in inner.host
         )
     return bool(outer.host) and inner.host[-len(outer.host) :] == outer.host
+
+
+class Around:
+    """Finds which of many positions another is inside of, without trying each."""
+
+    def __init__(self, positions: Iterable[Position]) -> None:
+        self._by_chain: dict[tuple[Frame, ...], list[Position]] = {}
+        for position in dict.fromkeys(positions):
+            self._by_chain.setdefault(position.guest or position.host, []).append(position)
+        self._lengths = sorted({len(chain) for chain in self._by_chain} - {0})
+
+    def __call__(self, inner: Position) -> list[Position]:
+        chains = (
+            chain[-length:]
+            for chain in (inner.guest, inner.host)
+            for length in self._lengths
+            if length <= len(chain)
+        )
+        return [
+            outer for chain in chains for outer in self._by_chain.get(chain, ()) if is_inside(inner, outer)
+        ]

@@ -61,12 +61,8 @@ class GraalDump(Dump):
     def tracks(self, unit: Unit) -> Tracks:
         from irlsp.compilers.graal.tracks import GraalTracks
 
-        document, roots = self._document, self._roots(self._units[unit.index])
-        return GraalTracks(
-            unit,
-            lambda phase: document.graph(document.entries[phase]),
-            lambda raw: PositionFinder(raw, roots, self._tables),
-        )
+        roots = self._roots(self._units[unit.index])
+        return GraalTracks(unit, self._document, lambda raw: PositionFinder(raw, roots, self._tables))
 
     def counts(self, phase: int) -> Counts:
         raw = self._document.graph(self._document.entries[phase])

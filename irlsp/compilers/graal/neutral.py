@@ -108,6 +108,26 @@ def neutral_node(raw: RawNode) -> Node:
     return node
 
 
+class BareNodes:
+    """Makes nodes that have only a label, a role and their work, which is many times faster."""
+
+    def __init__(self) -> None:
+        self._shown: dict[str, list[str]] = {}
+        """The properties in each class's label."""
+        self._looks: dict[tuple[str, ...], tuple[str, Role]] = {}
+
+    def node(self, raw: RawNode) -> Node:
+        name = raw.name
+        if name in vocabulary.COMMITS or name == "ConstantNode":
+            return neutral_node(raw)
+        if name not in self._shown:
+            self._shown[name] = _PROPERTY_PART.findall(raw.node_class.template)
+        shown = {each: value for each in self._shown[name] if (value := raw.get(each)) is not None}
+        key = name, *map(str, shown.values())
+        label, role = self._looks.get(key) or self._looks.setdefault(key, (_label(raw, shown), _role(raw)))
+        return Node(raw.id, name, label, role, {}, work=vocabulary.work(raw))
+
+
 def _role(node: RawNode) -> Role:
     if node.name in _ROLE_OF_CLASS:
         return _ROLE_OF_CLASS[node.name]

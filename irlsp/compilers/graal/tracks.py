@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 
 from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.chains import source_position
 from irlsp.compilers.graal.control import Control
-from irlsp.compilers.graal.neutral import neutral_node
+from irlsp.compilers.graal.neutral import BareNodes
 from irlsp.compilers.graal.positions import PositionFinder
+from irlsp.formats.bgv.document import Document
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.ir.dump import Phase, Unit
 from irlsp.ir.frames import Method
@@ -22,6 +24,7 @@ _WHOLE = re.compile(r"(Before|After) phase |After parsing|After .*tier$", re.IGN
 """Any other graph is from the middle of a phase, where old and new nodes stand side by side."""
 _MANY_PHASES = 8
 """A dump that names so many has every phase that changed the graph."""
+_KEPT_NODES = 300_000
 _PURPOSES = {
     Purpose.PARSING: re.compile(r"GraphBuilder|After parsing|After PE Tier"),
     Purpose.INLINING: re.compile(r"Inlining"),
@@ -36,46 +39,59 @@ _PLUMBING = re.compile(
 
 
 class GraalTracks(Tracks):
-    def __init__(
-        self, unit: Unit, read: Callable[[int], RawGraph], finder: Callable[[RawGraph], PositionFinder]
-    ) -> None:
+    def __init__(self, unit: Unit, document: Document, finder: Callable[[RawGraph], PositionFinder]) -> None:
         self._unit = unit
-        self._raw = lru_cache(maxsize=3)(read)
+        self._document = document
         self._finder = finder
+        self._positions: PositionFinder | None = None
         self._phases = [each for each in unit.phases if each.is_own_graph]
         self.has_all_phases = sum(each.name.startswith(_AFTER) for each in self._phases) >= _MANY_PHASES
-        self._known: dict[str, dict[object, Mark]] = {}
-        """By class and position. The graphs of a file share their positions."""
+        largest = max((each.node_count for each in self._phases), default=0)
+        self._raw = lru_cache(max(2, _KEPT_NODES // (largest + 1)))(
+            lambda at: document.graph(document.entries[at])
+        )
+        self._by_position: dict[str, dict[object, Mark]] = {}
+        """By class, and then by position: the graphs of a file share their positions."""
+        self._bare = BareNodes()
+        self._last: tuple[int, dict[int, Mark]] = -1, {}
 
     @cached_property
     def stages(self) -> Sequence[Stage]:
-        return list(_stages(self._phases, self._unit.judged, self.has_all_phases))
+        stages: list[Stage] = []
+        document, entries = self._document, self._document.entries
+        for stage in _stages(self._phases, self._unit.judged, self.has_all_phases):
+            is_telling = stage.phase == self._unit.judged or stage.purpose is Purpose.ESCAPE_ANALYSIS
+            if is_telling or not (
+                stages and document.have_same_nodes(entries[stages[-1].phase], entries[stage.phase])
+            ):
+                stages.append(stage)
+        return stages
 
     def marks(self, phase: int) -> Mapping[int, Mark]:
         raw = self._raw(phase)
-        positions = self._finder(raw)
-        marks = {}
+        positions = self._positions
+        if positions is None or positions.truffle:  # only an interpreter's positions depend on their graph
+            positions = self._positions = self._finder(raw)
+        # Within one phase a node keeps its id and its position.
+        follows = any(
+            (one.phase, two.phase, True) == (self._last[0], phase, two.exact)
+            for one, two in pairwise(self.stages)
+        )
+        earlier, marks = self._last[1] if follows else {}, {}
         for name, nodes in raw.by_class.items():
-            if _is_plumbing(name):
-                continue
-            known = self._known.setdefault(name, {})
-            for node in nodes:
-                key = node.get("nodeSourcePosition")
-                mark = known.get(key)
-                if mark is None:
-                    mark = _mark(node, positions)
-                    # In bytecode, frame states tell the expression; for a commit, its objects do.
-                    is_bytecode = positions.truffle and any(
-                        e.loop for e in positions.activation(node).outward()
+            if not _is_plumbing(name):
+                known = self._by_position.setdefault(name, {})
+                for node in nodes:
+                    mark = earlier.get(node.id)
+                    marks[node.id] = (
+                        mark if mark and mark.look == name else _shared_mark(node, positions, known)
                     )
-                    if not (is_bytecode or name in vocabulary.COMMITS):
-                        known[key] = mark
-                marks[node.id] = mark
+        self._last = phase, marks
         return marks
 
     def nodes(self, phase: int, ids: Collection[int]) -> dict[int, Node]:
         nodes = self._raw(phase).nodes
-        return {node: neutral_node(nodes[node]) for node in ids}
+        return {node: self._bare.node(nodes[node]) for node in ids}
 
     def blocks(self, phase: int) -> Mapping[int, Block]:
         return Control(self._raw(phase)).block_of
@@ -94,6 +110,18 @@ class GraalTracks(Tracks):
 @cache
 def _is_plumbing(class_name: str) -> bool:
     return _PLUMBING.search(class_name) is not None
+
+
+def _shared_mark(node: RawNode, positions: PositionFinder, known: dict[object, Mark]) -> Mark:
+    key = node.get("nodeSourcePosition")
+    if key in known:
+        return known[key]
+    mark = _mark(node, positions)
+    # In bytecode, frame states tell the expression; for a commit, its objects do.
+    is_bytecode = positions.truffle and any(each.loop for each in positions.activation(node).outward())
+    if not (is_bytecode or node.name in vocabulary.COMMITS):
+        known[key] = mark
+    return mark
 
 
 def _mark(node: RawNode, positions: PositionFinder) -> Mark:

@@ -76,6 +76,15 @@ class Document:
     def graph(self, entry: GraphOutline) -> RawGraph:
         return RawGraph(self._decoder, entry.body_at)
 
+    def have_same_nodes(self, one: GraphOutline, other: GraphOutline) -> bool:
+        """Byte for byte, as after a phase that changed nothing."""
+        scanner = self._scanner
+        if one.node_count != other.node_count:
+            return False
+        start = scanner.skip_properties(one.body_at, 0)
+        nodes = memoryview(scanner.content)[start : scanner.skip_nodes(start, 0)]
+        return scanner.content.startswith(nodes, scanner.skip_properties(other.body_at, 0))
+
     def graph_properties(self, entry: GraphOutline) -> dict[str, Any]:
         return self._decoder.properties(entry.body_at)
 

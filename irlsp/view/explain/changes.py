@@ -1,7 +1,7 @@
 """What became of the nodes that one stage took away, and where its new ones came from."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from irlsp.findings import wording
@@ -9,7 +9,7 @@ from irlsp.grouping import grouped
 from irlsp.ir.frames import Position
 from irlsp.ir.graph import Node, Role
 from irlsp.ir.sites import Kind
-from irlsp.ir.tracks import Purpose, is_inside
+from irlsp.ir.tracks import Around, Purpose
 from irlsp.view.explain.following import Sight, Turn
 from irlsp.view.explain.names import by_interest, is_call, is_object, named, subject_of, verb
 from irlsp.view.explain.timeline import Change
@@ -41,7 +41,13 @@ class Difference:
         old, now = before.nodes, turn.after.nodes
         self._gone = {id_: node for id_, node in old.items() if id_ not in now}
         self._new = {id_: node for id_, node in now.items() if id_ not in old}
-        self._arrived = dict(self._new)
+        self._arrived = by_interest(self._new.values())
+        around = Around(at for node in self._gone.values() for at in before.positions(node))
+        self._inside: dict[Position, list[Node]] = {}
+        """For the position of each node that is gone, the new nodes at it or inside it."""
+        for node in self._arrived:
+            for at in around(node.position):
+                self._inside.setdefault(at, []).append(node)
         self._altered = [(old[id_], node) for id_, node in now.items() if id_ in old]
 
     def events(self) -> Iterator[Event]:
@@ -61,17 +67,15 @@ class Difference:
 
     def _call(self, calls: list[Node]) -> Iterator[Event]:
         position, what = calls[0].position, subject_of(calls[0])
-        heirs = self._inside(position, self._new)
+        heirs = self._untold(self._inside.get(position, ()))
         if any(len(node.position.guest) > len(position.guest) for node in heirs):
             # What an inlined guest function does on entry is at its call, under other Java frames.
-            heirs = self._inside(Position(guest=position.guest), self._new)
+            heirs = self._untold(
+                n for n in self._arrived if n.position.guest[-len(position.guest) :] == position.guest
+            )
         self._take(self._new, heirs)
         again = [node for node in heirs if is_call(node) and node.position == position]
-        left = [
-            node
-            for node in self._inside(position, self._after.nodes)
-            if is_call(node) and node.position == position
-        ]
+        left = [node for node in self._after.at(position) if is_call(node)]
         if again and len(heirs) > len(again) and not self._lowers:
             yield Event(Change.CHANGED, f"{what} becomes {named(heirs)}.", heirs, calls)
         elif again:
@@ -96,12 +100,11 @@ class Difference:
         """An allocation, a box or a lock. It is called removed only where nothing may stand for it."""
         first, what = gone[0], named(gone)
         positions = self._before.positions(first)
-        arrived = self._arrived.values()
-        heirs = by_interest(node for node in arrived if any(is_inside(node.position, at) for at in positions))
+        heirs = self._heirs(positions)
         if self._is_late and not heirs and not self._stage.exact:
-            heirs = by_interest(self._arrived.values())
-        self._take(self._new, [node for node in heirs if node.id in self._new])
-        staying = (node for node in self._after.nodes.values() if positions & self._after.positions(node))
+            heirs = self._arrived
+        self._take(self._new, self._untold(heirs))
+        staying = (node for at in positions for node in self._after.at(at))
         same = list({node.id: node for node in (*staying, *heirs) if _is_like(node, first)}.values())
         runs = any(node.role in (Role.EFFECT, Role.CALL, Role.CONTROL) for node in heirs)
         if self._is_late and runs:
@@ -123,9 +126,7 @@ class Difference:
     def _kept(self, gone: list[Node], same: list[Node]) -> Event:
         if all(node.id in self._before.nodes for node in same):
             return Event(Change.CHANGED, f"A copy of {named(gone)} is gone, and another stays.", same, gone)
-        earlier = [
-            n for n in self._before.nodes.values() if n.position == gone[0].position and _is_like(n, gone[0])
-        ]
+        earlier = [node for node in self._before.at(gone[0].position) if _is_like(node, gone[0])]
         was, now = _frequency(self._before, earlier), _frequency(self._after, same)
         why = self._why(same)
         if now < was * _RARER and is_object(gone[0]):
@@ -153,26 +154,23 @@ class Difference:
 
     def _others(self) -> Iterator[Event]:
         gone = [node for node in self._gone.values() if node.role is not Role.VIRTUAL]
-        new = by_interest(node for node in self._new.values() if node.role is not Role.VIRTUAL)
-        replaced = by_interest(
-            old for old in gone if any(is_inside(node.position, old.position) for node in new)
-        )
-        if replaced:
-            heirs = [node for node in new if any(is_inside(node.position, old.position) for old in replaced)]
-            new = [node for node in new if node not in heirs]
+        new = {node.id: node for node in self._untold(self._arrived) if node.role is not Role.VIRTUAL}
+        succeeded = {at for at, nodes in self._inside.items() if any(node.id in new for node in nodes)}
+        if replaced := by_interest(node for node in gone if node.position in succeeded):
+            heirs = self._take(
+                new, [n for n in self._heirs({old.position for old in replaced}) if n.id in new]
+            )
             if self._lowers or Counter(n.label for n in replaced) != Counter(n.label for n in heirs):
                 how = "lowered to" if self._lowers else "replaced by"
                 text = f"{named(replaced)} {verb(replaced, 'is', 'are')} {how} {named(heirs)}."
                 yield Event(self._replacing, text, heirs, replaced)
-        yield from self._vanished([node for node in gone if node not in replaced])
-        known = {(node.position, node.label) for node in self._before.nodes.values()}
-        if copies := [node for node in new if (node.position, node.label) in known]:
+        yield from self._vanished([node for node in gone if node.position not in succeeded])
+        if copies := self._take(new, [node for node in new.values() if _has_twin(node, self._before)]):
             yield Event(Change.CHANGED, f"{named(copies)} {verb(copies, 'is', 'are')} copied.", copies)
-        if added := [node for node in new if node not in copies]:
+        if added := list(new.values()):
             yield Event(self._replacing, f"{named(added)} {verb(added, 'is', 'are')} added.", added)
 
     def _vanished(self, nodes: list[Node]) -> Iterator[Event]:
-        left = {(node.position, node.label) for node in self._after.nodes.values()}
         rest, copies = [], []
         for node in nodes:
             other = self._stand_ins.get(node.id)
@@ -185,7 +183,7 @@ class Difference:
                     [other],
                     [node],
                 )
-            elif (node.position, node.label) in left:
+            elif _has_twin(node, self._after):
                 copies.append(node)
             else:
                 rest.append(node)
@@ -214,9 +212,12 @@ class Difference:
         other = self._stand_ins.get(node.id)
         return other if other and other.role is Role.CONSTANT else None
 
-    @staticmethod
-    def _inside(position: Position, nodes: Mapping[int, Node]) -> list[Node]:
-        return by_interest(node for node in nodes.values() if is_inside(node.position, position))
+    def _heirs(self, positions: Iterable[Position]) -> list[Node]:
+        found = {node.id: node for at in positions for node in self._inside.get(at, ())}
+        return by_interest(found[node] for node in sorted(found))
+
+    def _untold(self, nodes: Iterable[Node]) -> list[Node]:
+        return [node for node in nodes if node.id in self._new]
 
     @staticmethod
     def _take(pool: dict[int, Node], nodes: list[Node]) -> list[Node]:
@@ -231,6 +232,10 @@ def never_allocated(virtual: list[Node]) -> Iterator[Event]:
             f"{named(virtual)} {verb(virtual, 'is', 'are')} not allocated: escape analysis has already run."
         )
         yield Event(Change.REMOVED, text, virtual)
+
+
+def _has_twin(node: Node, sight: Sight) -> bool:
+    return any(other.label == node.label for other in sight.at(node.position))
 
 
 def _is_like(node: Node, other: Node) -> bool:

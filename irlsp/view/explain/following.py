@@ -1,8 +1,8 @@
 """Follows an expression's nodes from stage to stage, through lowering and replacement."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 from irlsp.ir.frames import Position
 from irlsp.ir.graph import Block, Node, Role
@@ -16,7 +16,9 @@ Own = dict[int, tuple[Mark, Position]]
 class Sight:
     """The expression at one stage. Its graph is read only if more than the marks is asked for."""
 
-    def __init__(self, tracks: Tracks, stage: Stage, own: Own) -> None:
+    def __init__(self, tracks: Tracks, stage: Stage, own: Own, read: dict[tuple[int, Mark], Node]) -> None:
+        """`read` has the nodes that earlier stages have read."""
+        self._known = read
         self._tracks = tracks
         self.stage = stage
         self.own = own
@@ -39,16 +41,29 @@ class Sight:
         mark, position = self.own[node.id]
         return {position, *mark.positions}
 
+    def at(self, position: Position) -> Sequence[Node]:
+        return self._by_position.get(position, ())
+
+    @cached_property
+    def _by_position(self) -> dict[Position, list[Node]]:
+        nodes: dict[Position, list[Node]] = {}
+        for node in self.nodes.values():
+            for position in self.positions(node):
+                nodes.setdefault(position, []).append(node)
+        return nodes
+
     def virtual(self, nodes: Iterable[Node]) -> list[Node]:
         """Those that stand for an object which no node allocates."""
-        real = {at for node in self.nodes.values() if node.work for at in self.positions(node)}
-        return [node for node in nodes if node.role is Role.VIRTUAL and node.position not in real]
+        virtual = (node for node in nodes if node.role is Role.VIRTUAL)
+        return [node for node in virtual if not any(other.work for other in self.at(node.position))]
 
     def _read(self, ids: list[int]) -> dict[int, Node]:
-        nodes = self._tracks.nodes(self.stage.phase, ids) if ids else {}
-        for node in nodes.values():
-            node.position = self.own[node.id][1]
-        return nodes
+        known, own = self._known, self.own
+        if unread := [node for node in ids if (node, own[node][0]) not in known]:
+            for node in self._tracks.nodes(self.stage.phase, unread).values():
+                mark, node.position = own[node.id]
+                known[node.id, mark] = node
+        return {node: known[node, own[node][0]] for node in ids}
 
 
 @dataclass
@@ -63,14 +78,15 @@ class Turn:
 
 def turns(compilation: Tracked, followed: Followed) -> Iterator[Turn]:
     tracks, judged = compilation.tracks, compilation.unit.judged
-    placed = cache(lambda mark: own_position(mark, followed.frames))
+    every = compilation.distinct([stage.phase for stage in tracks.stages])
+    positions = {mark: position for mark in every if (position := own_position(mark, followed.frames))}
     marks = compilation.marks(judged) if followed.nodes and judged is not None else {}
     of_findings = {node: marks[node].positions[0] for node in followed.nodes if node in marks}
     before: Sight | None = None
     adopted: set[int] = set()
+    read: dict[tuple[int, Mark], Node] = {}
     for stage in tracks.stages:
         earlier, marks = marks, compilation.marks(stage.phase)
-        positions = {mark: position for mark in set(marks.values()) if (position := placed(mark))}
         own = {node: (mark, positions[mark]) for node, mark in marks.items() if mark in positions}
         # A node that keeps its id is still the same, though it may no longer say where it is from.
         known = of_findings | {node: at for node, (_, at) in (before.own if before else {}).items()}
@@ -85,7 +101,7 @@ def turns(compilation: Tracked, followed: Followed) -> Iterator[Turn]:
             if stage.purpose is Purpose.LOWERING:
                 expanded = _expanded(tracks, before, stage, own, new)
                 own, adopted = own | expanded, adopted | expanded.keys()
-        after = Sight(tracks, stage, own)
+        after = Sight(tracks, stage, own, {} if stage.purpose is Purpose.REGISTERS else read)
         is_telling = stage.purpose in (Purpose.ESCAPE_ANALYSIS, Purpose.REGISTERS) or stage.phase == judged
         if after.looks != (before.looks if before else {}) or (is_telling and after.looks):
             others = tracks.nodes(stage.phase, set(stand_ins.values())) if stand_ins else {}

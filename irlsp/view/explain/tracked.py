@@ -1,7 +1,8 @@
 """A worker's jobs: the places that a compilation's nodes come from, and the nodes of some of those places."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -45,7 +46,7 @@ class Tracked:
         return self._marks[phase]
 
     def distinct(self, phases: Collection[int]) -> set[Mark]:
-        return {mark for phase in phases for mark in self.marks(phase).values()}
+        return set().union(*(self.marks(phase).values() for phase in phases))
 
     def has_nodes(self, phase: int) -> bool:
         """Truffle's trees have none that could be followed. A log's tree is what is judged."""
@@ -70,17 +71,29 @@ def origins(edition: Edition, unit: int, file_name: str, phase: int | None) -> s
             telling = (each for each in phases if compilation.marks(each))
             some = next(telling, None), compilation.unit.judged, phase
             phases = [each for each in some if each is not None and compilation.has_nodes(each)]
-        return {each for mark in compilation.distinct(phases) for each in _origins(mark, file_name)}
+        return _origins(compilation.distinct(phases), file_name)
 
 
-def _origins(mark: Mark, file_name: str) -> Iterator[Origin]:
-    for position in mark.positions:
-        for guest in position.guest:
-            yield guest, Wanted()
-        for depth, host in enumerate(position.host):
-            if may_be_in(host, file_name):
-                callee = position.host[depth - 1].method if depth else None
-                yield host, Wanted(callee=callee) if callee else Wanted(mark.work, mark.subject)
+def _origins(marks: Collection[Mark], file_name: str) -> set[Origin]:
+    placed = [(mark, position) for mark in marks for position in mark.positions]
+    # By identity: many marks share a chain, and hashing one is slow.
+    chains = {id(position.host): position.host for _, position in placed}
+    calls = {
+        (frame, callee.method)
+        for chain in chains.values()
+        for callee, frame in pairwise(chain)
+        if may_be_in(frame, file_name)
+    }
+    own = {
+        (at.host[0], mark.work, mark.subject)
+        for mark, at in placed
+        if at.host and may_be_in(at.host[0], file_name)
+    }
+    return {
+        *((frame, Wanted(callee=callee)) for frame, callee in calls),
+        *((frame, Wanted(work, subject)) for frame, work, subject in own),
+        *((frame, Wanted()) for _, position in placed for frame in position.guest),
+    }
 
 
 def own_position(mark: Mark, frames: frozenset[Frame]) -> Position | None:
