@@ -18,6 +18,7 @@ from irlsp.view.explain.timeline import Change, Step
 from irlsp.view.explain.tracked import Followed, tracked
 from irlsp.view.picture import printable
 
+_SENTENCES = 6
 _ESCAPE_STATES = ("NoEscape", "ArgEscape", "GlobalEscape")
 _STATE_WORDS = {
     (0, True): "does not escape, and can be taken apart (NoEscape, scalar replaceable)",
@@ -45,7 +46,12 @@ def _steps(turn: Turn, events: Iterable[Event]) -> Iterator[Step]:
     stage, before = turn.after.stage, turn.before and turn.before.stage
     names = (printable(before.name), printable(stage.name)) if before and not stage.exact else None
     for same in grouped(events, lambda each: each.change):
-        text = " ".join(wording.first_few(dict.fromkeys(each.text for each in same), 6))
+        # Copies of one piece of work give the same sentence, and only the first has the reason after it.
+        texts: list[str] = []
+        for each in same:
+            if not any(told.startswith(each.text) for told in texts):
+                texts.append(each.text)
+        text = " ".join(texts[:_SENTENCES]) + " The graph shows more." * bool(texts[_SENTENCES:])
         between = None if all(each.stands for each in same) else names
         yield Step(
             printable(stage.name),
