@@ -89,7 +89,7 @@ LOOP = """
 public class Loop {
     static int sum(int[] values, Loop scale) {
         int total = 0;
-        for (int i = 0; i < 64; i++) {
+        for (int i = 0; i < values.length; i++) {
             total += values[i & 7] * scale.factor;
         }
         return total;
@@ -101,7 +101,7 @@ public class Loop {
         var local = Class.forName("demo.Cases").getDeclaredMethod("staysLocal", int.class);
         local.setAccessible(true);
         for (int i = 0; i < 30000; i++) {
-            sum(new int[8], new Loop());
+            sum(new int[40], new Loop());
             local.invoke(null, i);
         }
     }
@@ -113,11 +113,15 @@ public class Loop {
 def test_with_all_phases_graal_names_the_one_that_removes_an_allocation(tmp_path):
     put(tmp_path / "src" / "Loop.java", LOOP.encode())
     *options, _ = programs.java_example(tmp_path)
-    only = [
-        "-XX:CompileCommand=compileonly,demo.Cases::staysLocal",
-        "-XX:CompileCommand=compileonly,Loop::sum",
-    ]
-    only += ["-XX:CompileCommand=compileonly,demo.geo.Point::*"]
+    # What is not named here would not be inlined.
+    methods = (
+        "demo.Cases::staysLocal",
+        "Loop::sum",
+        "demo.geo.Point::*",
+        "java.lang.Record::*",
+        "java.lang.Object::*",
+    )
+    only = [f"-XX:CompileCommand=compileonly,{each}" for each in methods]
     command = [tools.graal23_java(), *options, *only, "Loop"]
     irlsp(
         tmp_path,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
@@ -22,6 +23,8 @@ _PACKAGE = re.compile(r"\b(?:[a-z]\w*\.){2,}(?=[A-Z])")
 _AFTER, _BEFORE = "After phase ", "Before phase "
 _WHOLE = re.compile(r"(Before|After) phase |After parsing|After .*tier$", re.IGNORECASE)
 """Any other graph is from the middle of a phase, where old and new nodes stand side by side."""
+_EARLY_ANALYSIS = re.compile(r"\bsub(?=phase .*PartialEscapePhase$)")
+"""Truffle removes most of a guest's objects while it inlines, in a phase within a phase."""
 _MANY_PHASES = 8
 """A dump that names so many has every phase that changed the graph."""
 _KEPT_NODES = 300_000
@@ -140,6 +143,7 @@ def _mark(node: RawNode, positions: PositionFinder) -> Mark:
 
 
 def _stages(phases: Sequence[Phase], judged: int | None, has_all: bool) -> Iterator[Stage]:
+    phases = [replace(each, name=_EARLY_ANALYSIS.sub("", each.name)) for each in phases]
     whole = [each for each in phases if _WHOLE.match(each.name)] or phases
     last: Phase | None = None
     for before, phase in zip([None, *whole], whole, strict=False):

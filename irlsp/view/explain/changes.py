@@ -171,22 +171,20 @@ class Difference:
             yield Event(self._replacing, f"{named(added)} {verb(added, 'is', 'are')} added.", added)
 
     def _vanished(self, nodes: list[Node]) -> Iterator[Event]:
-        rest, copies = [], []
+        rest, copies, shared = [], [], []
         for node in nodes:
             other = self._stand_ins.get(node.id)
             if constant := self._constant(node):
                 yield Event(Change.REMOVED, f"{named([node])} is folded to `{constant.label}`.", [node])
             elif other and other.label == node.label:
-                yield Event(
-                    Change.CHANGED,
-                    f"{named([node])} gives way to the equal node {other.id}.",
-                    [other],
-                    [node],
-                )
+                shared.append(node)
             elif _has_twin(node, self._after):
                 copies.append(node)
             else:
                 rest.append(node)
+        if shared:
+            text = f"{named(shared)} {verb(shared, 'gives way to an equal node', 'give way to equal nodes')}."
+            yield Event(Change.CHANGED, text, [self._stand_ins[node.id] for node in shared], shared)
         if copies:
             yield Event(
                 Change.CHANGED,

@@ -15,6 +15,7 @@ from irlsp.ir.dump import DumpError
 from irlsp.ir.frames import HostFrame
 from irlsp.ir.sites import Compiler
 from irlsp.results.current import Results
+from irlsp.results.newest import ShownRun
 from irlsp.results.regions import compiled_at, compiled_on
 from irlsp.runs.history import Compiled
 from irlsp.sources.place import Precision
@@ -79,7 +80,9 @@ class Explainer:
                 or compiled_on(results, spot.file, spot.line)
             )
         )
-        found = list({identity(each): each for each in found}.values())
+        found = sorted(
+            {identity(each): each for each in found}.values(), key=lambda each: not each.compilation.judged
+        )
         if found and function is not None:
             name = choose_name((each.compilation.name for each in found), function)
             found = [each for each in found if each.compilation.name == name]
@@ -99,7 +102,7 @@ class Explainer:
         results, unit = self._results, compiled.compilation.unit
         origins = await self._run(tracked.origins, edition, unit, spot.file.name, phase)
         return await asyncio.to_thread(
-            lambda: expression_at(spot, origins, self._findings(compiled), results, results.run_of(compiled))
+            lambda: expression_at(spot, origins, self._findings(compiled), results, self._run_of(compiled))
         )
 
     async def _timeline(self, spot: Spot, candidates: Sequence[Compiled]) -> Timeline:
@@ -149,6 +152,11 @@ class Explainer:
             notes,
             printable(_as_pattern(compiled)) if is_coarse else None,
         )
+
+    def _run_of(self, compiled: Compiled) -> ShownRun:
+        """By its dump: the analysis of one compilation by itself has no id of a run."""
+        runs = [run for run in self._results.newest.runs if compiled.dump in run.analysis.paths]
+        return next((run for run in runs if run.analysis.id == compiled.compilation.run.id), runs[0])
 
     def _findings(self, compiled: Compiled) -> list[Finding]:
         """Silenced ones too, each with only this compilation's evidence."""

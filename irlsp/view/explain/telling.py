@@ -155,17 +155,16 @@ class _Teller:
         if self._depths and not any(self._depths.values()):
             return
         fixed = [n for n in sight.nodes.values() if n.work is not Kind.DEOPT and n.id in sight.blocks]
-        for nodes in grouped(fixed, lambda node: node.position):
-            running = [node for node in nodes if sight.blocks[node.id].frequency]
-            if running:
-                depth = max(sight.blocks[node.id].loop_depth for node in running)
-                was = self._depths.get(nodes[0].position, depth)
-                self._depths[nodes[0].position] = depth
-                if depth < was:
-                    where = "in an outer loop" if depth else "outside any loop"
-                    yield Event(
-                        Change.MOVED, f"{named(running)} now {verb(running, 'runs', 'run')} {where}.", running
-                    )
+        moved: dict[int, list[Node]] = {}
+        for nodes in grouped((n for n in fixed if sight.blocks[n.id].frequency), lambda node: node.position):
+            depth = max(sight.blocks[node.id].loop_depth for node in nodes)
+            is_unrolled = len({node.label for node in nodes}) < len(nodes)
+            if depth < self._depths.get(nodes[0].position, depth) and not is_unrolled:
+                moved.setdefault(depth, []).extend(nodes)
+            self._depths[nodes[0].position] = depth
+        for depth, nodes in moved.items():
+            where = "in an outer loop" if depth else "outside any loop"
+            yield Event(Change.MOVED, f"{named(nodes)} now {verb(nodes, 'runs', 'run')} {where}.", nodes)
 
 
 def _registers(sight: Sight) -> Iterator[Event]:
