@@ -8,12 +8,13 @@ from lsprotocol import types
 
 from irlsp.server.core import Server
 from irlsp.server.graph_requests import Cursor
+from irlsp.view.assembly.availability import identity
 from irlsp.view.choose import ViewError
 from irlsp.view.editions import current_edition
 from irlsp.view.explain import tracked
 from irlsp.view.explain.explainer import Explainer, NoNodesError
 from irlsp.view.explain.expression import Spot
-from irlsp.view.explain.overview import Overview, of_line
+from irlsp.view.explain.overview import of_line
 from irlsp.view.explain.text import overview_lines, timeline_lines
 from irlsp.view.explain.timeline import Timeline
 from irlsp.view.jobs import Shown
@@ -74,19 +75,21 @@ class Cursors:
             else ()
         )
 
-    async def answer(self, cursor: Cursor) -> dict[str, object]:
-        explained = await self._explained(cursor)
+    async def answer(self, cursor: Cursor, within: Target | None) -> dict[str, object]:
+        explainer, spot = self._explainer(), self._spot(cursor)
+        candidates = await explainer.candidates(spot)
+        if within:
+            shown = (each for row in self._server.results.newest.rows for each in row.function.chosen)
+            candidates[:0] = [each for each in shown if identity(each) == (within.dump, within.unit)][:1]
+        explained = await explainer.explain_in(spot, candidates)
         return {
             "timeline" if isinstance(explained, Timeline) else "functions": msgspec.to_builtins(explained)
         }
 
     async def text(self, cursor: Cursor) -> str:
-        explained = await self._explained(cursor)
+        explained = await self._explainer().explain(self._spot(cursor))
         lines = timeline_lines(explained) if isinstance(explained, Timeline) else overview_lines(explained)
         return "".join("".join(text for text, _ in line) + "\n" for line in lines)
-
-    async def _explained(self, cursor: Cursor) -> Timeline | list[Overview]:
-        return await self._explainer().explain(self._spot(cursor))
 
     def _explainer(self) -> Explainer:
         server = self._server

@@ -165,7 +165,7 @@ class _Graphs:
 
     async def answer(self, request: Request) -> object:
         if isinstance(request, Explain):
-            return await self._cursors.answer(request.cursor)
+            return await self._cursors.answer(request.cursor, request.within)
         if isinstance(request, ListCode):
             return await self._assemblies.answer(request)
         if isinstance(request, Open):

@@ -56,6 +56,8 @@ class Locate(Check, tag="cursor"):
 
 class Explain(Struct, tag="explain"):
     cursor: Cursor
+    within: Target | None = None
+    """The compilation to look in first."""
 
 
 class ListCode(Struct, tag="assembly"):

@@ -71,7 +71,9 @@ def locate(chosen: Chosen | None, shown: Shown) -> tuple[int, ...]:
     same_compilation = (chosen.shown.edition.path, chosen.shown.unit) == (shown.edition.path, shown.unit)
     # A tree numbers its nodes on its own.
     same_numbers = chosen.shown == shown or bool(chosen.shown.graph.blocks and shown.graph.blocks)
-    known = [nodes[node] for node in chosen.nodes if node in nodes]
+    # A step of a timeline is chosen in the graph before it, with the nodes that it adds.
+    added = shown.graph.nodes if same_compilation and same_numbers else {}
+    known = [found for node in chosen.nodes if (found := nodes.get(node) or added.get(node))]
     return carry_over(known, shown.graph, same_compilation and same_numbers)
 
 

@@ -29,6 +29,7 @@ _SCRIPTS = (
     "panel.js",
     "search.js",
     "phases.js",
+    "timeline.js",
     "session.js",
     "main.js",
 )
@@ -44,7 +45,7 @@ def page(nonce: str, title: str = "Graph", carried: str = "") -> str:
         nonce=escape(nonce),
         title=escape(title),
         picture_style=asset("picture.css"),
-        style=asset("themes.css") + asset("page.css"),
+        style=asset("themes.css") + asset("page.css") + asset("timeline.css"),
         carried=carried,
         script=_joined(_SCRIPTS),
     )

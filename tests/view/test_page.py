@@ -277,3 +277,28 @@ def test_a_page_that_is_loaded_again_shows_what_it_showed(tab, serve):
     tab.page.reload()
     expect(tab("#picture .block .selected")).to_contain_text("New")
     expect(tab("#phase option:checked")).to_contain_text("After parsing")
+
+
+def test_a_timeline_opens_each_step_with_its_difference(tab, editor, tmp_path):
+    at = position((editor.root / CASES).read_text(encoding="utf-8"), "new Point", "int escapesSometimes")
+    dump = editor.root / "graal_dumps" / dump_of("escapesSometimes").name
+    target = {"dump": str(dump), "unit": 0, "explain": {**editor.document(CASES), "position": at}}
+    tab.open_served(editor, target, tmp_path)
+    expect(tab("#timeline [aria-current]")).to_contain_text("moved")
+    expect(tab("#difference")).to_have_attribute("aria-pressed", "true")
+    expect(tab("#picture .node.added.selected")).to_contain_text("Alloc Point")
+    expect(tab("#picture .node.removed").filter(has_text="New Point")).to_be_visible()
+
+    tab("#timeline button.step").filter(has_text="lowered").first.click()
+    expect(tab("#phase option:checked")).to_contain_text("After mid tier")
+    expect(tab("#picture .node.added.selected")).to_contain_text("New Point")
+    tab.settled().press("]")
+    expect(tab("#timeline [aria-current]")).to_have_count(0)
+    tab("#timeline").get_by_text("Run again with all phases").click()
+    assert tab.heard("runWithAllPhases")["only"] == "demo.Cases.escapesSometimes"
+
+    tab("#phase").select_option(index=0)
+    tab.settled().press("b").node("StoreField").click()
+    expect(tab("#panel")).to_contain_text("sink = p")
+    tab.press("e")
+    expect(tab("#timeline h2")).to_contain_text("sink = p")

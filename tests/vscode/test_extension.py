@@ -84,6 +84,11 @@ def test_from_the_lens_to_the_graph_and_back(editor, java):
     expect(viewer.locator("body")).to_contain_text("escapesFromCallee")
     assert viewer.locator("body").evaluate(RUNS_FOREIGN_SCRIPT) is False
 
+    editor.move_cursor(18, 22)
+    editor.command("irlsp: Explain at Cursor")
+    expect(viewer.locator("#timeline [aria-current]")).to_contain_text("New Point is removed")
+    expect(viewer.locator(".node.removed.selected")).to_contain_text("New Point")
+
 
 def test_the_tree_opens_a_graph_whose_source_is_missing(editor, java):
     (java / CASES).unlink()

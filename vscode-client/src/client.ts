@@ -6,6 +6,7 @@ import { chosenSettings } from "./settings";
 
 export const SHOW_GRAPH = "irlsp.showGraph";
 export const SHOW_ASSEMBLY = "irlsp.showAssembly";
+export const EXPLAIN = "irlsp.explain";
 
 export interface Status {
   dumps: number;

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient";
 import { registerAttach } from "./attach";
-import { SHOW_ASSEMBLY, SHOW_GRAPH } from "./client";
+import { EXPLAIN, SHOW_ASSEMBLY, SHOW_GRAPH } from "./client";
 import { registerHotSpots } from "./hotSpots";
 import { registerManual } from "./manual";
 import { registerRecordings } from "./recordings";
@@ -39,7 +39,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerViewer(servers),
     registerTasks(context, servers),
     registerAttach(servers),
-    ...[SHOW_GRAPH, SHOW_ASSEMBLY].flatMap((command) => [
+    ...[SHOW_GRAPH, SHOW_ASSEMBLY, EXPLAIN].flatMap((command) => [
       vscode.commands.registerCommand(command, (target?: unknown, folder?: vscode.Uri) =>
         show(servers, command, target, folder),
       ),

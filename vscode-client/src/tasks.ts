@@ -14,6 +14,8 @@ interface Run extends vscode.TaskDefinition {
   cwd?: string;
 }
 
+/** The task that a timeline offers. "Run again" goes on with the run before it. */
+const ALL_PHASES = "all phases of one function";
 const DOUBLE_CLICK_MS = 1000;
 const WORD = /(?:[^\s"']|"[^"]*"|'[^']*')+/g;
 const OPERATOR = /^(&&?|\|\|?|;|\d?>>?|2>&1|<)$/;
@@ -107,7 +109,7 @@ export function registerTasks(
   const nameKey = (folder: vscode.WorkspaceFolder) => `lastTask ${folder.uri.toString()}`;
   const lastRun = (folder: vscode.WorkspaceFolder) => workspaceState.get<Run>(key(folder));
 
-  const choose = async (again: boolean) => {
+  const choose = async (again: boolean, only?: string) => {
     const folder = vscode.workspace.isTrusted ? await chooseFolder() : undefined;
     if (!folder) {
       return undefined;
@@ -118,6 +120,9 @@ export function registerTasks(
     }
     const last = lastRun(folder);
     const run = again && last ? last : await ask(last);
+    if (run && only) {
+      return taskFor(server, { ...run, only, phases: "all" }, ALL_PHASES);
+    }
     const name = again ? workspaceState.get<string>(nameKey(folder)) : undefined;
     const task = (name ? await taskNamed(name, folder) : undefined) ?? (run && taskFor(server, run));
     return task;
@@ -125,12 +130,12 @@ export function registerTasks(
 
   // The second half of a double click would be asked whether to end the run that the first began.
   let ignoreUntil = 0;
-  const start = async (again: boolean) => {
+  const start = async (again: boolean, only?: string) => {
     if (Date.now() < ignoreUntil) {
       return;
     }
     ignoreUntil = Infinity;
-    const task = await choose(again).finally(() => (ignoreUntil = 0));
+    const task = await choose(again, only).finally(() => (ignoreUntil = 0));
     if (task) {
       ignoreUntil = Date.now() + DOUBLE_CLICK_MS;
       await vscode.tasks.executeTask(task);
@@ -140,8 +145,9 @@ export function registerTasks(
   return vscode.Disposable.from(
     vscode.commands.registerCommand("irlsp.run", () => start(false)),
     vscode.commands.registerCommand("irlsp.runAgain", () => start(true)),
+    vscode.commands.registerCommand("irlsp.runWithAllPhases", (only: string) => start(true, only)),
     vscode.tasks.onDidStartTask(({ execution: { task } }) => {
-      if (task.definition.type === "irlsp" && typeof task.scope === "object") {
+      if (task.definition.type === "irlsp" && typeof task.scope === "object" && task.name !== ALL_PHASES) {
         void workspaceState.update(key(task.scope), task.definition);
         void workspaceState.update(nameKey(task.scope), task.name);
       }

@@ -20,6 +20,7 @@ type Message =
   | { type: "request"; id: number; params: unknown }
   | { type: "cancel"; id: number }
   | { type: "reveal"; uri: string; range: Range }
+  | { type: "runWithAllPhases"; only: string }
   | { type: "saveSvg"; name: string; svg: string };
 
 class Viewer {
@@ -87,6 +88,8 @@ class Viewer {
         return this.requests.get(message.id)?.cancel();
       case "reveal":
         return this.reveal(message.uri, message.range);
+      case "runWithAllPhases":
+        return vscode.commands.executeCommand("irlsp.runWithAllPhases", message.only);
       case "saveSvg":
         return saveSvg(this.shown.home, message.name, message.svg);
     }

@@ -23,8 +23,7 @@ _PACKAGE = re.compile(r"\b(?:[a-z]\w*\.){2,}(?=[A-Z])")
 _AFTER, _BEFORE = "After phase ", "Before phase "
 _WHOLE = re.compile(r"(Before|After) phase |After parsing|After .*tier$", re.IGNORECASE)
 """Any other graph is from the middle of a phase, where old and new nodes stand side by side."""
-_EARLY_ANALYSIS = re.compile(r"\bsub(?=phase .*PartialEscapePhase$)")
-"""Truffle removes most of a guest's objects while it inlines, in a phase within a phase."""
+_EARLY_ANALYSIS = ".PartialEscapePhase"
 _MANY_PHASES = 8
 """A dump that names so many has every phase that changed the graph."""
 _KEPT_NODES = 300_000
@@ -142,9 +141,21 @@ def _mark(node: RawNode, positions: PositionFinder) -> Mark:
     return Mark((positions.of(node),), name, work, subject)
 
 
+def _with_early_analysis(phases: Sequence[Phase]) -> list[Phase]:
+    """Truffle removes most of a guest's objects while it inlines, in a subphase. That counts as a phase."""
+    renamed, start = list(phases), None
+    for at, phase in enumerate(phases):
+        if at and start is None and phase.name.endswith(f"{_EARLY_ANALYSIS} iteration"):
+            start = at - 1
+        elif start is not None and phase.name.startswith("After ") and phase.name.endswith(_EARLY_ANALYSIS):
+            name = phase.name.rpartition(" ")[2]
+            renamed[start] = replace(phases[start], name=_BEFORE + name)
+            renamed[at], start = replace(phase, name=_AFTER + name), None
+    return renamed
+
+
 def _stages(phases: Sequence[Phase], judged: int | None, has_all: bool) -> Iterator[Stage]:
-    phases = [replace(each, name=_EARLY_ANALYSIS.sub("", each.name)) for each in phases]
-    whole = [each for each in phases if _WHOLE.match(each.name)] or phases
+    whole = [each for each in _with_early_analysis(phases) if _WHOLE.match(each.name)] or phases
     last: Phase | None = None
     for before, phase in zip([None, *whole], whole, strict=False):
         name = _PACKAGE.sub("", phase.name)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from irlsp.compilers import ClassPath
 from irlsp.findings import wording
-from irlsp.findings.model import Finding
+from irlsp.findings.model import Evidence, Finding
 from irlsp.index.entry import Entry
 from irlsp.ir.dump import DumpError
 from irlsp.ir.frames import HostFrame
@@ -62,9 +62,12 @@ class Explainer:
         self._run = run
 
     async def explain(self, spot: Spot, function: str | None = None) -> Timeline | list[Overview]:
+        return await self.explain_in(spot, await self.candidates(spot, function))
+
+    async def explain_in(self, spot: Spot, candidates: Sequence[Compiled]) -> Timeline | list[Overview]:
         """A line that has only a function's name gives that function's overview."""
         try:
-            return await self._timeline(spot, await self.candidates(spot, function))
+            return await self._timeline(spot, candidates)
         except NoNodesError:
             if functions := await asyncio.to_thread(of_line, self._results, spot.file, spot.line):
                 return functions
@@ -159,9 +162,9 @@ class Explainer:
         return next((run for run in runs if run.analysis.id == compiled.compilation.run.id), runs[0])
 
     def _findings(self, compiled: Compiled) -> list[Finding]:
-        """Silenced ones too, each with only this compilation's evidence."""
+        """Silenced ones too, each with only its nodes in this compilation's judged graph."""
         return [
-            replace(finding, evidence=(evidence,))
+            replace(finding, evidence=(evidence if evidence.later_phase is None else Evidence(compiled, ()),))
             for row in self._results.newest.rows
             if identity(compiled) in map(identity, row.function.chosen)
             for finding in self._results.findings_of(row)

@@ -21,7 +21,7 @@ class Step(Struct):
     change: Change
     text: str
     nodes: list[int]
-    """In the graph after the step. Those of a removal are in the graph before it."""
+    """In the graph after the step. Those that a removal takes away are in the graph before it."""
     replaced: list[int] = []
     """In the graph before the step: those that `nodes` take the place of."""
     graph: int | None = None

@@ -46,6 +46,7 @@ export function editorHost(listener) {
     },
     reveal: (location) => editor.postMessage({ type: "reveal", ...location }),
     remember: (target) => editor.setState({ ...editor.getState(), target }),
+    runWithAllPhases: (only) => editor.postMessage({ type: "runWithAllPhases", only }),
     saveSvg: (name, svg) => editor.postMessage({ type: "saveSvg", name, svg }),
   };
 }

@@ -20,6 +20,7 @@ const buttons = {
     session.difference = !session.difference && !carried;
     void session.redraw(session.selected);
   },
+  explain: () => session.explainSelected(),
   fit: () => canvas.fit(),
   save: () => session.save(),
   cancel: () => session.cancel(),
@@ -31,7 +32,10 @@ const keys = {
   n: buttons.neighbourhood,
   b: buttons.blocks,
   d: buttons.difference,
+  e: buttons.explain,
   f: buttons.fit,
+  ",": () => session.timeline.step(-1),
+  ".": () => session.timeline.step(1),
   "+": () => canvas.zoom(ZOOM_STEP),
   "=": () => canvas.zoom(ZOOM_STEP),
   "-": () => canvas.zoom(1 / ZOOM_STEP),

@@ -5,6 +5,8 @@ interface Target {
   unit?: number;
   phase?: number;
   nodes?: number[];
+  /** The cursor whose timeline to show. */
+  explain?: object;
   /** Only in what the page remembers. */
   view?: Options["view"];
 }
@@ -73,7 +75,7 @@ interface Picture {
 
 interface SourceLocation {
   uri: string;
-  range: object;
+  range: { start: object; end: object };
 }
 
 interface SourceFrame {
@@ -99,7 +101,46 @@ interface Panel {
   properties: [string, string][];
 }
 
+// As `irlsp/view/explain/timeline.py` and `overview.py` describe them.
+
+interface Step {
+  phase: string;
+  change: "created" | "changed" | "lowered" | "moved" | "removed";
+  text: string;
+  nodes: number[];
+  replaced: number[];
+  graph: number | null;
+  before: number | null;
+  between: [string, string] | null;
+  code: string[];
+}
+
+interface Timeline {
+  expression: string;
+  place: string;
+  dump: string;
+  unit: number;
+  steps: Step[];
+  notes: string[];
+  only: string | null;
+}
+
+interface OverviewItem {
+  file: string;
+  line: number | null;
+  text: string;
+}
+
+interface Overview {
+  function: string;
+  file: string;
+  removed: OverviewItem[];
+  kept: OverviewItem[];
+  notes: string[];
+}
+
 interface Questions {
+  explain: { cursor: object; within: Target };
   open: { target: Target };
   check: { shown: Shown };
   picture: {
@@ -116,6 +157,7 @@ interface Questions {
 }
 
 interface Answers {
+  explain: { timeline?: Timeline; functions?: Overview[] };
   open: Opened;
   check: null;
   picture: Picture;
@@ -129,6 +171,7 @@ interface Answers {
 interface Host {
   ask<T extends keyof Questions>(type: T, question: Questions[T], signal: AbortSignal): Promise<Answers[T]>;
   reveal(location: SourceLocation): void;
+  runWithAllPhases(only: string): void;
   saveSvg(name: string, svg: string): void;
   /** What to open again once the window has been reloaded. */
   remember(target: Target): void;

@@ -20,6 +20,7 @@ export function savedHost(packed, listener) {
     },
     reveal() {},
     remember() {},
+    runWithAllPhases() {},
     saveSvg(name, svg) {
       const link = document.createElement("a");
       link.href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
@@ -38,6 +39,7 @@ function answersFrom({ opened, graphs }) {
     open: () => opened,
     check: () => null,
     cursor: () => [],
+    explain: () => ({}),
     index: ({ shown }) => graphs[shown.phase].index,
     counts: ({ phases }) => phases.flatMap((phase) => graphs[phase].counts),
     panel({ shown, node }) {

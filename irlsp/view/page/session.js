@@ -3,10 +3,14 @@ import { Canvas } from "./canvas.js";
 import { byId, Latest, showBanner, showNotice } from "./dom.js";
 import { NO_POSITION, showFindings, showPanel } from "./panel.js";
 import { Pickers } from "./phases.js";
+import { decisiveStep, TimelinePane } from "./timeline.js";
+
+const STEP_NODES = 6;
 
 export class Session {
   canvas = new Canvas(this);
   pickers = new Pickers(this);
+  timeline = new TimelinePane(this);
   /** @type {Options} */
   options = { view: "blocks", unfolded: [], opened: [] };
   difference = false;
@@ -26,6 +30,8 @@ export class Session {
   #latest = null;
   /** @type {{ shown: Shown, entries: IndexEntry[] } | undefined} */
   #index;
+  /** @type {Step | undefined} The one of the timeline that was opened last. */
+  #step;
   #picturing = new Latest();
   #describing = new Latest();
   #following = new Latest();
@@ -38,6 +44,7 @@ export class Session {
 
   /** @param {Target} target */
   show(target) {
+    if (target.explain) return this.#explain(target, target.explain);
     return this.#open(target, (opened) => {
       this.pickers.listCompilations(opened);
       const nodes = target.nodes ?? [];
@@ -69,6 +76,67 @@ export class Session {
       if (same && !wasJudged) opened.shown = { ...opened.shown, phase: same.index };
       this.selected = undefined;
     });
+  }
+
+  explainSelected() {
+    const [shown, frame] = [this.#opened?.shown, this.panel?.frames.find(({ location }) => location)];
+    if (!shown?.edition) return;
+    if (!frame?.location) return showNotice("To explain an expression, select a node that comes from your sources.");
+    const { uri, range } = frame.location;
+    const explain = { uri, position: range.start, end: range.end };
+    void this.show({ dump: shown.edition.path, unit: shown.unit, explain });
+  }
+
+  /** @param {Step} step */
+  showStep(step) {
+    if (!this.#opened) return;
+    this.#chooseStep(this.#opened, step);
+    this.options.opened = [];
+    void this.#recentre();
+  }
+
+  /** @param {string} only */
+  runAgain(only) {
+    this.#host.runWithAllPhases(only);
+    showNotice("Once the run has ended, choose Explain in the source again.");
+  }
+
+  /**
+   * @param {Target} target
+   * @param {object} cursor
+   */
+  #explain(target, cursor) {
+    this.#target = target;
+    this.#opened = undefined;
+    this.timeline.close();
+    document.body.dataset.state = "busy";
+    return this.#picturing.run(async (signal) => {
+      const within = { dump: target.dump, unit: target.unit };
+      const { timeline, functions } = await this.#host.ask("explain", { cursor, within }, signal);
+      void this.#open(timeline ? { dump: timeline.dump, unit: timeline.unit } : within, (opened) => {
+        this.pickers.listCompilations(opened);
+        [this.#latest, this.selected, this.options.view] = [null, undefined, "blocks"];
+        if (timeline) this.timeline.show(timeline);
+        if (functions) this.timeline.showOverviews(functions);
+        const step = timeline && decisiveStep(timeline.steps);
+        if (step) this.#chooseStep(opened, step);
+      });
+    });
+  }
+
+  /**
+   * @param {Opened} opened
+   * @param {Step} step
+   */
+  #chooseStep(opened, step) {
+    opened.shown = { ...opened.shown, phase: step.graph ?? opened.shown.phase };
+    // The difference has the nodes of both graphs, and a choice in the earlier one may name either.
+    const shown = { ...opened.shown, phase: step.before ?? opened.shown.phase };
+    this.#latest = { shown, nodes: [...step.nodes.slice(0, STEP_NODES), ...step.replaced.slice(0, STEP_NODES)] };
+    this.#step = step;
+    this.selected = undefined;
+    this.difference = step.before !== null;
+    this.options.view = this.#phase()?.tree ? "blocks" : "neighbourhood";
   }
 
   /** @param {number} phase */
@@ -135,6 +203,7 @@ export class Session {
         this.#latest = { shown, nodes };
         await this.#recentre();
       }
+      showNotice(nodes.length ? "" : "No node of this graph comes from the cursor’s expression.");
       this.canvas.mark("lit", nodes);
       this.canvas.bringIntoView(nodes.find((id) => this.canvas.has(id)));
     });
@@ -183,6 +252,8 @@ export class Session {
   /** The graph that a difference is taken from. */
   #before() {
     const phase = this.#phase();
+    // A step is about a whole phase, and the dump may have graphs from the middle of it.
+    if (this.difference && this.#step?.graph === phase?.index) return this.#step?.before ?? null;
     const earlier = this.#opened?.phases
       .filter(({ index, tree, callee }) => phase && index < phase.index && !tree && callee === phase.callee)
       .at(-1);
@@ -202,6 +273,8 @@ export class Session {
    * @param {(opened: Opened) => void} adjust
    */
   #open(target, adjust) {
+    this.timeline.close();
+    this.#step = undefined;
     this.#target = target;
     this.#opened = undefined;
     document.body.dataset.state = "busy";
@@ -241,6 +314,7 @@ export class Session {
     const options = tree ? { ...this.options, view: /** @type {const} */ ("blocks") } : this.options;
     document.body.dataset.state = "busy";
     this.pickers.showPhase(shown.phase);
+    this.timeline.mark(this.#step?.graph === shown.phase ? this.#step : undefined);
     showChoices(options, this.difference, Boolean(tree));
     const marked = tree && shown.phase !== judged ? {} : rules;
     const question = { shown, options, chosen: this.#centre, before: this.#before(), rules: marked };
