@@ -11,6 +11,7 @@ from irlsp.findings import wording
 from irlsp.findings.jdk import library_advice
 from irlsp.findings.rule import Scene
 from irlsp.findings.work import Work
+from irlsp.idioms import IT
 from irlsp.ir.frames import HostFrame
 from irlsp.ir.sites import Cause, Kind, Why
 from irlsp.sources.place import Place
@@ -30,8 +31,16 @@ _TEXT = (
     "New text needs a String if it is kept. Where it is only compared or written out, "
     "use what it is made from instead."
 )
+_TEXT_RETURNED = "The String is this method's result, so it is needed: only fewer calls help."
 _FOREIGN_CALLEE = "That method is not yours to change, so the object stays for as long as it is passed there."
 _LAZY = "If its owner often has no use for it, create it when it is first needed."
+# With arguments, to make it later could give another object.
+_STARTS_EMPTY = re.compile(r"(new )?[A-Z]\w*(<[^()]*>)? ?\(\)")
+_CONTAINER = re.compile(r".*\[\]|java\.util\.\w*(List|Map|Set|Deque)|java\.lang\.StringBuilder")
+_SCRATCH = (
+    "Write straight into the result if you can. Otherwise keep one array for each thread and use it again, "
+    "if each use ends before the next begins, and none counts on its length or on its being zeroed."
+)
 
 
 def keepers(works: Iterable[Work]) -> dict[Place, Cause]:
@@ -47,7 +56,7 @@ def particular_advice(scene: Scene, why: Why | None) -> str:
     if _is_text(scene):
         # What is stored within the library's call is only the String's own array.
         is_kept = keeper and keeper.detail.partition(".")[0] != "java"
-        return _TEXT_KEPT if is_kept else _TEXT
+        return _TEXT_KEPT if is_kept else _TEXT_RETURNED if _is_result(scene) else _TEXT
     if why is Why.PASSED_TO_CALL and _is_collected(scene):
         return f"What a collection keeps is needed: {FEWER}."
     if in_library := library_advice(scene):
@@ -55,6 +64,8 @@ def particular_advice(scene: Scene, why: Why | None) -> str:
     match why:
         case Why.RETURNED if keeper:
             return f"Where a caller keeps it{_where_kept(keeper)} it is needed, and {FEWER}."
+        case Why.RETURNED if _CONTAINER.fullmatch(scene.work.subject):
+            return f"It is this method's result: {FEWER}, unless callers can pass in their own to be filled."
         case Why.PASSED_TO_CALL if scene.cause and (
             scene.through or scene.run.is_foreign(scene.cause.detail)
         ):
@@ -62,9 +73,13 @@ def particular_advice(scene: Scene, why: Why | None) -> str:
         case Why.STORED_IN_FIELD | Why.STORED_IN_ARRAY | Why.HELD_BY_OBJECT if scene.through:
             return f"`{scene.through}` keeps it, so it is needed there: {FEWER}."
         case Why.STORED_IN_FIELD | Why.HELD_BY_OBJECT if _is_part_of_this(scene):
-            return f"{_LAZY} Otherwise only making fewer owners helps."
+            if _can_wait(scene):
+                return f"{_LAZY} Otherwise only making fewer owners helps."
+            return "It is a part of the object under construction, so only making fewer of those helps."
         case Why.HELD_BY_OBJECT if scene.cause and _is_own_class(scene.cause.detail, scene):
             return _advice_on_part(scene, scene.cause.detail)
+        case Why.NOT_REPLACEABLE if scene.cause and "length is not a constant" in scene.cause.detail:
+            return _SCRATCH
         case Why.NOT_REPLACEABLE if not _is_array(scene):
             return "If the object that holds it is only a temporary wrapper, use this one directly."
     return ""
@@ -79,7 +94,7 @@ def _advice_on_part(scene: Scene, holder: str) -> str:
         )
     needed = f"It is needed for as long as the {wording.class_name(holder)} holds it"
     if scene.inside or not _is_own_class(subject, scene):
-        return f"{needed}. {_LAZY}"
+        return f"{needed}. {_LAZY}" if _can_wait(scene) else f"{needed}: {FEWER}."
     return f"{needed}. If it only carries a few fixed values, make those fields of its holder."
 
 
@@ -95,6 +110,15 @@ def _is_text(scene: Scene) -> bool:
     if not scene.inside:
         return has_string
     return bool(_MAKES_TEXT.fullmatch(scene.inside)) and (has_string or scene.inside.endswith(".toString"))
+
+
+def _is_result(scene: Scene) -> bool:
+    return f"return {scene.code.expression};" in scene.code.lines
+
+
+def _can_wait(scene: Scene) -> bool:
+    """It starts out empty, and the code that makes it does not go on to use it."""
+    return bool(_STARTS_EMPTY.fullmatch(scene.code.expression)) and IT not in scene.code.rest
 
 
 def _is_collected(scene: Scene) -> bool:

@@ -1,6 +1,6 @@
 """Finds the idiom that a piece of work is a case of."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -9,12 +9,10 @@ from msgspec.structs import astuple
 from irlsp.findings import wording
 from irlsp.findings.rule import Reader, Scene
 from irlsp.findings.work import Work
-from irlsp.idioms import Idiom, Sign, idioms_of, pattern
-from irlsp.ir.frames import GuestFrame, HostFrame, Method, Span
+from irlsp.idioms import Idiom, Objection, Sign, idioms_of, pattern
+from irlsp.ir.frames import GuestFrame, HostFrame, Method
 from irlsp.ir.hidden_classes import lasting_name
 from irlsp.ir.sites import Kind
-from irlsp.sources.place import Place, Precision
-from irlsp.sources.text import Text
 
 _MAIN_TYPE = 0.2
 """The share of a call's bytes from which a type counts."""
@@ -35,59 +33,43 @@ class _Facts(NamedTuple):
     in_loop: bool
 
 
-class _Code:
-    """What is this work's own. Its source is read only for an idiom that fits the facts."""
-
-    def __init__(self, work: Work, text: Text | None) -> None:
-        self._place: Place = work.place
-        self._text = text
-        self._array_bytes = _array_bytes(work)
-        frame = work.anchor and work.anchor.frame
-        self._method = frame.method.qualified_name if isinstance(frame, HostFrame) else ""
-
-    def fits(self, sign: Sign) -> bool:
-        return bool(
-            (not sign.array_bytes or sign.array_bytes[0] <= self._array_bytes <= sign.array_bytes[1])
-            and (not sign.method or pattern(sign.method).fullmatch(self._method))
-            and (not sign.text or pattern(sign.text).search(self._expression))
-            and (not sign.line or pattern(sign.line).search(self._lines))
-            and (not sign.around or pattern(sign.around).search(self._function))
-        )
-
-    @cached_property
-    def _expression(self) -> str:
-        """Where only the line is known, that stands for it."""
-        return "" if self._place.precision is Precision.FUNCTION else self._slice(self._place.span)
-
-    @cached_property
-    def _lines(self) -> str:
-        span = self._place.span
-        if not (self._text and span and self._expression):
-            return ""
-        return " ".join(" ".join(self._text.lines[span.line - 1 : span.end_line]).split())
-
-    @cached_property
-    def _function(self) -> str:
-        return self._slice(self._place.function.extent if self._place.function else None)
-
-    def _slice(self, span: Span | None) -> str:
-        return " ".join(self._text.slice(span).split()) if self._text and span else ""
+class Recognised(NamedTuple):
+    idiom: Idiom | None = None
+    instead: str = ""
+    """Where there is none, the advice of what ruled one out."""
 
 
-def idiom_of(scene: Scene, text: Text | None) -> Idiom | None:
-    """`text` is that of the work's file."""
+def recognise(scene: Scene) -> Recognised:
     work = scene.work
     if scene.reader is Reader.IMPLEMENTER or work.place.library or work.kind not in _KINDS:
-        return None
-    code = _Code(work, text)
+        return Recognised()
+    instead = ""
     for idiom, sign, objections in _candidates(_facts(scene)):
-        if code.fits(sign) and not any(map(code.fits, objections)):
-            return idiom
-    return None
+        if _shows(sign, scene):
+            objection = next((each for each in objections if _shows(each, scene)), None)
+            if objection is None:
+                return Recognised(idiom)
+            instead = instead or objection.instead
+    return Recognised(instead=instead)
+
+
+def _shows(sign: Sign, scene: Scene) -> bool:
+    """What is this work's own. Its source is read only for an idiom that fits the facts."""
+    work, code = scene.work, scene.code
+    frame = work.anchor and work.anchor.frame
+    method = frame.method.qualified_name if sign.method and isinstance(frame, HostFrame) else ""
+    return bool(
+        (not sign.array_bytes or sign.array_bytes[0] <= _array_bytes(work) <= sign.array_bytes[1])
+        and (not sign.method or pattern(sign.method).fullmatch(method))
+        and (not sign.text or pattern(sign.text).search(code.expression))
+        and (not sign.line or pattern(sign.line).search(code.lines))
+        and (not sign.around or pattern(sign.around).search(code.function))
+        and (not sign.then or pattern(sign.then).search(code.rest))
+    )
 
 
 @lru_cache(maxsize=2**12)
-def _candidates(facts: _Facts) -> list[tuple[Idiom, Sign, list[Sign]]]:
+def _candidates(facts: _Facts) -> list[tuple[Idiom, Sign, list[Objection]]]:
     """The best first, each with what its source must show and must not."""
     found = [
         (idiom, sign, [each for each in idiom.unless if _fits(each, facts, any_kind=True)])

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from irlsp.findings import guest_words, wording
+from irlsp.findings.code import Code
 from irlsp.findings.model import Function
 from irlsp.findings.work import HEAP_KINDS, Work
 from irlsp.ir.frames import NOWHERE, Method, Position, only_in_jdk
@@ -46,6 +47,7 @@ class Scene(Struct, frozen=True, kw_only=True):
     function: Function
     reader: Reader
     run: RunFacts
+    code: Code
     cause: Cause | None = None
     where: str = ""
     """The cause's place as a phrase that starts with a space, ` on line 16`; empty if unknown."""

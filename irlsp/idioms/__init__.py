@@ -11,6 +11,8 @@ from pathlib import Path
 from msgspec import Struct, ValidationError, convert
 
 FOLDER = Path(__file__).parent
+IT = "\ue000"
+"""Stands for the expression's variable in the text that `Sign.then` is searched in."""
 
 _LITERAL = r'"(?:[^"\\]|\\.)*"' + r"|'(?:[^'\\]|\\.)*'|-?\d[\w.]*"
 _PART = rf"(?:{_LITERAL}|(?:\w+\.)*[A-Z][A-Z\d_]+\b(?![.(\[]))"
@@ -20,6 +22,8 @@ _SHORTHANDS = {
     "<constants>": rf"(?: ?{_CONSTANT}(?: ?, ?{_CONSTANT})* ?)",
     "<arguments>": r"(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))",  # with their parentheses
     "<text>": r"(?:java\.lang\.String(?:Builder)?|byte\[\]|char\[\])",  # the types that joining strings makes
+    "<it>": IT,
+    "<straight>": r"(?:(?!\b(?:if|switch|when|return|continue|break|catch)\b).)*?",  # code with no branch
 }
 
 
@@ -54,6 +58,15 @@ class Sign(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """In the expression's whole lines."""
     around: str = ""
     """In the function around it."""
+    then: str = ""
+    """In the rest of that function, where `<it>` is the variable that the expression is assigned to."""
+
+
+class Objection(Sign, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Rules an idiom out."""
+
+    instead: str = ""
+    """The advice if no other idiom fits, where this shows why the work is needed."""
 
 
 class Idiom(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -65,7 +78,7 @@ class Idiom(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     fix: str
     when: tuple[Sign, ...]
     """Any one will do."""
-    unless: tuple[Sign, ...] = ()
+    unless: tuple[Objection, ...] = ()
     priority: int = 0
     """Of several that fit, the highest wins, and then the one whose sign states most."""
     before: str

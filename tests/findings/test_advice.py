@@ -58,3 +58,52 @@ def test_a_string_that_a_library_makes_for_itself_gets_no_advice_about_text(tmp_
     inner = site(Kind.ALLOCATION, "java.lang.String", foreign("java.io.File", "exists"), java("add", 7))
     [advice] = advice_on(tmp_path, inner)
     assert "the work of `File.exists`" in advice
+
+
+def finding_in(tmp_path, body, subject, *inner, method="add", cause=None):
+    """For an allocation on the first line of a method's or a constructor's body."""
+    head = "Cart()" if method == "<init>" else "Item add(int price)"
+    source = f"package app;\nclass Cart {{\n  {head} {{\n    {body}\n  }}\n}}\n"
+    made = site(Kind.ALLOCATION, subject, *inner, java(method, 4), cause=cause)
+    results = analysis_of(tmp_path, compiled(java(method), made), files={"src/app/Cart.java": source})
+    [finding] = results.findings
+    return finding
+
+
+@pytest.mark.parametrize(
+    ("rest", "idiom"),
+    [
+        ("if (price < 0) errors.add(1);", "java/unused-collection"),
+        ("other.errors.add(1);", "java/unused-collection"),
+        ("errors.add(1);", ""),
+        ("for (int each : prices)\r\n\tthis.errors.add(each);", ""),
+    ],
+)
+def test_a_collection_that_the_code_goes_on_to_fill_is_needed(tmp_path, rest, idiom):
+    finding = finding_in(tmp_path, f"errors = new ArrayList<>();\n{rest}", "java.util.ArrayList")
+    assert finding.idiom == idiom
+    assert finding.advice.startswith("If it often stays empty" if idiom else "This code goes on to fill it")
+
+
+@pytest.mark.parametrize(
+    ("body", "can_wait"),
+    [
+        ("item = new Item();", True),
+        ("item = new Item(other);", False),  # `other` may have changed by then
+        ("item = new Item();\nitem.open();", False),
+    ],
+)
+def test_only_a_part_that_starts_empty_and_unused_can_be_made_later(tmp_path, body, can_wait):
+    stored = Cause(Why.STORED_IN_FIELD, "app.Cart.item")
+    finding = finding_in(tmp_path, body, "app.Item", method="<init>", cause=stored)
+    assert ("when it is first needed" in finding.advice) is can_wait
+
+
+@pytest.mark.parametrize(
+    ("form", "advice"),
+    [("%d %s", "join the parts with"), ("%3d %s", "add the padding"), ("%3d %.2f", "rounds or localizes")],
+)
+def test_the_advice_on_a_format_fits_what_it_does(tmp_path, form, advice):
+    body = f'last = String.format("{form}", price, name);'
+    finding = finding_in(tmp_path, body, "java.util.Formatter", foreign("java.lang.String", "format"))
+    assert advice in finding.advice

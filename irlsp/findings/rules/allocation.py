@@ -14,8 +14,8 @@ _NEEDED = f"What is kept is needed: {FEWER}."
 
 # Nothing here may break a program: an object that others hold on to can't be shared or reused.
 _ADVICE: dict[Why | None, str] = {
-    Why.STORED_IN_FIELD: f"{_NEEDED} If nothing reads it after this call, use a local variable.",
-    Why.STORED_IN_ARRAY: f"{_NEEDED} If it only carries a few values, store those in arrays of their own.",
+    Why.STORED_IN_FIELD: _NEEDED,
+    Why.STORED_IN_ARRAY: _NEEDED,
     Why.PASSED_TO_CALL: "If the callee keeps it, it is needed. If that only reads it, "
     "pass the values instead, or see why the call is not inlined.",
     Why.RETURNED: f"If its callers keep it, {FEWER}. If they only read it, "
@@ -30,7 +30,6 @@ _ADVICE: dict[Why | None, str] = {
     "Store and pass their lanes in arrays, with `intoArray` and `fromArray`.",
     None: "",
 }
-_FOREIGN_CALLEE = "That method is not yours to change, so the object stays for as long as it is passed there."
 _GUEST_ADVICE: dict[Why | None, str] = {
     Why.STORED_IN_FIELD: f"{_KEPT} If nothing else holds the old object, update that one in place.",
     Why.PASSED_TO_CALL: "Move this operation out of the hot path, if its result does not change.",
@@ -71,8 +70,7 @@ def _explain(scene: Scene) -> Explanation:
     objects = scene.instances or ["an object"]
     listed = wording.listed(objects, joint="or" if scene.work.makes_one_of_several else "and")
     made = f"inside {scene.inside}" if inside and len(inside.types) > 2 else listed
-    # How an object escapes within the very call that makes it is the library's affair.
-    is_told = not (inside and scene.through == scene.inside)
+    is_told = not (inside and _is_librarys_affair(scene))
     escape = f"{_why(scene)} {hidden_cause(scene).why}".strip() if is_told else ""
     return Explanation(
         what=f"allocates {made}{scene.amount()}",
@@ -80,6 +78,15 @@ def _explain(scene: Scene) -> Explanation:
         advice=_advice(scene),
         link="" if inside and not escape else "escapes here",
     )
+
+
+def _is_librarys_affair(scene: Scene) -> bool:
+    """The cause is that of an object within the call, and says nothing of the call's result."""
+    if scene.cause and scene.cause.why is Why.NOT_REPLACEABLE:
+        return True
+    # One expression can be several calls to a class, as a `+` is to StringBuilder.
+    same_class = scene.through.partition(".")[0] == scene.inside.partition(".")[0]
+    return scene.through == scene.inside or (same_class and scene.quote == f"`{scene.code.expression}`")
 
 
 def _advice(scene: Scene) -> str:
@@ -106,8 +113,8 @@ def _why(scene: Scene) -> str:
     if not escape:
         return ""
     inside = scene.work.measure and scene.work.measure.inside
-    several = len(inside.types if inside else scene.instances) > 1 and not is_lambda(subject)
-    it = f"The {scene.an_instance(subject).partition(' ')[2]}" if several else "It"
+    is_alone = [name for name, _ in inside.types] == [subject] if inside else len(scene.instances) <= 1
+    it = "It" if is_alone or is_lambda(subject) else f"The {scene.an_instance(subject).partition(' ')[2]}"
     forced = cause and cause.why is Why.GUEST_ARGUMENT and subject == "java.lang.Object[]"
     return f"{it} {escape}.{f' {_CONVENTION}' if forced else ''}"
 

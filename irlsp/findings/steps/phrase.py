@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from irlsp.findings import wording
 from irlsp.findings.advice import IN_LIBRARY
+from irlsp.findings.code import Code
 from irlsp.findings.guest_words import guest_types, main_type
 from irlsp.findings.model import Evidence, Finding, Function, Related
-from irlsp.findings.recognise import idiom_of
+from irlsp.findings.recognise import recognise
 from irlsp.findings.rule import FunctionRule, Reader, RunFacts, Scene, WorkRule
 from irlsp.findings.steps.anchor import Anchor, Placer
 from irlsp.findings.steps.gather import without_sites
@@ -37,9 +38,11 @@ def phrase_work(
     said = rule.explain(scene)
     if said is None:
         return None
-    idiom = idiom_of(scene, placer.sources.text(work.place.name))
+    idiom, instead = recognise(scene)
     if idiom:
         said = replace(said, why=f"{said.why} {idiom.why}".strip(), advice=idiom.fix)
+    elif instead:
+        said = replace(said, advice=instead)
     elif work.place.library and said.advice:
         said = replace(said, advice=IN_LIBRARY)
     measure = work.measure or _UNMEASURED
@@ -137,7 +140,10 @@ def _scene(
         anchor = placer.program_anchor(cause.position, None if work.on_interpreter else work.compiler)
     place = placer.place_cause(anchor)
     types = guest_types(work, _expression(work.place, placer)) if work.compiler is Compiler.TRUFFLE else {}
-    scene = Scene(work=work, function=function, reader=reader, run=run, cause=cause, guest_types=types)
+    code = Code(work.place, placer.sources.text(work.place.name))
+    scene = Scene(
+        work=work, function=function, reader=reader, run=run, code=code, cause=cause, guest_types=types
+    )
     if anchor is None or place is None:
         return scene, None
     scene = replace(
