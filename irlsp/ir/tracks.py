@@ -80,7 +80,7 @@ class Tracks(ABC):
 
 
 class TreeTracks(Tracks):
-    """For a dump that has one tree for each compilation, and no graph."""
+    """For a dump that has one tree for each compilation, and no graph. Its nodes name their work."""
 
     def __init__(self, phase: int, tree: Graph) -> None:
         self._phase = phase
@@ -92,9 +92,14 @@ class TreeTracks(Tracks):
 
     def marks(self, phase: int) -> Mapping[int, Mark]:
         return {
-            node.id: Mark((node.position,), node.class_name, node.work, str(node.properties["subject"]))
+            node.id: Mark(
+                (node.position,),
+                node.class_name,
+                Kind(str(node.properties["kind"])),
+                str(node.properties["subject"]),
+            )
             for node in self._tree.nodes.values()
-            if "subject" in node.properties
+            if "kind" in node.properties
         }
 
     def nodes(self, phase: int, ids: Collection[int]) -> dict[int, Node]:

@@ -21,6 +21,7 @@ from tests.explain.support import (
     told,
 )
 from tests.paths import EXAMPLES
+from tests.view import code_logs
 
 SAYS_REMOVED = re.compile(r"The (allocation|box|lock) .* is removed")
 
@@ -87,12 +88,22 @@ def test_registers_and_spills_are_those_of_the_final_graph():
 
 
 def test_a_log_tells_its_decisions_as_steps():
-    assert [(step.phase, step.change) for step in explain(LOG, 18).steps] == [
+    assert [(step.phase, step.change) for step in explain(LOG, 18, 19).steps] == [
         ("Parsing", "created"),
         ("Inlining", "changed"),
         ("Escape analysis", "removed"),
     ]
     assert "stays a virtual call" in told(explain(LOG, 61))
+
+
+def test_machine_code_is_the_last_step_and_the_only_one_of_plain_arithmetic(tmp_path):
+    root = code_logs.workspace(tmp_path, "jdk-25")
+    receipt = explain((), 24, file=code_logs.ORDERS, root=root)
+    assert [step.phase for step in receipt.steps[-2:]] == ["Escape analysis", "Machine code"]
+    assert any("Receipt" in row for row in receipt.steps[-1].code)
+    assert [step.phase for step in explain((), 19, file=code_logs.ORDERS, root=root).steps] == [
+        "Machine code"
+    ]
 
 
 @pytest.mark.parametrize(

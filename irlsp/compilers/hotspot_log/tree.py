@@ -48,6 +48,7 @@ def _node(id_: int, work: Draft) -> Node:
     facts = {"state": state} if role is Role.VIRTUAL else {}
     facts["per call"] = times + " (estimated)" * work.weight.estimated
     properties: dict[str, Value] = {"subject": work.subject, "bci": work.bci, **asdict(work.weight)}
+    properties["kind"] = work.kind.value
     if work.size is not None:
         properties["size"], facts["size"] = work.size, f"{work.size} B"
     if work.kind is Kind.DIRECT_CALL and work.cause:

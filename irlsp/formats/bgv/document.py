@@ -37,6 +37,8 @@ class GraphOutline:
     body_at: int
     group: Group | None
     node_count: int
+    nodes_at: int
+    nodes_end: int
     name: str = ""
 
 
@@ -77,13 +79,9 @@ class Document:
         return RawGraph(self._decoder, entry.body_at)
 
     def have_same_nodes(self, one: GraphOutline, other: GraphOutline) -> bool:
-        """Byte for byte, as after a phase that changed nothing."""
-        scanner = self._scanner
-        if one.node_count != other.node_count:
-            return False
-        start = scanner.skip_properties(one.body_at, 0)
-        nodes = memoryview(scanner.content)[start : scanner.skip_nodes(start, 0)]
-        return scanner.content.startswith(nodes, scanner.skip_properties(other.body_at, 0))
+        """Byte for byte and with the same schedule, as after a phase that changed nothing."""
+        content = self._scanner.content
+        return content.startswith(memoryview(content)[one.nodes_at : one.nodes_end], other.nodes_at)
 
     def graph_properties(self, entry: GraphOutline) -> dict[str, Any]:
         return self._decoder.properties(entry.body_at)
@@ -137,7 +135,9 @@ class Document:
             body = scanner.skip_value(body, 0)
         nodes = scanner.skip_properties(body, 0)
         end = scanner.skip_nodes(nodes, 0)
-        self.entries.append(GraphOutline(len(self.entries), start + 4, body, group, scanner.count(nodes)))
+        self.entries.append(
+            GraphOutline(len(self.entries), start + 4, body, group, scanner.count(nodes), nodes, end)
+        )
         return end
 
     def _describe(self, records: list[Group] | list[GraphOutline]) -> None:

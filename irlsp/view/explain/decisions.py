@@ -41,7 +41,9 @@ def decisions(edition: Edition, unit: int, followed: Followed, reasons: Mapping[
 
 def _decided(node: Node, why: str) -> Iterator[tuple[str, Change, str]]:
     name = f"`{node.label}`"
-    if is_call(node):
+    if node.work and node.properties.get("frequency") == 0:
+        yield _PARSING, Change.CHANGED, f"{name} is on a path that has never run."
+    elif is_call(node):
         how = "stays a virtual call" if node.work is Kind.INDIRECT_CALL else "is not inlined"
         reason = f" (“{node.facts['reason']}”)" if node.facts.get("reason") else ""
         yield _INLINING, Change.CHANGED, f"{name} {how}{reason}. {why}".strip()

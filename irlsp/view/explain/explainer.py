@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,8 +17,7 @@ from irlsp.results.current import Results
 from irlsp.results.newest import ShownRun
 from irlsp.results.regions import compiled_at, compiled_on
 from irlsp.runs.history import Compiled
-from irlsp.sources.place import Precision
-from irlsp.view import jobs
+from irlsp.sources.place import Place, Precision
 from irlsp.view.assembly.availability import identity, log_of
 from irlsp.view.assembly.lister import list_code
 from irlsp.view.choose import ViewError, choose_name
@@ -27,7 +25,7 @@ from irlsp.view.editions import Edition, current_edition
 from irlsp.view.explain import tracked
 from irlsp.view.explain.code import code_step
 from irlsp.view.explain.decisions import decisions
-from irlsp.view.explain.expression import Expression, Spot, expression_at
+from irlsp.view.explain.expression import Expression, Spot, expression_at, line_at
 from irlsp.view.explain.overview import Overview, of_line
 from irlsp.view.explain.telling import steps_of
 from irlsp.view.explain.timeline import Change, Step, Timeline
@@ -41,12 +39,6 @@ _LOGGED_LATER = {"spill": ("Register allocation", Change.MOVED), "deopt": ("At r
 
 class NoNodesError(ViewError):
     """Nothing at the spot became a node."""
-
-
-class Found(NamedTuple):
-    compiled: Compiled
-    edition: Edition
-    expression: Expression
 
 
 class Explainer:
@@ -65,13 +57,17 @@ class Explainer:
         return await self.explain_in(spot, await self.candidates(spot, function))
 
     async def explain_in(self, spot: Spot, candidates: Sequence[Compiled]) -> Timeline | list[Overview]:
-        """A line that has only a function's name gives that function's overview."""
-        try:
-            return await self._timeline(spot, candidates)
-        except NoNodesError:
-            if functions := await asyncio.to_thread(of_line, self._results, spot.file, spot.line):
-                return functions
-            raise
+        """A line without nodes may be a function's first, or have machine code that a log doesn't explain."""
+        for compiled in candidates[: self.TRIED]:
+            edition = current_edition(compiled.dump, self._classes)
+            expression = await self.expression(spot, compiled, edition)
+            if expression and (timeline := await self._timeline(compiled, edition, expression, candidates)):
+                return timeline
+        if functions := await asyncio.to_thread(of_line, self._results, spot.file, spot.line):
+            return functions
+        if candidates and (steps := await self._code(candidates[0], line := line_at(spot, self._results))):
+            return self._titled(candidates[0], line, steps, [])
+        raise NoNodesError(self.why_none(spot, candidates))
 
     async def candidates(self, spot: Spot, function: str | None = None) -> list[Compiled]:
         """The compilations that hold the spot's code, its own function's first."""
@@ -91,13 +87,6 @@ class Explainer:
             found = [each for each in found if each.compilation.name == name]
         return found
 
-    async def _find(self, spot: Spot, candidates: Sequence[Compiled]) -> Found:
-        for compiled in candidates[: self.TRIED]:
-            edition = current_edition(compiled.dump, self._classes)
-            if expression := await self.expression(spot, compiled, edition):
-                return Found(compiled, edition, expression)
-        raise NoNodesError(self.why_none(spot, candidates))
-
     async def expression(
         self, spot: Spot, compiled: Compiled, edition: Edition, phase: int | None = None
     ) -> Expression | None:
@@ -108,52 +97,46 @@ class Explainer:
             lambda: expression_at(spot, origins, self._findings(compiled), results, self._run_of(compiled))
         )
 
-    async def _timeline(self, spot: Spot, candidates: Sequence[Compiled]) -> Timeline:
-        compiled, edition, expression = await self._find(spot, candidates)
+    async def _timeline(
+        self, compiled: Compiled, edition: Edition, expression: Expression, candidates: Sequence[Compiled]
+    ) -> Timeline | None:
         compilation, place = compiled.compilation, expression.place
-        units, problems = await self._run(jobs.contents, edition)
-        is_log = not any(
-            each.is_own_graph for unit in units if unit.index == compilation.unit for each in unit.phases
-        )
-        every = await asyncio.to_thread(self._findings, compiled)
-        reasons = {
-            node: each.why
-            for each in every
-            if each.why and not each.mirror
-            for node in each.evidence[0].nodes
-        }
-        job = decisions if is_log else steps_of
+        dumped = await self._run(tracked.extent, edition, compilation.unit)
+        findings = (each for each in await asyncio.to_thread(self._findings, compiled) if not each.mirror)
+        reasons = {node: each.why for each in findings if each.why for node in each.evidence[0].nodes}
+        job = steps_of if dumped.has_graphs else decisions
         steps = await self._run(job, edition, compilation.unit, expression.followed, reasons)
-        if is_log:
+        if not dumped.has_graphs:
             steps += _logged_later(expression.findings)
-        is_gone = bool(steps) and steps[-1].change is Change.REMOVED
-        if log_of(compiled) and not (is_gone and place.precision is Precision.EXPRESSION):
-            with suppress(DumpError):  # `irlsp asm` says what is wrong with the code
-                listed = await list_code(
-                    self._results, self._entries, compiled.dump, compilation.unit, self._run
-                )
-                steps += code_step(listed, place)
         if not steps:
-            raise NoNodesError(self.why_none(spot, candidates))
+            return None
+        if steps[-1].change is not Change.REMOVED or place.precision is not Precision.EXPRESSION:
+            steps += await self._code(compiled, place)
 
-        is_coarse = any(each.between for each in steps) and not await self._run(
-            tracked.has_all_phases, edition, compilation.unit
-        )
-        notes = [printable(each) for each in (*problems, *compilation.advice)]
-        if others := [
-            each.compilation.name for each in candidates if each.compilation.name != compilation.name
-        ]:
-            notes.append(printable(f"It is also compiled as part of {wording.listed(sorted(set(others)))}."))
+        notes = [*dumped.problems, *compilation.advice]
+        if others := {each.compilation.name for each in candidates} - {compilation.name}:
+            notes.append(f"It is also compiled as part of {wording.listed(sorted(others))}.")
+        timeline = self._titled(compiled, place, steps, notes)
+        if not dumped.has_all_phases and any(each.between for each in steps):
+            timeline.only = printable(_as_pattern(compiled))
+        return timeline
+
+    async def _code(self, compiled: Compiled, place: Place) -> list[Step]:
+        if log_of(compiled):
+            with suppress(DumpError):  # `irlsp asm` says what is wrong with the code
+                listed = await list_code(self._results, self._entries, *identity(compiled), self._run)
+                return await asyncio.to_thread(lambda: list(code_step(listed, place)))
+        return []
+
+    def _titled(self, compiled: Compiled, place: Place, steps: list[Step], notes: list[str]) -> Timeline:
         column = f":{place.span.column}" if place.span and place.precision is Precision.EXPRESSION else ""
         return Timeline(
             printable(" ".join(self._results.sources.excerpt(place).split()), 120),
             printable(f"{place.name}:{place.line}{column}"),
-            printable(f"{compilation.name}, {dated_name(compiled)}"),
-            compiled.dump,
-            compilation.unit,
+            printable(f"{compiled.compilation.name}, {dated_name(compiled)}"),
+            *identity(compiled),
             steps,
-            notes,
-            printable(_as_pattern(compiled)) if is_coarse else None,
+            [printable(each) for each in notes],
         )
 
     def _run_of(self, compiled: Compiled) -> ShownRun:

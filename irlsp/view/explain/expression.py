@@ -48,16 +48,19 @@ def expression_at(
         spans = {place.span}
     else:
         spans = {each.span for each in places if each.span and each.span.line == spot.line}
-        text = results.sources.text(spot.file)
-        if not (spans and text):
+        if not spans:
             return None
-        place = Place(
-            results.sources.name(spot.file), spot.line, Precision.LINE, spot.file, text.line_span(spot.line)
-        )
+        place = line_at(spot, results)
     chosen = frozenset(frame for each in places if each.span in spans for frame in frames.get(each, ()))
     own = [each for each in own if each.place.span in spans]
     nodes = frozenset(node for each in own for evidence in each.evidence[:1] for node in evidence.nodes)
     return Expression(place, Followed(chosen, nodes), own)
+
+
+def line_at(spot: Spot, results: Results) -> Place:
+    text = results.sources.text(spot.file)
+    span = text.line_span(spot.line) if text else None
+    return Place(results.sources.name(spot.file), spot.line, Precision.LINE, spot.file, span)
 
 
 def _holds(outer: Span | None, inner: Span | None) -> bool:

@@ -78,7 +78,7 @@ class Turn:
 
 def turns(compilation: Tracked, followed: Followed) -> Iterator[Turn]:
     tracks, judged = compilation.tracks, compilation.unit.judged
-    every = compilation.distinct([stage.phase for stage in tracks.stages])
+    every = compilation.every_mark
     positions = {mark: position for mark in every if (position := own_position(mark, followed.frames))}
     marks = compilation.marks(judged) if followed.nodes and judged is not None else {}
     of_findings = {node: marks[node].positions[0] for node in followed.nodes if node in marks}

@@ -1,8 +1,9 @@
 """A worker's jobs: the places that a compilation's nodes come from, and the nodes of some of those places."""
 
 from collections.abc import Collection, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -48,6 +49,10 @@ class Tracked:
     def distinct(self, phases: Collection[int]) -> set[Mark]:
         return set().union(*(self.marks(phase).values() for phase in phases))
 
+    @cached_property
+    def every_mark(self) -> set[Mark]:
+        return self.distinct([each.phase for each in self.tracks.stages])
+
     def has_nodes(self, phase: int) -> bool:
         """Truffle's trees have none that could be followed. A log's tree is what is judged."""
         return phase == self.unit.judged or any(e.index == phase and not e.tree for e in self.unit.phases)
@@ -58,19 +63,33 @@ def tracked(edition: Edition, unit: int) -> Tracked:
     return Tracked(edition, unit)
 
 
-def has_all_phases(edition: Edition, unit: int) -> bool:
-    return tracked(edition, unit).tracks.has_all_phases
+class Extent(NamedTuple):
+    """How much a dump has of a compilation."""
+
+    has_graphs: bool
+    has_all_phases: bool
+    problems: list[str]
+
+
+def extent(edition: Edition, unit: int) -> Extent:
+    compilation = tracked(edition, unit)
+    has_graphs = any(each.is_own_graph for each in compilation.unit.phases)
+    return Extent(
+        has_graphs, compilation.tracks.has_all_phases, [each.message for each in dump_of(edition).problems]
+    )
 
 
 def origins(edition: Edition, unit: int, file_name: str, phase: int | None) -> set[Origin]:
     """In all phases; or in one, and in those that say best which expression is which."""
     with collector_paused():
         compilation = tracked(edition, unit)
-        phases = [each.phase for each in compilation.tracks.stages]
-        if phase is not None:
-            telling = (each for each in phases if compilation.marks(each))
-            some = next(telling, None), compilation.unit.judged, phase
-            phases = [each for each in some if each is not None and compilation.has_nodes(each)]
+        if phase is None:
+            return _origins(compilation.every_mark, file_name)
+        first = next(
+            (each.phase for each in compilation.tracks.stages if compilation.marks(each.phase)), None
+        )
+        some = first, compilation.unit.judged, phase
+        phases = [each for each in some if each is not None and compilation.has_nodes(each)]
         return _origins(compilation.distinct(phases), file_name)
 
 
