@@ -37,6 +37,8 @@ _LAZY = "If its owner often has no use for it, create it when it is first needed
 # With arguments, to make it later could give another object.
 _STARTS_EMPTY = re.compile(r"(new )?[A-Z]\w*(<[^()]*>)? ?\(\)")
 _CONTAINER = re.compile(r".*\[\]|java\.util\.\w*(List|Map|Set|Deque)|java\.lang\.StringBuilder")
+_DECLARES_ARRAY = re.compile(r"(\[\] \w+|\w \w+\[\]|\bva[lr] \w+) ?=")
+_HANDS_ON = re.compile(rf"(=|\breturn) ?{IT} ?[;}}]|\bnew (?!String\b)[\w.<>]+\([^;]*{IT} ?[,)]")
 _SCRATCH = (
     "Write straight into the result if you can. Otherwise keep one array for each thread and use it again, "
     "if each use ends before the next begins, and none counts on its length or on its being zeroed."
@@ -78,6 +80,8 @@ def particular_advice(scene: Scene, why: Why | None) -> str:
             return "It is a part of the object under construction, so only making fewer of those helps."
         case Why.HELD_BY_OBJECT if scene.cause and _is_own_class(scene.cause.detail, scene):
             return _advice_on_part(scene, scene.cause.detail)
+        case Why.NOT_REPLACEABLE if _is_array(scene) and not _is_scratch(scene):
+            return f"It is handed on, so other code may hold on to it: {FEWER}."
         case Why.NOT_REPLACEABLE if scene.cause and "length is not a constant" in scene.cause.detail:
             return _SCRATCH
         case Why.NOT_REPLACEABLE if not _is_array(scene):
@@ -119,6 +123,11 @@ def _is_result(scene: Scene) -> bool:
 def _can_wait(scene: Scene) -> bool:
     """It starts out empty, and the code that makes it does not go on to use it."""
     return bool(_STARTS_EMPTY.fullmatch(scene.code.expression)) and IT not in scene.code.rest
+
+
+def _is_scratch(scene: Scene) -> bool:
+    """An array that does not escape one compilation may still be a field of an object that doesn't either."""
+    return bool(_DECLARES_ARRAY.search(scene.code.lines)) and not _HANDS_ON.search(scene.code.rest)
 
 
 def _is_collected(scene: Scene) -> bool:

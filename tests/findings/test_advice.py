@@ -107,3 +107,18 @@ def test_the_advice_on_a_format_fits_what_it_does(tmp_path, form, advice):
     body = f'last = String.format("{form}", price, name);'
     finding = finding_in(tmp_path, body, "java.util.Formatter", foreign("java.lang.String", "format"))
     assert advice in finding.advice
+
+
+@pytest.mark.parametrize(
+    ("body", "is_scratch"),
+    [
+        ("int[] codes = new int[price];\nlast = new String(codes, 0, 1);", True),
+        ("return new int[price];", False),
+        ("bits = new int[price];", False),
+        ("int[] longer = new int[price];\nthis.bits = longer;", False),
+        ("int[] bits = new int[price];\nreturn new Item(1, bits);", False),
+    ],
+)
+def test_only_an_array_that_stays_in_its_method_is_to_be_used_again(tmp_path, body, is_scratch):
+    varying = Cause(Why.NOT_REPLACEABLE, "its length is not a constant")
+    assert ("use it again" in finding_in(tmp_path, body, "int[]", cause=varying).advice) is is_scratch
