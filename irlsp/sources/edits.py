@@ -44,10 +44,6 @@ class Edits:
         span = self._span(located.span, shift)
         return None if span is None else Located(span, located.precision, function)
 
-    def follow_span(self, span: Span) -> Span | None:
-        """None where its text changed."""
-        return self._span(span, None)
-
     def _function(self, function: Outline) -> tuple[Outline, int | None] | None:
         """With its shift, where the lines alone don't tell where it went."""
         extent = self._untouched(function.extent)
