@@ -1,4 +1,4 @@
-"""What users stored with the first release: settings, comments, a run, and the report that it made of them."""
+"""What users stored with the first release: settings, comments, a run, and its report."""
 
 import json
 import shutil
