@@ -72,6 +72,8 @@ def particular_advice(scene: Scene, why: Why | None) -> str:
             scene.through or scene.run.is_foreign(scene.cause.detail)
         ):
             return _FOREIGN_CALLEE
+        case Why.PASSED_TO_CALL if scene.cause and scene.cause.detail == f"{scene.work.subject}.<init>":
+            return "It can be removed only where its constructor is inlined: see why that call is not."
         case Why.STORED_IN_FIELD | Why.STORED_IN_ARRAY | Why.HELD_BY_OBJECT if scene.through:
             return f"`{scene.through}` keeps it, so it is needed there: {FEWER}."
         case Why.STORED_IN_FIELD | Why.HELD_BY_OBJECT if _is_part_of_this(scene):

@@ -108,6 +108,8 @@ def _why(scene: Scene) -> str:
     cause, subject = scene.cause, scene.work.subject
     if cause and cause.why is Why.NOT_REPLACEABLE:
         reason = f": {cause.detail}" if cause.detail else ""
+        if cause.inferred:  # the bytecode shows the obstacle, but not all the ways out
+            return f"The compiler can't split it into its fields{reason}."
         return f"It does not escape, but the compiler can't split it into its fields{reason}."
     escape = how_it_escapes(scene)
     if not escape:
