@@ -82,6 +82,12 @@ class Editor:
             return False
         return True
 
+    def reload(self):
+        """VS Code restores no editors while the address names a file to open."""
+        self.page.evaluate("history.replaceState(null, '', location.href.replace(/&payload=[^&]*/, ''))")
+        with self.page.expect_event("load"):
+            self.command("Developer: Reload Window")
+
     def command(self, title):
         self._search(f">{title}")
         self.pick(title)

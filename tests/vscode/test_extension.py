@@ -51,8 +51,7 @@ def test_a_squiggle_a_hover_a_hint_and_a_lens(editor, java):
 
     editor.viewer.locator("select#phase").select_option(index=0)
     expect(editor.viewer.locator(".node.selected")).to_contain_text("New")
-    editor.command("Developer: Reload Window")
-    editor.page.wait_for_event("load")
+    editor.reload()
     expect(editor.viewer.locator(".node.selected")).to_contain_text("New")
 
     editor.page.get_by_role("tab", name="irlsp Graph").click(button="middle")
