@@ -1,8 +1,9 @@
 """From a click to the picture, with the real server and the viewer's page in Chromium.
 
-    python -m benchmarks.viewer [--rounds N]
+    python -m benchmarks.viewer [WORKSPACE] [--rounds N] [--views neighbourhood,blocks]
 
-The graphs are real: Graal compiles generated methods of about 2,000 and 30,000 nodes.
+The graphs are real: Graal compiles generated methods of about 2,000 and 30,000 nodes. A workspace that is
+named keeps them for the next time.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -27,7 +29,7 @@ from tests.view.browser import Tab, chromium
 
 STEPS = {"medium": 80, "huge": 1200}
 """Each method calls, and so inlines, `step` this often."""
-TARGET_SECONDS = {("medium", "neighbourhood"): 0.5, ("medium", "blocks"): 2.0}
+TARGET_SECONDS = {("medium", "neighbourhood"): 0.5, ("huge", "neighbourhood"): 0.5, ("medium", "blocks"): 2.0}
 PROGRAM = """
 public class Big {
     static Object sink;
@@ -62,35 +64,42 @@ FLAGS = [
     "-Dgraal.DumpPath=graal_dumps",
 ]
 
+Click = tuple[float, float]
+"""Seconds on the clock, and of the server's CPU time."""
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workspace", type=Path, nargs="?")
     parser.add_argument("--rounds", type=int, default=5)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--views", default="neighbourhood,blocks")
+    arguments = parser.parse_args()
+    clicks = defaultdict(list)
+    waits = []
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
-        root = Path(scratch).resolve()
-        _compile(root)
+        root = (arguments.workspace or Path(scratch)).resolve()
+        if not (root / "graal_dumps").is_dir():
+            _compile(root)
         targets = {name: _target(root, name) for name in STEPS}
-        seconds = defaultdict(list)
-        captions = {}
-        waits = []
-        for _ in range(rounds):
-            for name, target in targets.items():
-                for view in ("neighbourhood", "blocks"):
-                    shown = target if view == "neighbourhood" else {**target, "nodes": []}
-                    with Editor(
-                        root, capabilities=VS_CODE, env={"IRLSP_CACHE_DIR": f"{root}/cache"}
-                    ) as editor:
-                        first, again, captions[name, view], wait = _measure(Tab(browser), editor, shown)
-                    seconds[name, view, "first click"].append(first)
-                    seconds[name, view, "again"].append(again)
-                    waits.append(wait)
+        cases = product(range(arguments.rounds), STEPS, arguments.views.split(","), ("at once", "at leisure"))
+        for _, name, view, when in cases:
+            target = targets[name] if view == "neighbourhood" else {**targets[name], "nodes": []}
+            with Editor(root, capabilities=VS_CODE, env={"IRLSP_CACHE_DIR": f"{root}/cache"}) as editor:
+                first, again, wait = _measure(Tab(browser), editor, target, is_patient=when == "at leisure")
+            clicks[name, view, when].append(first)
+            clicks[name, view, "again"].append(again)
+            waits.append(wait)
 
-    for (name, view, when), samples in seconds.items():
-        median, target = statistics.median(samples), TARGET_SECONDS.get((name, view))
-        judged = f"  {verdict(median, target)}" if target else ""
-        print(f"{view:14} {captions[name, view]:22} {when:12} {median:5.2f} s{judged}")
+    for (name, view, when), samples in clicks.items():
+        wall, cpu = zip(*samples, strict=True)
+        target = TARGET_SECONDS.get((name, view))
+        judged = f"  {verdict(statistics.median(wall), target)}" if target else ""
+        print(f"{name:7} {view:14} {when:11} {_spread(wall)}, the server's CPU {_spread(cpu)}{judged}")
     print(f"slowest answer to another request meanwhile: {max(waits) * 1000:.0f} ms")
+
+
+def _spread(seconds: tuple[float, ...]) -> str:
+    return f"{statistics.median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f})"
 
 
 def _compile(root: Path) -> None:
@@ -100,6 +109,7 @@ def _compile(root: Path) -> None:
         + "        return x;\n    }\n"
         for name, steps in STEPS.items()
     )
+    root.mkdir(parents=True, exist_ok=True)
     (root / "Big.java").write_text(PROGRAM % methods)
     javac(tools.graal23_java(), root, ["Big.java"])
     command = [tools.graal23_java(), *FLAGS, "-cp", "classes", "Big"]
@@ -115,11 +125,13 @@ def _target(root: Path, method: str) -> dict:
     return {"dump": str(file), "nodes": [nodes[len(nodes) // 2]]}
 
 
-def _measure(tab: Tab, editor: Editor, target: dict) -> tuple[float, float, str, float]:
-    """The first click has a new server, which has not read the graph. The page is loaded, but empty."""
-    editor.open("Big.java")
+def _measure(tab: Tab, editor: Editor, target: dict, is_patient: bool) -> tuple[Click, Click, float]:
+    """The first click has a new server. A patient user clicks once that has done what it does unasked."""
     tab.open_served(editor.indexed(), None, editor.root)
-    time.sleep(2)  # a user reads the lens first
+    editor.open("Big.java")
+    used = -1.0
+    while is_patient and used + 0.02 < (used := _cpu(editor)):
+        time.sleep(1)
     done = threading.Event()
     waits = [0.0]
 
@@ -131,19 +143,23 @@ def _measure(tab: Tab, editor: Editor, target: dict) -> tuple[float, float, str,
 
     asker = threading.Thread(target=ask_meanwhile)
     asker.start()
-    first = _click(tab, target)
+    first = _click(tab, editor, target)
     done.set()
     asker.join()
-    expect(tab("#phase option:not(:has-text('call'))")).to_have_count(0)
-    again = _click(tab, target)
-    caption = tab("#caption").inner_text()
+    expect(tab("#phase option").first).to_contain_text("call")
+    again = _click(tab, editor, target)
     tab.page.close()
-    return first, again, caption, max(waits)
+    return first, again, max(waits)
 
 
-def _click(tab: Tab, target: dict) -> float:
+def _cpu(editor: Editor) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in editor.processes)
+
+
+def _click(tab: Tab, editor: Editor, target: dict) -> Click:
     """Until the picture is painted."""
-    return tab.page.evaluate(
+    used = _cpu(editor)
+    seconds = tab.page.evaluate(
         """target => new Promise((resolve, reject) => {
             const started = performance.now();
             new MutationObserver((_, observer) => {
@@ -157,6 +173,7 @@ def _click(tab: Tab, target: dict) -> float:
         })""",
         target,
     )
+    return seconds, _cpu(editor) - used
 
 
 if __name__ == "__main__":
