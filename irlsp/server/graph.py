@@ -93,6 +93,11 @@ class _Graphs:
         self._counter = Background()
         self._viewer = Viewer(server, self._worker.run, lambda place: server.positions.location(place))
         self._cursors = Cursors(server, self._viewer)
+        # The graph that is read ahead has its own worker, so that a click on another need not wait for it.
+        self._slow_worker = Background()
+        self._slow_viewer = Viewer(
+            server, self._slow_worker.run, lambda place: server.positions.location(place)
+        )
         self._assemblies = Assemblies(server, self._worker.run)
         self._pages: tempfile.TemporaryDirectory[str] | None = None
         self._prepared = False
@@ -114,15 +119,16 @@ class _Graphs:
             server.spawn(self._read_ahead(newest))
 
     async def _read_ahead(self, file: Path) -> None:
-        """Only one, as a click on any other graph has to wait for it."""
+        """Only one, since such a graph takes hundreds of megabytes."""
         target = await asyncio.to_thread(slowest_graph, self._server, file)
         if target and target != self._read:
             self._read = target
             with suppress(*_FAILURES):
-                await self._viewer.read_ahead(Target(target.dump, target.compilation.unit))
+                await self._slow_viewer.read_ahead(Target(target.dump, target.compilation.unit))
 
     def close(self) -> None:
         self._worker.close()
+        self._slow_worker.close()
         self._counter.close()
         if self._pages:
             self._pages.cleanup()
@@ -172,21 +178,25 @@ class _Graphs:
             return await self._open(self._on_disk(request.target))
         shown = request.shown
         require_unchanged(shown.edition)
+        viewer = self._viewer_of(shown.edition.path)
         match request:
             case Draw(_, options, chosen, before, rules):
-                return await self._viewer.picture(shown, options, chosen, before, rules)
+                return await viewer.picture(shown, options, chosen, before, rules)
             case Describe(_, node):
-                return (await self._viewer.panels(shown, [node]))[0]
+                return (await viewer.panels(shown, [node]))[0]
             case Index():
-                return await self._worker.run(jobs.index, shown)
+                return await viewer.run(jobs.index, shown)
             case Count(_, phases):
                 return await self._counter.run(jobs.counts, shown.edition, phases)
             case Locate(_, cursor):
-                return await self._cursors.nodes_in(cursor, shown)
+                return await Cursors(self._server, viewer).nodes_in(cursor, shown)
         return None
 
+    def _viewer_of(self, dump: str) -> Viewer:
+        return self._slow_viewer if self._read and self._read.dump == dump else self._viewer
+
     async def _open(self, target: Target) -> Json:
-        opened = await self._viewer.open(target)
+        opened = await self._viewer_of(target.dump).open(target)
         if target.unit is not None or len(opened["compilations"]) == 1:
             functions = await asyncio.to_thread(lambda: self._server.results.all_functions)
             history = compilations_beside(functions, target.dump, opened["shown"]["unit"])

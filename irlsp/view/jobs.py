@@ -1,5 +1,6 @@
 """The viewer's work that reads a dump or lays out a picture. The server runs it in a worker process."""
 
+import gc
 import json
 import time
 from collections.abc import Mapping, Sequence
@@ -57,6 +58,12 @@ def warm_up() -> None:
     import_module("irlsp.view.draw")
     with suppress(ViewError):
         import_module("irlsp.view.svg").to_svg(Picture())
+
+
+def read_ahead(shown: Shown) -> None:
+    warm_up()
+    graph_of(shown.edition, shown.phase)
+    gc.collect()  # or the first picture would pay for a look at all these new objects
 
 
 def contents(edition: Edition) -> tuple[Sequence[Unit], list[str]]:

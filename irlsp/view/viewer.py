@@ -119,7 +119,7 @@ class Viewer:
     async def read_ahead(self, target: Target) -> None:
         """Does what opening the target would take longest for, and keeps it."""
         shown = (await self.open(target))["shown"]
-        await self.run(jobs.node_count, convert(shown, Shown))
+        await self.run(jobs.read_ahead, convert(shown, Shown))
 
     async def _phases(self, edition: Edition, unit: Unit) -> list[Json]:
         """Lowering turns allocations into plain loads, stores and calls, so later counts would mislead."""
