@@ -15,6 +15,8 @@ _PATTERN = "java.util.regex.Pattern"
 _OF_STRING = {"matches": (1,), "replaceAll": (2,), "replaceFirst": (2,), "split": (1, 2)}
 """With their numbers of arguments."""
 _PLAIN_PATTERN = re.compile(r'"[^"\\^$.|?*+()\[\]{}]+"')
+_ONE_CHARACTER = re.compile(r'''"([^\\.$|()\[{^?*+]|\\[tnr"]|\\\\([^\w\\]|\\\\))"''')
+"""String's `split` needs no pattern for it, and is the quicker."""
 _PLAIN_REPLACEMENT = re.compile(r'"[^"$\\]*"')
 
 
@@ -57,6 +59,8 @@ def _move(rewrite: Rewrite, fields: StaticFields, call: Node, *, of_string: bool
     unit, name, arguments, receiver = rewrite.unit, name_of(call), _arguments(call), part(call, "object")
     is_static = unit.means(dotted(receiver), _PATTERN, call) and name in ("compile", "matches")
     if not (is_static or of_string) or not arguments or has_comment(part(call, "arguments")):
+        return False
+    if name == "split" and _ONE_CHARACTER.fullmatch(source(arguments[0])):
         return False
     if name == "compile" and may_be_statement(call):
         return False
