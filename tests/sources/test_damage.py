@@ -50,6 +50,7 @@ def test_java_with_pieces_cut_out(chance, trusted):
 KOTLIN = """class A(val x: Int) : B(x) {
     fun f(all: List<Int>) = all.map { "n ${it + x}" }.drop(1)[0]
     fun g() { for (i in 0 until x) this.sum += use(::f, A::g, object : B(i) {}) { i in 1..2 } }
+    fun h(n: Long): Any { val y: Long? = (n shl 1) * 2L; last[n] = x.toLong() to n++; return n }
 }"""
 
 
@@ -59,7 +60,8 @@ def test_kotlin_with_pieces_cut_out(chance):
     locator = KotlinLocator(text, Instructions(), trusted=True)
     for line in range(1, len(text.lines) + 1):
         wanted = Wanted(chance.choice(list(Kind)), chance.choice(["", "B", "A.drop", "A$1"]))
-        assert_inside(text, locator.locate(java_frame("A.f", line, file="A.kt"), wanted))
+        for each in (wanted, Wanted(Kind.BOX, "long")):
+            assert_inside(text, locator.locate(java_frame("A.f", line, file="A.kt"), each))
 
 
 numbers = st.integers(-1, 12)

@@ -225,6 +225,9 @@ def test_a_constructor_has_its_fields_initializers():
         ("use(map.entries)", made("Set", "java.util.HashMap.entrySet"), "map.entries"),
         ("use(IntArray(i))", made("int[]"), "IntArray(i)"),
         ("use(Point(1), Point(2))", made("geo.Point"), "line: use(Point(1), Point(2))"),
+        ("all.add(size(i))", Wanted(Kind.BOX, "int"), "size(i)"),
+        ("use(i, other)", Wanted(Kind.BOX, "int"), "use(i, other)"),
+        ("val n = 2; count += n", Wanted(Kind.BOX, "int"), "count += n"),
         ("use(i)", Wanted(), "line: use(i)"),
     ],
 )
