@@ -10,6 +10,7 @@ from importlib import import_module
 from msgspec import Struct
 
 from irlsp.findings.wording import counted
+from irlsp.index.reading import collector_paused
 from irlsp.ir.dump import Unit
 from irlsp.ir.frames import Position
 from irlsp.ir.graph import Graph, Node, Role
@@ -54,7 +55,8 @@ class Details(Struct, frozen=True):
 
 
 def warm_up() -> None:
-    """Loads Graphviz and networkx, which takes as long as a click may."""
+    """Loads the analysis, Graphviz and networkx, which takes as long as a click may."""
+    import_module("irlsp.results.single")
     import_module("irlsp.view.draw")
     with suppress(ViewError):
         import_module("irlsp.view.svg").to_svg(Picture())
@@ -84,6 +86,7 @@ def locate(chosen: Chosen | None, shown: Shown) -> tuple[int, ...]:
     return carry_over(known, shown.graph, same_compilation and same_numbers)
 
 
+@collector_paused()
 def picture(
     shown: Shown,
     options: Options,
