@@ -82,6 +82,10 @@ class Analyser:
         return not self._latest.complete or self._latest is not self.indexed
 
     @property
+    def has_unpublished_results(self) -> bool:
+        return self._outdated.everything
+
+    @property
     def recordings(self) -> list[Path]:
         """Those that are open in the editor. They are read from the disk, and shown before any other run."""
         return [file for file in self.buffers if file.name.lower().endswith((".jfr", ".jfr.gz"))]

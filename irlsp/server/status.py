@@ -31,6 +31,13 @@ class _Reporter:
     async def report(self, outdated: Outdated) -> None:
         server = self._server
         results, indexed = server.results, server.analyser.indexed
+        # The last analysis may have ended while the diagnostics of the one before were sent.
+        if (
+            indexed.complete
+            and server.analyser.has_unpublished_results
+            and self._status.get("indexing", True)
+        ):
+            return
         problems = [*server.failures, *server.settings_errors]
         notices = readers.slowness({each.path: each.files[0].stamp.size for each in indexed.entries})
         # Until all is read, a missing source or dump may yet turn up, and problems are better told at once.
