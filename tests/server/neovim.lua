@@ -27,7 +27,7 @@ seen.hover = wait_for("a hover with nodes", function()
   if window and vim.api.nvim_win_is_valid(window) then
     local text = table.concat(vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, true), "\n")
     vim.api.nvim_win_close(window, true)
-    return text:find("stamp") and text or nil
+    return text:find("never null") and text or nil
   end
   vim.lsp.buf.hover({ focus = false })
   vim.wait(500)

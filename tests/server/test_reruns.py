@@ -65,7 +65,7 @@ def test_a_run_stays_right_through_edits_rebuilds_reruns_and_reloads(start, tmp_
 
     project.save(PROGRAM.replace("sink = new int[] {i}", "sum -= i"))
     printed = project.run()
-    assert "recompile" in printed and "warning" not in printed
+    assert "recompile" in printed and "No warnings" in printed
     editor.until(lambda: "recompile" in editor.status["message"])
     expect_line(editor, None)
 
