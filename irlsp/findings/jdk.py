@@ -29,4 +29,6 @@ def library_advice(scene: Scene) -> str:
         return ""
     # What a factory method makes escapes through the reader's own code, and the rule has advice for that.
     escapes_outside = scene.cause and scene.cause.why is not Why.NOT_REPLACEABLE and not scene.through
-    return "" if escapes_outside else f"This is the work of `{scene.inside}`, so only fewer calls to it help."
+    if escapes_outside:
+        return ""
+    return f"This is the work of `{scene.inside}`, so call it less often, or ask it for less."
