@@ -4,7 +4,7 @@ import multiprocessing
 import os
 from pathlib import Path
 
-from setuptools import Extension, find_packages, setup
+from setuptools import Extension, find_namespace_packages, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
@@ -47,7 +47,7 @@ def extensions() -> list[Extension]:
 
 
 setup(
-    packages=[*find_packages(include=["irlsp*"]), "irlsp.docs", "irlsp.view.page"],
+    packages=[*find_namespace_packages(include=["irlsp*"], exclude=["*.__pycache__"]), "irlsp.docs"],
     package_dir={"irlsp.docs": "docs"},  # diagnostics link to some of its pages
     ext_modules=extensions(),
     cmdclass={"build_ext": AllOrNothing},
