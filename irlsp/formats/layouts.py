@@ -24,7 +24,7 @@ _DECIDING = re.compile(
 _ALIGNMENTS = {str(2**power): 2**power for power in range(3, 9)}
 _MARGIN = 2**30
 """How far below its limit a heap loses compressed references depends on the collector and the release."""
-_OWN_CLASS_POINTERS, _PACKED_ARRAYS, _COMPACT_BY_DEFAULT = 15, 23, 27
+_OWN_CLASS_POINTERS, _FILLED_GAPS, _PACKED_ARRAYS, _COMPACT_BY_DEFAULT = 15, 15, 23, 27
 """The releases of the JDK that brought these."""
 
 
@@ -40,7 +40,8 @@ def from_arguments(arguments: Iterable[str], release: int) -> Layout:
     header = 16 if wide else 8 if compact else 12
     array_header = 24 if wide and release < _PACKED_ARRAYS else header + 4
     reference, traces = 8 if compressed is False else 4, flags.get("StackTraceInThrowable") != "-"
-    return Layout(header, array_header, reference, alignment, compressed is None, traces)
+    fills = not 0 < release < _FILLED_GAPS
+    return Layout(header, array_header, reference, alignment, compressed is None, traces, fills)
 
 
 def flags_of(arguments: Iterable[str]) -> dict[str, str]:

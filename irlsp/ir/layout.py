@@ -1,6 +1,7 @@
 """Object sizes on a 64-bit VM."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -32,10 +33,24 @@ class Layout(Struct, frozen=True, gc=False):
     assumed: bool = False
     """The dump doesn't tell all of it."""
     stack_traces: bool = True
+    fills_gaps: bool = True
+    """Whether a class's fields go into the gaps between those of its parents."""
 
     def object_size(self, field_types: Iterable[str]) -> int:
         """Types are spelled as in Java: `int`, `java.lang.String`, `long[]`."""
         return self._aligned(self.header + sum(map(self._width, field_types)))
+
+    def inherited_size(self, classes: Iterable[Iterable[str]]) -> int:
+        """From the field types of each class, a parent before its child."""
+        if self.fills_gaps:
+            return self.object_size(chain.from_iterable(classes))
+        end = self.header
+        for widths in (list(map(self._width, types)) for types in classes):
+            small = sum(width for width in widths if width < 8)
+            gap = end % 8 if small < sum(widths) else 0
+            end += sum(widths) + max(gap - small, 0)
+            end += -end % self.reference
+        return self._aligned(end)
 
     def array_size(self, element_type: str, length: int) -> int:
         return self._aligned(self.array_header + self._width(element_type) * length)

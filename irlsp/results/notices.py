@@ -41,7 +41,9 @@ def notices(newest: Newest, withdrawn: Collection[str], settings: Settings) -> I
 
 
 def awaits_last_tier(function: Function) -> bool:
-    """Whether only the first tier has compiled it, and a longer run may change that."""
+    """Whether only the first tier has compiled it, and more calls may change that."""
+    if any(each.compilation.osr for each in function.history):
+        return False  # a driver's loop, such as that of `main`
     compilations = [each.compilation for each in function.chosen]
     waiting = [each for each in compilations if succeeded(each) and not is_final(each) and not each.settled]
     return bool(waiting) and len(waiting) == len(compilations) and not function.inlined_into

@@ -6,6 +6,7 @@ Editors open a link to a Markdown file as text, and at its first line.
 import os
 import re
 import zlib
+from contextlib import suppress
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -48,6 +49,8 @@ def section_link(page: str, heading: str) -> str:
             draft.write_text(html, encoding="utf-8")
             draft.replace(file)
         except OSError:
+            with suppress(OSError):
+                draft.unlink()
             return f"{_source(page).as_uri()}#{heading}"
     return uri
 

@@ -108,7 +108,7 @@ def test_settings_change_the_folders_even_to_one_outside_that_is_not_there_yet(t
     index.shows()
     put(tmp_path / "far" / "away" / "b.bgv", "boxes")
     index.shows("boxes")
-    assert index.told == []
+    assert {Path(each.file).name for each in index.told} == {"away"}
 
 
 def test_a_growing_file_is_no_problem_until_it_is_left_cut(tmp_path, start, monkeypatch):

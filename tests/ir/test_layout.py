@@ -56,7 +56,7 @@ def test_the_default_sizes_are_hotspots():
     [
         ("-Xmx31g -Dnote=-XX:+UseZGC", 17, Layout()),
         ("-Xmx32g", 17, Layout(reference=8)),
-        ("-Xms40G", 11, Layout(16, 24, 8)),
+        ("-Xms40G", 11, Layout(16, 24, 8, fills_gaps=False)),
         ("-Xmx40g -XX:MaxHeapSize=1073741824", 21, Layout()),
         ("-Xmx40g -XX:ObjectAlignmentInBytes=16", 21, Layout(alignment=16)),
         ("-XX:+UseZGC -XX:-UseZGC", 21, Layout()),

@@ -103,7 +103,8 @@ def test_a_vm_that_cannot_start_still_says_why(project):
 
 def test_silence_is_explained(project):
     done = run(project, tools.jdk(17), "-XX:TieredStopAtLevel=1", *programs.java_example(project))
-    assert "Leave out -XX:TieredStopAtLevel=1" in done.stderr
+    assert "The VM ran with -XX:TieredStopAtLevel=1" in done.stderr
+    assert "optimizedLaunch" in done.stdout
 
 
 @pytest.mark.parametrize("runtime", ["jdk-25", "graal-23"])

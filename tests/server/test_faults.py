@@ -109,7 +109,9 @@ def test_full_disk(start, dumps, tmp_path):
 def test_corrupt_cache(start, dumps, tmp_path):
     env = {"IRLSP_CACHE_DIR": str(tmp_path / "cache")}
     start(dumps.parent, env=env).indexed(1).quit()
-    summary, analysis = (file for file in (tmp_path / "cache").rglob("*") if file.is_file())
+    summary, analysis = (
+        file for file in (tmp_path / "cache").rglob("*") if file.is_file() and file.suffix != ".html"
+    )
     for file in (summary, analysis):
         file.write_bytes(file.read_bytes().replace(b"Point", b"Wrong"))
     editor = start(dumps.parent, env=env)

@@ -169,7 +169,7 @@ class Classes:
         files = self.ancestry(name)
         if (files[-1].parent if files else name) not in _ROOTS:
             return None
-        return self.layout.object_size(type_name(field) for file in files for field in file.instance_fields)
+        return self.layout.inherited_size(map(type_name, file.instance_fields) for file in reversed(files))
 
     def _holder(self, method: Method, length: int) -> Build | None:
         key, name = (method, length), method.holder
