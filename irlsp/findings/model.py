@@ -99,6 +99,8 @@ class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     size_measured: bool = False
     """`bytes_per_call` comes from samples."""
     sampled_only: bool = False
+    benchmarked: bool = False
+    """It is compiled into a JMH method. Graal may record its samples in JMH's loop, where they are lost."""
     """No dump shows this work as hot."""
 
     # What counts against a warning.

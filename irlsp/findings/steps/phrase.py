@@ -85,6 +85,7 @@ def phrase_work(
         samples=measure.samples,
         size_measured=work.size_measured,
         sampled_only=work.compilation is None,
+        benchmarked=bool(work.compilation and work.compilation.benchmark),
         minor=said.minor,
         harmless=said.harmless,
         first_tier=work.first_tier,

@@ -33,7 +33,7 @@ def graded(
             return True
         # A small program has few warnings, and keeps all that the dumps are sure of.
         refuted = finding.is_doubtful and finding.by_bytes and totals.allocation_samples >= _RICH_PROFILE
-        return small_program and not (finding.sampled_only or refuted)
+        return (small_program or finding.benchmarked) and not (finding.sampled_only or refuted)
 
     return _ranked([each if stays(each) else replace(each, severity="hint", small=True) for each in graded])
 
