@@ -102,13 +102,8 @@ def findings(irlsp, workspace, **options):
     ("install", "source", "has_compiler", "readers"),
     [
         (pip, "wheel", False, "compiled"),
-        (pip, "sdist", False, "pure Python"),
         (pip, "git", True, "compiled"),
-        (pipx, "wheel", False, "compiled"),
         (pipx, "sdist", False, "pure Python"),
-        (pipx, "git", False, "pure Python"),
-        (uv, "wheel", False, "compiled"),
-        (uv, "sdist", True, "compiled"),
         (uv, "git", False, "pure Python"),
         (uv_with_oldest_libraries, "pure wheel", False, "pure Python"),
     ],

@@ -50,4 +50,5 @@ def test_an_edit_that_was_not_compiled_is_told_from_one_that_was(tmp_path):
     # The classes that lie about are not what the VM compiles in memory.
     kept = read_kept(run(tmp_path, "Main.java"))
     assert (kept.source("Main.java"), kept.sources["Main.java"].compiled) == (source.read_bytes(), True)
-    assert kept.class_files("Main") == []
+    (compiled,) = kept.class_files("Main")
+    assert compiled != (tmp_path / "classes" / "Main.class").read_bytes()

@@ -37,7 +37,17 @@ def test_under_wine(tmp_path):
         "stderr": subprocess.STDOUT,
         "env": environment,
     }
-    tests = ["-m", "pytest", "--noconftest", "-c", os.devnull, "--rootdir=.", "-p", "no:cacheprovider"]
+    tests = [
+        "-m",
+        "pytest",
+        "--noconftest",
+        "-c",
+        os.devnull,
+        "--rootdir=.",
+        "--confcutdir=.",
+        "-p",
+        "no:cacheprovider",
+    ]
     desktop = subprocess.Popen([*python, "-c", DESKTOP], **{**pipes, "stderr": subprocess.DEVNULL})
     try:
         desktop.stdout.readline()
