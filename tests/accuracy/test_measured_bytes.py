@@ -19,7 +19,6 @@ class Score(NamedTuple):
 SCORES = {
     ("program", "jdk-17"): Score(1, 1),
     ("held_out", "graal-23"): Score(3, 7),
-    ("service", "jdk-21"): Score(4, 4),
     ("service", "jdk-25"): Score(3, 3),
     ("service", "graal-25"): Score(3, 5),
 }

@@ -169,6 +169,9 @@ class _Properties(Mapping[str, Value]):
     def __iter__(self) -> Iterator[str]:
         return iter(self._raw)
 
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
     def __len__(self) -> int:
         return len(self._raw)
 
