@@ -35,18 +35,24 @@ class HoverText:
     def findings(self, findings: Sequence[tuple[Finding, Sequence[NodeNote]]]) -> str:
         """What a person needs of each comes before any detail, which may have to be scrolled to."""
         alone = len(findings) == 1
-        leads = [self._lead(finding, alone) for finding, _ in findings]
+        advised = {finding.advice: finding for finding, _ in reversed(findings) if finding.advice}
+        # One fix often mends several findings of an expression.
+        leads = [
+            self._lead(each, len(advised) <= 1)
+            for each, _ in findings
+            if advised.get(each.advice, each) is each or not self._in_vs_code or each.small
+        ]
         details = [each for finding, notes in findings for each in self._details(finding, notes, alone)]
         return self._markup.rule.join(filter(None, [_paragraphs(*leads), _paragraphs(*details)]))
 
-    def _lead(self, finding: Finding, alone: bool) -> str:
+    def _lead(self, finding: Finding, only_advice: bool) -> str:
         """What, how much, why and what to try."""
         markup = self._markup
         advice = markup.text(finding.advice)
         links = self._links(finding)
         # VS Code shows the diagnostic, which says the first three, at the top of the same box.
         if self._in_vs_code and not finding.small:
-            title = markup.strong("Try:" if alone else f"Try, for the {RULES[finding.rule].noun[0]}:")
+            title = markup.strong("Try:" if only_advice else f"Try, for the {RULES[finding.rule].noun[0]}:")
             return " ".join(filter(None, [advice and f"{title} {advice}", links]))
         rule = markup.link(finding.rule, rule_link(finding.rule))
         return _paragraphs(
