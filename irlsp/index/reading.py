@@ -42,8 +42,8 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.collect(0)  # a graph has cycles, and a command keeps the collector off
         if was_on:
-            gc.collect(0)
             gc.enable()
 
 
