@@ -1,5 +1,6 @@
 """The packaged extension on a machine without irlsp, and in a workspace that is not trusted."""
 
+import glob
 import json
 import os
 import sys
@@ -49,7 +50,9 @@ def test_the_extension_sets_its_server_up(vsix, tmp_path):
             (programs / name).symlink_to(program(name))
         editor.command("irlsp: Set Up Server")
         expect(editor.notifications).to_contain_text("compiling the readers")
-        wait_until(lambda: list(tmp_path.rglob("site-packages/irlsp/formats/bgv/scanner*.so")))
+        (packages,) = tmp_path.glob("vscode/User/globalStorage/*/server/*/lib/*/site-packages")
+        # pip removes folders meanwhile, which pathlib does not allow for.
+        assert wait_until(lambda: glob.glob(f"{packages}/irlsp/formats/bgv/scanner*.so"))  # noqa: PTH207
 
 
 def test_a_workspace_supplies_no_program_until_it_is_trusted(vsix, tmp_path):
