@@ -14,7 +14,7 @@ class AllOrNothing(build_ext):
 
     def build_extensions(self) -> None:
         self.parallel = os.cpu_count()
-        # Python's own -O3 -g takes almost twice as long, for code that is no faster.
+        # Python's own -O3 -g takes almost twice as long to compile.
         if self.compiler.compiler_type == "unix" and "CFLAGS" not in os.environ:
             for extension in self.extensions:
                 extension.extra_compile_args += ["-O2", "-g0"]

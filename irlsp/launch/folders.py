@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from irlsp.launch import commands, patterns, pruning
+from irlsp.launch import commands, hotspot, patterns, pruning
 from irlsp.runs.jmh import Fork
 from irlsp.runs.record import RUN_FILE, RunRecord
 from irlsp.runs.vms import is_build_tool
@@ -56,7 +56,7 @@ class RunFolder:
 
     def drop_build_tools_logs(self) -> None:
         """Gradle's own is many times the size of its program's, and would only be read to be left out."""
-        for log in self.path.glob("hotspot-*.log"):
+        for log in hotspot.logs(self.path):
             command = _LOGGED_COMMAND.search(pruning.log_head(log))
             if command and is_build_tool(command[1]):
                 with suppress(OSError):

@@ -15,7 +15,6 @@ TRUST_YOUNG_PROFILES = "-XX:ProfileMaturityPercentage=2"
 """While a program waits, its profiles don't fill. The compiler would ignore them, and inline less."""
 NO_PHASES = "--phases needs graphs, which only Graal and debug builds of the JDK write"
 
-_LOGS = "hotspot-*.log"
 _TAIL_BYTES = 256
 _JDK = ("java.*::*", "jdk.*::*", "sun.*::*")
 _LEVELS = {None: 2, "regalloc": 4, "escape": 5, "all": 5}
@@ -30,9 +29,14 @@ def log_flags(request: Request) -> list[str]:
     ]
 
 
+def logs(folder: Path) -> list[Path]:
+    """Those that `log_flags` asked for."""
+    return sorted(folder.glob("hotspot-*.log"))
+
+
 def limit_of_logs(folder: Path) -> str:
     """The flag that held back the compiler of one of a run's VMs, whoever added it."""
-    for path in sorted(folder.glob(_LOGS)):
+    for path in logs(folder):
         with suppress(OSError, DumpError):
             if limit := read_head(path).limit:
                 return limit
@@ -41,7 +45,7 @@ def limit_of_logs(folder: Path) -> str:
 
 def keep_thread_files(folder: Path) -> None:
     """A killed VM leaves its compilations in temporary files, which the system may soon delete."""
-    for path in folder.glob(_LOGS):
+    for path in logs(folder):
         with suppress(OSError, DumpError):
             with path.open("rb") as file:
                 file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from irlsp.formats.hotspot_log.messages import vm_messages
 from irlsp.ir.dump import DumpError
-from irlsp.launch import recording
+from irlsp.launch import hotspot, recording
 from irlsp.launch.model import Plan, Request
 from irlsp.runs.record import GRAAL_CODE
 
@@ -60,7 +60,7 @@ def flags(request: Request, theirs: Sequence[str], plan: Plan, directives: Path 
 
 def hidden_messages(folder: Path) -> Iterator[str]:
     """What the VMs would have printed: why one could not start, or a thread dump."""
-    for log in sorted([*folder.glob("hotspot-*.log"), *folder.glob(GRAAL_CODE.replace("%p", "*"))]):
+    for log in sorted([*hotspot.logs(folder), *folder.glob(GRAAL_CODE.replace("%p", "*"))]):
         with suppress(OSError, DumpError):
             yield from vm_messages(log)
 

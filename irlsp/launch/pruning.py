@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from irlsp.formats.kept import digest_of
+from irlsp.launch import hotspot
 from irlsp.runs.record import RunRecord, read_record
 
 _NAME = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d+")
@@ -55,7 +56,7 @@ def _was_made_here(folder: Path, record: RunRecord, marks: tuple[str, ...]) -> b
     if record.marks:
         return not set(marks).isdisjoint(record.marks)
     # The first release left no marks, but a log names the folder that it was written to.
-    named = (_LOG_FILE.search(log_head(log)) for log in folder.glob("hotspot-*.log"))
+    named = (_LOG_FILE.search(log_head(log)) for log in hotspot.logs(folder))
     return all(Path(each[1]) == folder for each in named if each)
 
 
