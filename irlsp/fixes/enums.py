@@ -2,11 +2,11 @@
 
 from tree_sitter import Node
 
-from irlsp.fixes.constants import starts_quietly
 from irlsp.fixes.fields import StaticFields
-from irlsp.fixes.names import Declared, Unit, around, dotted, supertypes
+from irlsp.fixes.names import Declared, Unit, dotted, types_around
 from irlsp.fixes.rewrite import Fix, Rewrite, has_comment
-from irlsp.sources.java.syntax import TYPE_BODIES, descendants, enclosing, members, modifier, name_of, part
+from irlsp.fixes.startup import has_quiet_statics, keeps_to_itself, starts_quietly
+from irlsp.sources.java.syntax import descendants, enclosing, modifier, name_of, part
 from irlsp.sources.tree import parts, source
 
 _OF_THE_JDK = (
@@ -26,7 +26,7 @@ def keep_values(rewrite: Rewrite) -> Fix | None:
         return None
     fields, written = StaticFields.around(rewrite, call), dotted(call.child_by_field_name("object"))
     enum = unit.declared(written, call) if written else _enum_around(call, unit)
-    if fields is None or (written and unit.variable(part(call, "object"))):
+    if fields is None or (written and unit.types(call).declaration(call, written.partition(".")[0])):
         return None
     if enum is None and not any(unit.means(written, each, call) for each in _OF_THE_JDK):
         return None
@@ -35,25 +35,31 @@ def keep_values(rewrite: Rewrite) -> Fix | None:
     if enum and (enum.node.type != "enum_declaration" or unit.declared(type_, fields.first_member) != enum):
         return None
     is_own = enum is not None and enum.node == fields.host
+    if enum and not is_own and _may_come_back(enum, call):
+        return None
     field = fields.add(
         f"{type_}[]",
         "values" if is_own else f"{type_.rpartition('.')[2]}_values",
         "values()" if is_own else f"{type_}.values()",
-        quiet=enum is None or starts_quietly(enum),
+        quiet=enum is None or is_own or starts_quietly(enum),
         may_share=lambda declarator: _is_private_and_only_read(declarator, unit),
     )
     rewrite.replace(call, field)
     return rewrite.fix("Keep values() in a static field")
 
 
+def _may_come_back(enum: Declared, call: Node) -> bool:
+    """Its static initializer can use `values()`, but would find a field that waits for the enum null."""
+    return not has_quiet_statics(enum) and (enum.node in types_around(call) or not keeps_to_itself(enum))
+
+
 def _enum_around(call: Node, unit: Unit) -> Declared | None:
     """None where a class in between has or may inherit a `values` of its own."""
-    for body in around(call):
-        if body.type in TYPE_BODIES and body.parent:
-            if body.type == "enum_body":
-                return Declared(unit, body.parent)
-            if supertypes(body.parent) or "values" in map(name_of, members(body)):
-                break
+    for type_ in types_around(call):
+        if type_.type == "enum_declaration":
+            return Declared(unit, type_)
+        if any(unit.ancestors(type_)) or "values" in map(name_of, Declared(unit, type_).members):
+            break
     return None
 
 

@@ -1,7 +1,8 @@
 """Moves a value to a static field that is sure to be set before the code reads it.
 
 A class's initializer can call the very method that is being fixed, directly or through a superclass or an
-enum. Where the sources don't rule that out, the field gets a nested class, which is initialized on first use.
+enum. A field can also hide an inherited one, or change a serializable class's version. Where the sources
+don't rule all that out, the field gets a nested class, which is initialized on first use.
 """
 
 import re
@@ -10,15 +11,17 @@ from itertools import takewhile
 
 from tree_sitter import Node
 
-from irlsp.fixes.constants import FIELDS, is_quiet, is_static, parents_start_quietly, starts_quietly
-from irlsp.fixes.names import Declared, around, dotted, supertypes
+from irlsp.fixes.constants import FIELDS, is_static
+from irlsp.fixes.names import Declared, around, types_around
 from irlsp.fixes.rewrite import Rewrite
-from irlsp.sources.java.syntax import TYPES, enclosing, members, modifier, name_of, part
+from irlsp.fixes.startup import is_quiet, is_quiet_before_fields
+from irlsp.sources.java.syntax import TYPE_BODIES, TYPES, enclosing, members, modifier, name_of, part
 from irlsp.sources.tree import first_line, last_line, parts, source
 
 _UNCHECKED = re.compile(
     r"\b(Throwable|(|Runtime|IllegalArgument|PatternSyntax|NumberFormat|Arithmetic|DateTime\w*)Exception)\b"
 )
+_SCOPES = (*TYPE_BODIES, "block", "constructor_body", "switch_block", "program")
 _WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
 
 
@@ -56,7 +59,7 @@ class StaticFields:
 
     def can_see(self, declarations: Sequence[Node]) -> bool:
         holders = list(around(self.first_member))
-        return all(each.parent and each.parent.parent in holders for each in declarations)
+        return all(enclosing(each, *_SCOPES) in holders for each in declarations)
 
     def add(
         self,
@@ -69,38 +72,39 @@ class StaticFields:
         may_share: Callable[[Node], bool] = lambda _: True,
     ) -> str:
         """How to read it. The value names the constants in `needs`, and runs no other code if `quiet`."""
-        for field in self._leading:
+        is_plain = self._may_have_plain_field()
+        for field in self._leading if is_plain else []:
             declarator = part(field, "declarator")
-            is_same = source(part(declarator, "value")) == value and modifier(field, "final")
-            if is_same and self._is_set_early() and self._is_unhidden(declarator) and may_share(declarator):
+            is_same = (source(part(field, "type")), source(part(declarator, "value"))) == (type_, value)
+            is_unhidden = self._unit.variable(self._at, name_of(declarator)) == declarator
+            if is_same and modifier(field, "final") and is_unhidden and may_share(declarator):
                 return name_of(declarator)
-        name = self._rewrite.new_name(_WORD_START.sub("_", name).upper())
+        outward = types_around(self._at)
+        above = [self._unit.ancestors(each) for each in outward[: outward.index(self.host) + 1]]
+        inherited = [name for each in above for name in each.names]
+        # A class in between may inherit any name.
+        owner = "" if all(each.are_known for each in above[:-1]) else f"{name_of(self.host)}."
+        name = self._rewrite.new_name(_WORD_START.sub("_", name).upper(), inherited)
         declaration = f"static final {type_} {name} = {value};"
         later = self._members[len(self._leading) :]
-        if quiet and self._is_set_early() and not any(each.parent in later for each in needs):
+        if quiet and is_plain and not any(each.parent in later for each in needs):
             self._add_member([f"private {declaration}"])
-            return name
-        holder = self._rewrite.new_name(f"{name.title().replace('_', '')}Holder")
+            return owner + name
+        holder = self._rewrite.new_name(f"{name.title().replace('_', '')}Holder", inherited)
         self._add_member([f"private static final class {holder} {{", self._step() + declaration, "}"])
-        return f"{holder}.{name}"
+        return f"{owner}{holder}.{name}"
 
     def _is_quiet_field(self, member: Node) -> bool:
         return member.type in FIELDS and is_static(member) and is_quiet(member, self._unit)
 
-    def _is_unhidden(self, declarator: Node) -> bool:
-        return self._unit.types(self._at).declaration(self._at, name_of(declarator)) == declarator
-
-    def _is_set_early(self) -> bool:
-        host = Declared(self._unit, self.host)
-        if self.host.type == "enum_declaration":
-            return starts_quietly(host)
-        # A first static initializer would change the version that serialization works out for the class.
-        is_serializable = any(
-            dotted(each).endswith(("Serializable", "Exception")) for each in supertypes(self.host)
+    def _may_have_plain_field(self) -> bool:
+        """A static initializer changes the version that serialization works out for a class."""
+        fields = (each for member in self._members for each in member.children_by_field_name("declarator"))
+        has_version = self.host.type != "class_declaration" or "serialVersionUID" in map(name_of, fields)
+        is_serializable = "java.io.Serializable" in self._unit.ancestors(self.host).others
+        return (has_version or not is_serializable) and is_quiet_before_fields(
+            Declared(self._unit, self.host)
         )
-        if is_serializable and "serialVersionUID" not in self._unit.words:
-            return False
-        return parents_start_quietly(host)
 
     def _step(self) -> str:
         """One level of indentation."""

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from irlsp.fixes.names import Unit, around, dotted
 from irlsp.fixes.rewrite import Fix, Rewrite, has_comment
 from irlsp.ir.layout import BOXED
-from irlsp.sources.java.syntax import descendants, enclosing, name_of, parameters, part
+from irlsp.sources.java.syntax import descendants, name_of, part
 from irlsp.sources.java.types import PRIMITIVE_OF, is_primitive
 from irlsp.sources.tree import parts, source
 
@@ -27,7 +27,8 @@ def write_out(rewrite: Rewrite) -> Fix | None:
     if len(near) != 1 or not unit.means(dotted(part(call := near[0], "object")), _OBJECTS, call):
         return None
     values, use = parts(part(call, "arguments")), call.parent or call
-    types = [_type_of(each, unit) for each in values]
+    # `Objects.hashCode` is right for any type, but `Long.hashCode` only for one.
+    types = [unit.type_of(each) for each in values]
     if (
         has_comment(call)
         or use.type == "expression_statement"
@@ -58,18 +59,6 @@ def write_out(rewrite: Rewrite) -> Fix | None:
     return rewrite.fix("Write out Objects.hash")
 
 
-def _type_of(value: Node, unit: Unit) -> str:
-    """Empty unless it is sure. `Objects.hashCode` is right for any type, but `Long.hashCode` only for one."""
-    for node in descendants(value, "identifier", "method_invocation"):
-        parent = node.parent or node
-        if node.type == "method_invocation":
-            if not _is_getter(node, unit):
-                return ""
-        elif node not in (part(parent, "name"), part(parent, "field")) and not unit.variable(node):
-            return ""
-    return unit.types(value).of(value)
-
-
 def _can_be_hashed_in_turn(values: list[Node], types: list[str], unit: Unit) -> bool:
     """`Objects.hash` has all its values before it hashes the first."""
     is_fixed = [is_primitive(each) or each in ("String", *PRIMITIVE_OF) for each in types]
@@ -83,10 +72,10 @@ def _can_be_hashed_in_turn(values: list[Node], types: list[str], unit: Unit) -> 
 
 def _is_getter(call: Node, unit: Unit) -> bool:
     """A call of this class's method that only returns a field."""
-    callees = unit.types(call).callees(call)
-    if len(callees) != 1 or parameters(callees[0]) or callees[0].parent != enclosing(call, "class_body"):
+    method = unit.own_method(call)
+    if method is None:
         return False
-    body = part(callees[0], "body")
+    body = part(method, "body")
     return [each.type for each in parts(body)] == ["return_statement"] and not descendants(body, *_EFFECTS)
 
 

@@ -49,7 +49,7 @@ def _of_string(rewrite: Rewrite, calls: list[Node]) -> list[Node]:
     for call in reversed(calls):
         receiver = call.child_by_field_name("object")
         if receiver and len(_arguments(call)) in _OF_STRING.get(name_of(call), ()):
-            type_ = rewrite.unit.types(call).of(receiver)
+            type_ = rewrite.unit.type_of(receiver)
             if type_ == "String" or (not type_ and len(calls) == 1) or receiver in found:
                 found.append(call)
     return found

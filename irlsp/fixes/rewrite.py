@@ -1,6 +1,7 @@
 """The edits of one fix, in the file's own line ends and indentation."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -76,8 +77,8 @@ class Rewrite:
     def starts_line(self, node: Node) -> bool:
         return node.start_point[1] == len(self.indent(node))
 
-    def new_name(self, wanted: str) -> str:
-        taken = {*self.unit.words, *self._added}
+    def new_name(self, wanted: str, inherited: Iterable[str] = ()) -> str:
+        taken = {*self.unit.words, *self._added, *inherited}
         numbered = (f"{wanted}{'_' * wanted.isupper()}{number}" for number in range(2, len(taken) + 3))
         name = next(each for each in (wanted, *numbered) if each not in taken)
         self._added.add(name)
@@ -86,6 +87,8 @@ class Rewrite:
     def class_name(self, qualified: str, at: Node) -> str:
         """How to write a class of the JDK there. It is imported if its name is free."""
         simple = qualified.rpartition(".")[2]
+        if qualified not in self.unit.imports and self.unit.may_inherit_type(simple, at):
+            return qualified
         if simple in self.unit.words or (qualified.count(".") == 2 and qualified.startswith("java.lang.")):
             return simple if self.unit.means(simple, qualified, at) else qualified
         if simple not in self._added:

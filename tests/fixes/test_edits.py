@@ -4,16 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from irlsp.findings.model import Finding
-from irlsp.fixes import FIXERS, fixes_for
+from irlsp.fixes import FIXERS
 from irlsp.idioms import idioms_of
 from irlsp.settings import Settings
 from irlsp.sources.java.syntax import JAVA
-from irlsp.sources.place import Place, Precision
 from irlsp.sources.text import Text
 from irlsp.sources.tree import Tree
 from irlsp.sources.workspace import Sources
 from tests.files import write
+from tests.fixes.marked import HASH, PATTERN, VALUES, apply
 
 OTHERS = {
     "p/Suit.java": "package p; public enum Suit { A(1), B(2); final int n; Suit(int n) { this.n = n; } }",
@@ -22,7 +21,6 @@ OTHERS = {
     "p/Base.java": "package p; class Base { static final Base DEFAULT = new C(); }",
     "p/Plain.java": 'package p; class Plain { static final String WORD = "w+"; static String now = "x"; }',
 }
-PATTERN, VALUES, HASH = "constant-pattern", "enum-values", "objects-hash"
 
 
 @pytest.fixture(scope="module")
@@ -31,20 +29,7 @@ def fixed(tmp_path_factory):
     write(root, OTHERS)
     sources = Sources(root, Settings())
 
-    def apply(idiom, marked):
-        text = Text(marked.replace("«", "").replace("»", ""))
-        span = text.span(marked.index("«"), marked.index("»") - 1)
-        place = Place("p/C.java", span.line, Precision.EXPRESSION, root / "p/C.java", span)
-        finding = Finding(rule="allocation", message="", place=place, function="", idiom=f"java/{idiom}")
-        for _, fix in fixes_for([finding], text, sources):
-            content = text.content
-            for where, new in reversed(fix.edits):
-                start, end = text.offsets(where)
-                content = content[:start] + new + content[end:]
-            return content
-        return None
-
-    return apply
+    return lambda idiom, marked: apply(idiom, marked, sources)
 
 
 def in_method(body, members="", head="class C"):
@@ -194,7 +179,7 @@ def test_the_files_layout_is_kept(fixed, idiom, before, after, line_end, indent)
         (HASH, "return «Objects.hash(i, inherited + 1)»;", "", "Objects.hashCode(inherited + 1)"),
         (
             HASH,
-            "return new Plain() { int g() { return «Objects.hash(n, n)»; } };",
+            "return new Unknown() { int g() { return «Objects.hash(n, n)»; } };",
             "long n;",
             "(31 + Objects.hashCode(n))",
         ),

@@ -43,6 +43,8 @@ _FIXED = {
 }
 _ABOVE_BOXES = ("Object", "Number", "Comparable", "Serializable", "Constable", "ConstantDesc")
 _TESTS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||", "!")
+PATTERN_VARIABLES = ("instanceof_expression", "type_pattern", "record_pattern_component")
+"""Their scope follows the flow of control. Here it is taken to last to the end of their block."""
 _DECLARATIONS = (
     "variable_declarator",
     "formal_parameter",
@@ -50,9 +52,7 @@ _DECLARATIONS = (
     "enhanced_for_statement",
     "lambda_expression",
     "resource",
-    "instanceof_expression",
-    "type_pattern",
-    "record_pattern_component",
+    *PATTERN_VARIABLES,
     "method_declaration",
 )
 _ABOVE_MEMBERS = (*TYPES, *TYPE_BODIES, "enum_body_declarations", "program", "ERROR")
@@ -177,8 +177,8 @@ class Types:
     def _variable(self, name: Node, field: bool = False, spelled: str = "") -> _Variable | None:
         spelled, at = spelled or source(name), name.start_byte
         visible = [each for known in self._visible for each in known.variables(spelled) if at in each.visible]
-        if field:
-            visible = [each for each in visible if _is_field(each.declaration)]
+        if field and (body := enclosing(name, *TYPE_BODIES)):  # An outer class's is not `this` one's.
+            visible = [each for each in visible if each.visible.stop == body.end_byte]
         return max(visible, key=lambda each: each.visible.start, default=None)
 
     def _variable_type(self, variable: _Variable | None) -> str:
@@ -258,7 +258,8 @@ def is_varargs(method: Node) -> bool:
 
 
 def _declared_in(body: Node) -> list[Node]:
-    found = parameters(body.parent) if body.parent else []  # A record's components.
+    components = parameters(body.parent) if body.parent else []
+    found = [child_of_type(each, "variable_declarator") or each for each in components]  # Varargs have one.
     for member in members(body):
         is_method = member.type == "method_declaration"
         found += [member] if is_method else member.children_by_field_name("declarator")
@@ -276,14 +277,17 @@ def _declared_by(node: Node) -> _Variable:
             return _Variable(_owner_range(parent), node, parameter_type(parent))
         case "enhanced_for_statement":
             return _Variable(range(*part(node, "body").byte_range), node, parameter_type(node))
+        case "catch_formal_parameter":
+            return _Variable(range(*parent.byte_range), node, parameter_type(node))
+        case "resource":
+            body = part(parent.parent or parent, "body")
+            return _Variable(range(node.start_byte, body.end_byte), node, parameter_type(node))
         case "variable_declarator":
             type_ = erased(parent.child_by_field_name("type")) + dimensions(node)
         case "instanceof_expression":
             type_ = erased(node.child_by_field_name("right"))
-        case "type_pattern" | "record_pattern_component":
+        case _:  # A pattern's variable.
             type_ = erased(next(iter(parts(node)), None))
-        case _:
-            type_ = parameter_type(node)
     block = enclosing(parent, *_BLOCKS) or node
     visible = range(block.start_byte if block.type in TYPE_BODIES else node.start_byte, block.end_byte)
     return _Variable(visible, node, type_, static=bool(modifier(parent, "static")))
@@ -296,7 +300,3 @@ def _agreed(types: list[str]) -> str:
 def _owner_range(parameter: Node) -> range:
     owner = parameter.parent and parameter.parent.parent
     return range(*(owner or parameter).byte_range)
-
-
-def _is_field(declaration: Node) -> bool:
-    return declaration.parent is not None and declaration.parent.type == "field_declaration"
