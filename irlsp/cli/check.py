@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
         sarif.print_log(unmet, workspace.root, workspace.problems)
     else:
         workspaces.complain_of(workspace.problems)
-        print_lines(_text(verdicts, results.notices, workspace))
+        print_lines(_text(verdicts, workspace))
     return max(_EXIT_STATUS[verdict.status] for verdict in verdicts)
 
 
@@ -67,7 +67,7 @@ def _sarif(verdict: dict[str, Any]) -> sarif.Json:
     return sarif.result(sarif.EXPECTATION_RULE, "error", text, verdict, verdict["culprits"])
 
 
-def _text(verdicts: Sequence[Verdict], notices: Sequence[str], workspace: Workspace) -> Iterator[Line]:
+def _text(verdicts: Sequence[Verdict], workspace: Workspace) -> Iterator[Line]:
     for verdict in verdicts:
         word, colour = _WORDS[verdict.status]
         yield (f"{location(verdict.place)}: ", "bold"), (f"{word}: ", colour), (verdict.expectation, "")
@@ -80,6 +80,10 @@ def _text(verdicts: Sequence[Verdict], notices: Sequence[str], workspace: Worksp
     counts = Counter(verdict.status for verdict in verdicts)
     yield ()
     if counts[Status.UNJUDGED]:
-        yield from ((("note: ", "bold"), (notice, "")) for notice in notices)
+        yield from ((("note: ", "bold"), (notice, "")) for notice in workspace.results.notices)
+    # A field or a constant is in no function's text, so an edit to it withdraws nothing.
+    if counts[Status.HOLDS] and (edited := workspace.results.edited_files):
+        note = f"What held is the code that ran, and you have edited {wording.listed(edited)} since."
+        yield ("note: ", "bold"), (note, "")
     totals = ", ".join(f"{counts[status]} {word}" for status, (word, _) in _WORDS.items() if counts[status])
     yield ((f"{wording.counted(len(verdicts), 'expectation')}: {totals}.", "bold"),)

@@ -106,6 +106,7 @@ class _Analysis:
                 _shares(join.time_in, self._tally.execution_samples),
                 self._guest.shares,
             ),
+            inlined=self._functions.inlined.all,
             findings=pack(findings),
             details={name: pack(each) for name, each in details_by_file(run.histories, placer).items()},
             files=placer.sources.files,

@@ -7,15 +7,37 @@ from msgspec.structs import replace
 
 from irlsp.findings import wording
 from irlsp.findings.heap import Heaps
-from irlsp.findings.model import WARNINGS, Finding, Function
+from irlsp.findings.model import WARNINGS, Finding, Function, Related
 from irlsp.findings.steps.anchor import Placer
 from irlsp.findings.steps.gather import without_sites
 from irlsp.findings.steps.inlining import Callers, names
-from irlsp.ir.frames import GuestFrame, HostFrame, Method, only_in_jdk
+from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Method, only_in_jdk
 from irlsp.ir.method_sizes import Size
 from irlsp.runs.history import Compiled, History, file_name, is_final, lasting_key, method_key
 from irlsp.settings import View
 from irlsp.sources.place import Place, Precision
+
+
+class Inlined:
+    """Numbers the user's functions that are inlined, since an edit to one outdates its callers' code."""
+
+    def __init__(self, placer: Placer) -> None:
+        self.all: list[Related] = []
+        self._placer = placer
+        self._indexes: dict[Frame, int | None] = {}
+
+    def into(self, history: History) -> tuple[int, ...]:
+        indexes = (self._index(frame) for each in history.chosen for frame in each.compilation.inlined)
+        return tuple(dict.fromkeys(index for index in indexes if index is not None))
+
+    def _index(self, frame: Frame) -> int | None:
+        if frame not in self._indexes:
+            place = self._placer.sources.place_inlined(frame)
+            self._indexes[frame] = len(self.all) if place else None
+            if place:
+                name = frame.method.short_name if place.span and isinstance(frame, HostFrame) else ""
+                self.all.append(Related(place, name or f"code from {place.name}"))
+        return self._indexes[frame]
 
 
 class Functions:
@@ -25,8 +47,11 @@ class Functions:
         self, histories: Sequence[History], placer: Placer, callers: Callers, heaps: Heaps, view: View
     ) -> None:
         self._placer = placer
+        self.inlined = Inlined(placer)
         self._all = [
-            _compiled(each, placer, callers, heaps) if each.chosen else _traced(each, placer, view)
+            _compiled(each, placer, callers, heaps, self.inlined)
+            if each.chosen
+            else _traced(each, placer, view)
             for each in histories
         ]
         self._indexes = {
@@ -90,7 +115,7 @@ class Functions:
         ]
 
 
-def _compiled(history: History, placer: Placer, callers: Callers, heaps: Heaps) -> Function:
+def _compiled(history: History, placer: Placer, callers: Callers, heaps: Heaps, inlined: Inlined) -> Function:
     compilation, function = history.chosen[0].compilation, history.function
     key, section = lasting_key(compilation), (0, 0)
     if isinstance(function, GuestFrame):
@@ -105,6 +130,7 @@ def _compiled(history: History, placer: Placer, callers: Callers, heaps: Heaps) 
         heap=tuple(heaps.of(each.compilation) for each in history.chosen),
         history=tuple(map(_listed, history.compilations)),
         inlined_into=names(callers.inlining(function, compilation.run.label), 1),
+        inlines=inlined.into(history),
         failed=history.compilations[0].compilation.failure is not None,
         failed_late=history.failed_late,
         size=history.size,

@@ -176,6 +176,8 @@ class Function(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     """Of each that is chosen."""
     inlined_into: str = ""
     """Names the last-tier callers that inline it."""
+    inlines: tuple[int, ...] = ()
+    """The user's functions in its chosen compilations, as indexes into `RunAnalysis.inlined`."""
     failed: bool = False
     """Its newest compilation did."""
     failed_late: bool = False
@@ -190,6 +192,10 @@ class Function(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     findings: tuple[Finding, ...] = ()
     edited: bool = False
     """Its code, or that of a finding that it inlines, is no longer what ran."""
+    edited_callee: str = ""
+    """Names what it inlines that is no longer what ran: `Cart.add`, `code from main.js`."""
+    newer_source: str = ""
+    """Names a file of its code, inlined or not, that is newer than the classes that ran."""
     summary: str = ""
     """For a lens: `2 allocations · ~56 B/call (estimate) · 1 allocation fewer`, `clean`."""
 
@@ -243,6 +249,8 @@ class RunAnalysis(Struct, frozen=True, kw_only=True, array_like=True):
     small_program: bool = False
     totals: Totals | None = None
     functions: list[Function]
+    inlined: list[Related] = []
+    """The user's functions that any of those inlines, each with its name."""
     findings: bytes
     """A packed list of `Finding`, the most important first. A superseded run's are never decoded."""
     details: dict[str, bytes]

@@ -30,6 +30,8 @@ class KeptSource(Struct, frozen=True, omit_defaults=True):
     """The workspace had a newer text that was not compiled. This one comes from an earlier run."""
     built: str = ""
     """A digest of its class files, by which a later run can tell that they are the same."""
+    newer: bool = False
+    """It was written after its class files. A checkout does that too, so it may still be what ran."""
 
 
 class KeptClass(Struct, frozen=True, array_like=True, gc=False):

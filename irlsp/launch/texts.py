@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ from irlsp.ir.frames import Frame, GuestFrame, HostFrame
 from irlsp.ir.hidden_classes import is_hidden
 from irlsp.ir.sites import Summary
 from irlsp.launch.file_history import FileHistory, Version
-from irlsp.launch.loaded import LoadedClasses
+from irlsp.launch.loaded import LoadedClass, LoadedClasses
 from irlsp.sources import uris
 from irlsp.sources.origins import Candidates, guest_candidates, host_candidates, host_path
 from irlsp.sources.text import Text
@@ -109,7 +111,9 @@ class Texts:
                     return replace(source, compiled=True), version.data
                 if (data := kept.source(name)) is not None:
                     return replace(source, digest=before.digest, compiled=True, edited=True), data
-        return source, version.data
+        # A compiler may leave alone the class files that an edit does not change.
+        written = max(_written(build) for each in found for build in each)
+        return replace(source, newer=version.modified > written), version.data
 
     def _host(self, path: str, vm: Process) -> Candidates:
         def read(file: Path) -> Text | None:
@@ -128,6 +132,14 @@ class Texts:
         exact = self._folders.existing(Path(path))
         files = [exact] if exact else self._history.gone(path)
         return Candidates(found.path, tuple(files)) if files else found
+
+
+def _written(build: LoadedClass) -> float:
+    """A reproducible jar gives its classes a made-up date, so the jar's own counts."""
+    with suppress(OSError):
+        if build.place and build.place.path.is_file():
+            return build.place.path.stat().st_mtime
+    return inf if build.compiled is None else build.compiled
 
 
 def _is_launched(file: Path, use: _Use) -> bool:

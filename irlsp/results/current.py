@@ -70,6 +70,12 @@ class Results:
         return [*self.sources.problems(), *sorted({each.problem for each in lookups if each.problem})]
 
     @property
+    def edited_files(self) -> list[str]:
+        """Those whose code is no longer what ran."""
+        changed = ((run, name) for run in self.newest.shown for name in self._changed_in(run))
+        return sorted({name for run, name in changed if run.follower.has_changed_file(name)})
+
+    @property
     def files(self) -> list[Path]:
         """Those in which anything may be shown."""
         return list(self._names)
@@ -105,7 +111,8 @@ class Results:
     def functions_in(self, file: Path) -> list[Function]:
         if file not in self._functions:
             rows = (row for key in self.names(file) for row in self.newest.rows_by_file.get(key, ()))
-            self._functions[file] = [self._function(row) for row in rows if _has_lens(row.function)]
+            functions = [self._function(row) for row in rows if _has_lens(row.function)]
+            self._functions[file] = lens.told_apart(functions, self.sources.text(file))
         return self._functions[file]
 
     def functions_on(self, file: Path, line: int) -> list[Function]:
@@ -131,7 +138,7 @@ class Results:
         return {each.place.name for each in self.findings_in(file) if each.place.stale and not each.small}
 
     def referring_to(self, files: Iterable[Path]) -> set[Path]:
-        """The files whose findings name a place in these."""
+        """The files whose findings name a place in these, or whose expectations may rest on their code."""
         names = {key for file in files for key in self.names(file)}
         found = (
             run.follower.file_now(finding.place.name)
@@ -140,7 +147,15 @@ class Results:
             and finding.place.name in run.analysis.files.texts
             and any((run, each.place.name) in names for each in _related(finding))
         )
-        return set(filter(None, found))
+        inlining = (
+            file
+            for file, keys in self._names.items()
+            if (text := self.sources.text(file)) and text.mentions_irlsp
+            for key in keys
+            for row in self.newest.rows_by_file.get(key, ())
+            if any((row.run, each.place.name) in names for each in _inlined(row))
+        )
+        return {*filter(None, found), *inlining}
 
     def names(self, file: Path) -> Sequence[tuple[ShownRun, str]]:
         """The file in each run that has it, by its `Place.name` there."""
@@ -198,14 +213,35 @@ class Results:
         ignored = [each for each in findings if self._is_ignored(each)] if len(shown) < len(findings) else []
         place, follower = row.function.place, row.run.follower
         edited = place.stale or any(each.place.stale for each in shown)
-        if place.name in self._changed_in(row.run):
+        changed, texts, inlined = self._changed_in(row.run), row.run.analysis.files.texts, _inlined(row)
+        names = (place.name, *(each.place.name for each in inlined))
+        newer = (name for name in names if name in texts and texts[name].newer)
+        callees = (
+            each.message
+            for each in inlined
+            if each.place.name in changed and follower.has_changed(each.place)
+        )
+        if place.name in changed:
             place, edited = follower.follow(place), edited or follower.has_changed(place)
-        function = replace(row.function, place=place, findings=shown, history=_history(row), edited=edited)
+        function = replace(
+            row.function,
+            place=place,
+            findings=shown,
+            history=_history(row),
+            edited=edited,
+            edited_callee=next(callees, ""),
+            newer_source=next(newer, ""),
+        )
         return replace(function, summary=lens.summary(function, ignored, row.before, row.run.earlier))
 
 
 def _has_lens(function: Function) -> bool:
     return bool(function.chosen) or not function.failed
+
+
+def _inlined(row: FunctionRuns) -> list[Related]:
+    inlined = row.run.analysis.inlined
+    return [inlined[index] for index in row.function.inlines]
 
 
 def _history(row: FunctionRuns) -> tuple[Compiled, ...]:

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from irlsp.findings import wording
 from irlsp.findings.model import SEVERITIES, Finding, Function
 from irlsp.findings.rule import FunctionRule
@@ -10,7 +12,9 @@ from irlsp.findings.rules import RULES
 from irlsp.grouping import grouped
 from irlsp.ir.method_sizes import Size
 from irlsp.ir.sites import Compiler, Tier
+from irlsp.results.heads import leads_its_line
 from irlsp.runs.history import succeeded
+from irlsp.sources.text import Text
 
 _FAILED = RULES["compilation-failed"].noun[0]
 _LEAST_SHARE = 0.001
@@ -23,10 +27,22 @@ def summary(function: Function, ignored: Sequence[Finding], before: Function | N
     parts = [
         *_shares(function),
         *_verdict(function, ignored),
+        *(["its classes may be out of date"] if function.newer_source and not function.edited else []),
         *_size(function.size),
         *_change(function, before),
     ]
     return " · ".join([*parts, *(["from an earlier run"] if earlier_run else [])])
+
+
+def told_apart(functions: Sequence[Function], text: Text | None) -> list[Function]:
+    """Names a lambda whose summary would pass for that of an uncompiled function on its line."""
+    on_line = Counter(each.place.line for each in functions)
+    return [
+        replace(each, summary=f"{each.short_name.rpartition('.')[2]}: {each.summary}")
+        if text and on_line[each.place.line] == 1 and not leads_its_line(each, text)
+        else each
+        for each in functions
+    ]
 
 
 def _shares(function: Function) -> list[str]:
@@ -52,6 +68,8 @@ def _verdict(function: Function, ignored: Sequence[Finding]) -> list[str]:
         counts.insert(0, _FAILED)
     if function.edited:
         return [*counts, "edited since it was compiled"]
+    if function.edited_callee:
+        return [*counts, "inlines code that was edited since"]
     if not function.chosen:
         return counts or ["never compiled" if function.size else "only samples"]
     compilation = function.chosen[0].compilation

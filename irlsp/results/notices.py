@@ -35,9 +35,20 @@ def notices(newest: Newest, withdrawn: Collection[str], settings: Settings) -> I
             f"The classes that ran are older than your edits to {wording.listed(sorted(uncompiled))}: "
             "recompile, and then run again."
         )
+    if newer := {name for name, text in texts if text.newer} - uncompiled:
+        yield newer_than_classes(sorted(newer))
     if edited := sorted(set(withdrawn) - uncompiled):
         remedy = "Rebuild and run it again." if edited[0].endswith(_COMPILED_SUFFIXES) else "Run it again."
         yield f"Findings in {wording.listed(edited)} are withdrawn, as their code has changed. {remedy}"
+
+
+def newer_than_classes(files: Sequence[str]) -> str:
+    """A checkout changes times too, so this is only a doubt."""
+    are, them = ("are", "them") if files[1:] else ("is", "it")
+    return (
+        f"{wording.listed(files)} {are} newer than the classes that ran: "
+        f"if you edited {them}, recompile and run again."
+    )
 
 
 def awaits_last_tier(function: Function) -> bool:

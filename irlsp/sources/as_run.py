@@ -47,6 +47,8 @@ class RunText(Struct, array_like=True, gc=False):
     """The user had edited the file, and ran the classes of an earlier text."""
     misfit: bool = False
     """Some frame has no place in it."""
+    newer: bool = False
+    """As in `KeptSource`."""
 
     def unpacked(self) -> Text:
         return Text(zlib.decompress(self.packed).decode(errors="surrogatepass"))
@@ -166,6 +168,25 @@ class RunSources:
         """The function's name or first line."""
         return self._place(frame, None)
 
+    def place_inlined(self, frame: Frame) -> Place | None:
+        """One of the user's functions, or its file where the function's end is not known.
+
+        Its frame may have no line, so a failure to find it says nothing against the text.
+        """
+        with self._lock:
+            origin, key = self.origin(frame), source_key(frame)
+            finder = None if origin.library else self._locator(key, self._code_of(key, frame), origin)
+            if finder is None or (text := self.text(origin.name)) is None:
+                return None
+            found = finder.locate_function(frame)
+        outline = found and found.function
+        if not outline or (
+            isinstance(frame, HostFrame) and outline.header == text.line_span(outline.header.line)
+        ):
+            return Place(origin.name, None, Precision.FUNCTION, origin.file)
+        header = outline.header
+        return Place(origin.name, header.line, Precision.FUNCTION, origin.file, header, function=outline)
+
     def place_by_name(self, function: GuestFrame, name: str) -> Place | None:
         """A trace gives only a file's name and a line, so just one such line must hold the name."""
         word = re.compile(rf"(?<!\w){re.escape(re.split(r'[.#]', name)[-1] or name)}(?!\w)")
@@ -245,6 +266,7 @@ class RunSources:
         origin = Origin(self._sources.name(file), file, kept.library)
         entry = self._keep(origin.name, file, Text(data.decode(errors="replace")))
         entry.kept, entry.trusted, entry.uncompiled = True, kept.compiled, kept.edited
+        entry.newer = kept.newer and not kept.library
         return Lookup(origin, guest)
 
     def _in_workspace(self, key: str, code: FileCode) -> Lookup:

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from irlsp.ir.frames import Span
 from irlsp.sources.as_run import RunSources, RunText, checksum_of
 from irlsp.sources.edits import Edits
-from irlsp.sources.place import Located, Place, Precision
+from irlsp.sources.place import Located, Outline, Place, Precision
 from irlsp.sources.text import Text
 from irlsp.sources.workspace import Sources
 
@@ -22,6 +23,29 @@ def code_lines(file_name: str, text: str) -> list[str]:
     return ["".join(line.split()) for line in code.split("\n")]
 
 
+def _differ(file_name: str, old: str, new: str) -> bool:
+    return old != new and "".join(code_lines(file_name, old)) != "".join(code_lines(file_name, new))
+
+
+def _body(file_name: str, text: Text, function: Outline) -> str:
+    """With the lines that are indented under it, where its extent may not reach them.
+
+    Nothing closes a Python function. A method that the compiler writes has only its class's name as its
+    extent, and is made from the class's body.
+    """
+    extent = function.extent
+    head = text.line_span(extent.line)
+    if head is None or not (file_name.endswith(".py") or extent == function.header):
+        return text.slice(extent)
+    last = extent.end_line
+    for number in range(last + 1, len(text.lines) + 1):
+        if (span := text.line_span(number)) and not text.slice(span).startswith(("#", "//", "{")):
+            if span.column <= head.column:
+                break
+            last = number
+    return text.slice(Span(extent.line, extent.column, last, len(text.line(last)) + 1))
+
+
 @dataclass(slots=True)
 class _Version:
     file: Path
@@ -31,6 +55,7 @@ class _Version:
     revision: int = -1
     """Of the sources, when this was last seen to be current."""
     places: dict[Place, Place] = field(default_factory=dict)
+    changed: dict[Place, bool] = field(default_factory=dict)
 
 
 class Follower:
@@ -57,15 +82,26 @@ class Follower:
         return version.places[place]
 
     def has_changed(self, function: Place) -> bool:
-        """Whether more than the comments and the spacing of a function has."""
-        now = self.follow(function)
-        was, text = self.as_run.text(function.name), now.file and self._sources.versions.current(now.file)
-        if now is function or not (function.function and now.function and was and text):
+        """Whether more than the comments and the spacing of a function has. Without a span, of its file."""
+        if function.file is None or function.name not in self.as_run.files.texts:
+            return function.stale
+        version = self._version(function.name)
+        if version is None or version.edits is None:
+            return function.stale or version is None
+        if function not in version.changed:
+            version.changed[function] = self._has_changed(function, version.edits)
+        return version.changed[function]
+
+    def has_changed_file(self, name: str) -> bool:
+        return self.has_changed(Place(name, None, Precision.FUNCTION, self.as_run.files.texts[name].file))
+
+    def _has_changed(self, function: Place, edits: Edits) -> bool:
+        name, now = function.name, self.follow(function)
+        if function.span is None:
+            return now.stale or _differ(name, edits.old.content, edits.new.content)
+        if not (function.function and now.function):
             return now.stale
-        old, new = was.slice(function.function.extent), text.slice(now.function.extent)
-        return old != new and "".join(code_lines(function.name, old)) != "".join(
-            code_lines(function.name, new)
-        )
+        return _differ(name, _body(name, edits.old, function.function), _body(name, edits.new, now.function))
 
     def is_unchanged(self, name: str) -> bool:
         version = self._version(name)

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from irlsp.cli.workspace import load
 from irlsp.compilers import ClassPath, named_classes, open_dump
 from irlsp.compilers.hotspot_log.search import ClassSearch
 from irlsp.formats import stream
@@ -22,7 +23,9 @@ from irlsp.launch import file_history
 from irlsp.launch.folders import RunFolder
 from irlsp.launch.keeper import Keeper
 from irlsp.launch.store import Store
+from irlsp.results.expectations import check
 from irlsp.settings import Settings
+from tests.ci.projects import expect
 from tests.command import findings
 from tests.files import dump_of, example, write
 from tests.hotspot.support import CLASSES, JAVA, content, summary
@@ -212,7 +215,31 @@ def test_a_source_that_was_only_touched_is_still_what_was_compiled(root):
     keep(root)
     set_age(root / CASES, 0)
     source = keep(root)[1].sources[CASES]
-    assert (source.compiled, source.edited) == (True, False)
+    assert (source.compiled, source.edited, source.newer) == (True, False, False)
+
+
+def test_a_source_that_is_newer_than_its_classes_is_doubted_and_withdraws_nothing(root):
+    expect(root, "staysLocal", "no allocation")
+    keep(root)
+    doubt = f"{CASES} is newer than the classes that ran"
+    results = load([], root).results
+    assert sum(doubt in each for each in results.notices) == 1
+    assert any(each.severity == "warning" and not each.place.stale for each in results.findings)
+    (verdict,) = check(results, open_dump, [root / CASES])
+    assert (verdict.status, doubt in verdict.message) == ("holds", True)
+    lenses = {each.short_name: each.summary for each in results.functions}
+    assert lenses["Cases.staysLocal"] == "clean · its classes may be out of date"
+    assert "out of date" not in lenses["Point.x"]
+
+
+@pytest.mark.parametrize(("age", "newer"), [(100, False), (300, True)])
+def test_a_reproducible_jar_is_as_old_as_its_file(root, age, newer):
+    with zipfile.ZipFile(root / "app.jar", "w") as jar:
+        for file in root.rglob("*.class"):
+            jar.writestr(zipfile.ZipInfo(file.relative_to(root / "classes").as_posix()), file.read_bytes())
+    set_age(root / "app.jar", age)
+    _, kept, _ = keep(root, lambda folder: start_vm(folder, b"app.jar"))
+    assert kept.sources[CASES].newer is newer
 
 
 def test_without_classes_no_text_is_known_to_have_run(root):

@@ -14,6 +14,7 @@ from irlsp.results.expectations.binding import functions_meant, lines_meant
 from irlsp.results.expectations.judging import Judge, Status, worst
 from irlsp.results.expectations.nodes import Graphs
 from irlsp.results.expectations.syntax import MARKER, MalformedError, NoFindings, parse
+from irlsp.results.notices import newer_than_classes
 from irlsp.sources.place import Place, Precision
 from irlsp.sources.text import Text
 from irlsp.sources.workspace import Sources
@@ -94,7 +95,10 @@ def _verdict(
         return Verdict(Status.UNJUDGED, place, written, _why_unbound(functions))
     outcome = worst([judge.judge(expectation, function) for function in meant])
     name = meant[0].name
-    return Verdict(outcome.status, place, written, f"{name} {outcome.reason}.", name, outcome.culprits)
+    message = f"{name} {outcome.reason}."
+    if newer := next((each.newer_source for each in meant if each.newer_source), None):
+        message += f" {newer_than_classes([newer])}"
+    return Verdict(outcome.status, place, written, message, name, outcome.culprits)
 
 
 def _why_unbound(functions: Sequence[Function]) -> str:

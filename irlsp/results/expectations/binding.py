@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from irlsp.findings.model import Function
 from irlsp.ir.frames import Span
+from irlsp.results.heads import leads_its_line
 from irlsp.sources.text import Text
 
 _OPENING_MARK = re.compile(r"\s*([^\w\s]*)\W*")
@@ -20,7 +21,9 @@ def functions_meant(text: Text, comment: Span, functions: Sequence[Function]) ->
         heads = [
             (extent, function)
             for extent, function in extents
-            if extent and extent.line <= line <= (function.place.line or extent.line)
+            if extent
+            and extent.line <= line <= (function.place.line or extent.line)
+            and leads_its_line(function, text)
         ]
         if heads:
             # The leftmost is a method rather than its lambda, and the shortest a function, not its module.

@@ -50,10 +50,12 @@ class Judge:
     def judge(self, expectation: Expectation, function: Function) -> Outcome:
         if function.edited:
             return Outcome(Status.UNJUDGED, _EDITED)
-        if isinstance(expectation, NoFindings):
-            return self._no_findings(expectation, function)
         if isinstance(expectation, MaxBytecode):
             return _max_bytecode(expectation, function)
+        if function.edited_callee:
+            return Outcome(Status.UNJUDGED, f"inlines {function.edited_callee}, which {_EDITED}")
+        if isinstance(expectation, NoFindings):
+            return self._no_findings(expectation, function)
         if obstacle := _obstacle(function):
             return obstacle
         if isinstance(expectation, MaxBytes):
