@@ -62,7 +62,7 @@ def _open(editor: Editor, workspace: Path, place: str) -> None:
 
 
 def _show_graph(editor: Editor, lens: str) -> None:
-    editor.lens(lens).click()
+    editor.open_viewer(editor.lens(lens))
     expect(editor.viewer.locator("body[data-state=ready] .node.finding").first).to_be_visible()
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
 
 import psutil
+import pytest
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect, sync_playwright
 
@@ -38,6 +39,10 @@ OFFLINE = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+_FIRST_WAIT_SECONDS = 15
+
+# A browser now and then loses a gesture. A wrong result is an AssertionError, and gets no second try.
+drives_vscode = [pytest.mark.live, pytest.mark.flaky(reruns=1, only_rerun="TimeoutError")]
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
@@ -68,19 +73,11 @@ class Editor:
         self.page.goto(f"{self.address}?{urlencode(query)}")
         self._status_bar.wait_for()
         if "workspace" in query:
-            timeouts = count(10_000, 10_000)
-            wait_until(lambda: self._has_folders_or_reloads(next(timeouts)))
-
-    def _has_folders_or_reloads(self, timeout):
-        """In a browser, VS Code starts from its cached copy of a workspace file, at first none, and can miss
-        the arrival of the real one. It caches that all the same."""
-        try:
-            self.page.locator(".explorer-folders-view .monaco-list-row").first.wait_for(timeout=timeout)
-        except PlaywrightTimeoutError:
-            self.page.reload()
-            self._status_bar.wait_for()
-            return False
-        return True
+            # In a browser, VS Code starts from its cached copy of a workspace file, at first none, and can
+            # miss the arrival of the real one. It caches that all the same.
+            folder = self.page.locator(".explorer-folders-view .monaco-list-row").first
+            if not _appears(folder, _FIRST_WAIT_SECONDS):
+                repeat(self.page.reload, until=folder)
 
     def reload(self):
         """VS Code restores no editors while the address names a file to open."""
@@ -89,8 +86,7 @@ class Editor:
             self.command("Developer: Reload Window")
 
     def command(self, title):
-        self._search(f">{title}")
-        self.pick(title)
+        self._search(f">{title}", title)
 
     def full_hover(self):
         """Of the finding at the cursor. A hover that comes before its graph was read has no nodes."""
@@ -106,20 +102,33 @@ class Editor:
         return self.hover
 
     def go_to_file(self, file):
-        self._search(str(file))
-        self.pick(file.name)
+        self._search(str(file), file.name)
 
     def move_cursor(self, line, column):
         self.page.locator(".view-lines").first.click()
-        self._search(f":{line}:{column}")
-        self.pick(f"line {line}")
+        self._search(f":{line}:{column}", f"line {line}")
 
-    def _search(self, text):
-        self.page.locator(".command-center-center").click()
-        self._box.locator("input:visible").last.fill(text)
+    def _search(self, typed, wanted):
+        """While a window starts, its search box can lose what was typed."""
+
+        def type_it():
+            if self._box.is_visible():
+                self._box.locator("input:visible").last.press("Escape")
+            self.page.locator(".command-center-center").click()
+            self._box.locator("input:visible").last.fill(typed)
+
+        repeat(type_it, until=self._choice(wanted))
+        self.pick(wanted)
 
     def pick(self, text):
-        self._box.locator(".monaco-list-row", has_text=text).first.click()
+        self._choice(text).click()
+
+    def _choice(self, text):
+        return self._box.locator(".monaco-list-row", has_text=text).first
+
+    def open_viewer(self, lens):
+        """VS Code drops a click on a lens that it is just replacing, as it does soon after a start."""
+        repeat(lens.click, until=self.page.get_by_role("tab", name=re.compile("irlsp (Graph|Assembly)")))
 
     def answer(self, prompt, text):
         expect(self._box).to_contain_text(prompt)
@@ -147,6 +156,25 @@ class Editor:
 
     def row(self, text):
         return self.page.locator(".sidebar .monaco-list-row", has_text=text).first
+
+
+def repeat(gesture, until):
+    """Does as a user would whose click or keys were lost, and waits longer each time."""
+    waits = count(_FIRST_WAIT_SECONDS, _FIRST_WAIT_SECONDS)
+
+    def works():
+        gesture()
+        return _appears(until, next(waits))
+
+    wait_until(works)
+
+
+def _appears(locator, seconds):
+    try:
+        locator.wait_for(timeout=seconds * 1000)
+    except PlaywrightTimeoutError:
+        return False
+    return True
 
 
 @contextmanager

@@ -13,10 +13,10 @@ from tests.files import example, put
 from tests.paths import DATA
 from tests.server.workspaces import CASES, TILL, with_till
 from tests.view import code_logs
-from tests.vscode.editor import INSTALLED, vscode
+from tests.vscode.editor import INSTALLED, drives_vscode, repeat, vscode
 from tests.waiting import wait_until
 
-pytestmark = pytest.mark.live
+pytestmark = drives_vscode
 
 LENS_OF_LINE_22 = "1 allocation · ~3 B/call (estimate)"
 ALLOCATION_SELECTED = f"Ln 23, Col 38 ({len('new Point(i, i + 1)')} selected)"
@@ -27,9 +27,15 @@ RUNS_FOREIGN_SCRIPT = """body => {
 
 
 @pytest.fixture(scope="module")
-def editor(vsix, tmp_path_factory):
+def window(vsix, tmp_path_factory):
     with vscode(tmp_path_factory.mktemp("vscode"), vsix, {"irlsp.serverPath": str(INSTALLED)}) as editor:
         yield editor
+
+
+@pytest.fixture
+def editor(window):
+    yield window
+    print(window.page.locator("body").inner_text())  # shown if the test has failed
 
 
 @pytest.fixture
@@ -62,7 +68,7 @@ def test_a_squiggle_a_hover_a_hint_and_a_lens(editor, java):
 
 def test_from_the_lens_to_the_graph_and_back(editor, java):
     editor.open(java, f"{java / CASES}:11:1")
-    editor.lens(LENS_OF_LINE_22).click()
+    editor.open_viewer(editor.lens(LENS_OF_LINE_22))
     viewer = editor.viewer
     expect(viewer.locator(".node.finding.selected").first).to_contain_text("Point")
 
@@ -132,7 +138,8 @@ def test_a_recording_gives_hot_spots_that_open_their_expression(editor, java):
 def test_from_the_lens_to_the_machine_code_and_back(editor, tmp_path):
     shop = code_logs.workspace(tmp_path / "shop", code_logs.SAMPLED)
     editor.open(shop, f"{shop / code_logs.ORDERS}:18:1")
-    editor.page.locator(".codelens-decoration", has_text="indirect call").get_by_text("Show assembly").click()
+    lenses = editor.page.locator(".codelens-decoration", has_text="indirect call")
+    editor.open_viewer(lenses.get_by_text("Show assembly"))
     editor.viewer.locator(".row", has_text="indirect call of").click()
     expect(editor.selection("Orders.java")).to_contain_text("Ln 23")
     editor.move_cursor(24, 9)
@@ -164,7 +171,7 @@ def test_each_folder_of_a_workspace_has_its_server(editor, java, tmp_path):
     editor.open(put(tmp_path / "both.code-workspace", json.dumps(folders).encode()), f"{java / CASES}:12:1")
     dumps = len([*java.glob("graal_dumps/*"), *python.glob("graal_dumps/*")])
     expect(editor.status).to_contain_text(f"in {dumps} dumps")
-    editor.lens(LENS_OF_LINE_22).click()
+    editor.open_viewer(editor.lens(LENS_OF_LINE_22))
     editor.viewer.locator(".node.finding").first.click()
     expect(editor.selection("Cases.java")).to_have_text(ALLOCATION_SELECTED)
 
@@ -202,7 +209,7 @@ def test_run_then_run_again_then_a_task(editor, tmp_path):
     editor.finish_task()
     assert runs_with(odd) == 1
 
-    editor.lens("Run again").dblclick()
+    repeat(editor.lens("Run again").dblclick, until=editor.terminal)
     expect(editor.terminal).to_contain_text("Terminal will be reused")
     expect(editor.page.locator(".quick-input-widget")).to_be_hidden()
     editor.finish_task()

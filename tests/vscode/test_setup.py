@@ -5,16 +5,15 @@ import json
 import os
 import sys
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.files import example, put
 from tests.server.workspaces import CASES
 from tests.tools import program
-from tests.vscode.editor import INSTALLED, vscode
+from tests.vscode.editor import INSTALLED, drives_vscode, vscode
 from tests.waiting import wait_until
 
-pytestmark = pytest.mark.live
+pytestmark = drives_vscode
 
 SH_AS_TERMINAL = {
     "terminal.integrated.profiles.linux": {"sh": {"path": "/bin/sh"}},
