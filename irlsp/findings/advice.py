@@ -1,48 +1,39 @@
-"""What to do about an object on the JVM that is no idiom, where more is known than how it escapes.
+"""What to do about an object on the JVM that is no idiom, by what becomes of it.
 
 Nothing here may break a program or ask for the impossible: an object that others hold on to can't be shared
-or reused, and a library can't be edited.
+or reused, and a library can't be edited. Where nothing shows a fix, there is only the fact, or nothing.
 """
 
 import re
 from collections.abc import Iterable
 
 from irlsp.findings import wording
+from irlsp.findings.fate import End
+from irlsp.findings.hidden_causes import hidden_cause
 from irlsp.findings.jdk import library_advice
 from irlsp.findings.rule import Scene
 from irlsp.findings.work import Work
 from irlsp.idioms import IT
-from irlsp.ir.frames import HostFrame
+from irlsp.ir.frames import HostFrame, type_name
 from irlsp.ir.sites import Cause, Kind, Why
 from irlsp.sources.place import Place
 
-FEWER = "only making fewer or smaller ones helps"
 IN_LIBRARY = "This code is a library's: the only thing to change is how your own code calls it."
 
 _KEEPS = (Why.STORED_IN_FIELD, Why.STORED_IN_ARRAY, Why.HELD_BY_OBJECT)
-_MAKES_TEXT = re.compile(
-    r"String(Builder|Buffer|Writer|ConcatHelper)?\..*|(Integer|Long|Double|Float)\.toString"
-)
+_TEXT = {"java.lang.String", "java.lang.StringBuilder", "byte[]", "char[]"}
 _COLLECTS = re.compile(r"java\.util\..*\.(add|put|push|offer|set)\w*")
-_TEXT_KEPT = (
-    "The text is kept, so it needs a String. If much of it is never read, make it only when asked for."
-)
-_TEXT = (
-    "New text needs a String if it is kept. Where it is only compared or written out, "
-    "use what it is made from instead."
-)
-_TEXT_RETURNED = "The String is this method's result, so it is needed: only fewer calls help."
-_FOREIGN_CALLEE = "That method is not yours to change, so the object stays for as long as it is passed there."
-_LAZY = "If its owner often has no use for it, create it when it is first needed."
 # With arguments, to make it later could give another object.
 _STARTS_EMPTY = re.compile(r"(new )?[A-Z]\w*(<[^()]*>)? ?\(\)")
-_CONTAINER = re.compile(r".*\[\]|java\.util\.\w*(List|Map|Set|Deque)|java\.lang\.StringBuilder")
-_DECLARES_ARRAY = re.compile(r"(\[\] \w+|\w \w+\[\]|\bva[lr] \w+) ?=")
-_HANDS_ON = re.compile(rf"(=|\breturn) ?{IT} ?[;}}]|\bnew (?!String\b)[\w.<>]+\([^;]*{IT} ?[,)]")
-_SCRATCH = (
-    "Write straight into the result if you can. Otherwise keep one array for each thread and use it again, "
-    "if each use ends before the next begins, and none counts on its length or on its being zeroed."
-)
+_FEW_VALUES = 40
+"""Bytes, of an object or array that a few variables could stand for."""
+_FEW_USES = 2
+_MOST = 0.95
+_BUILDER = re.compile(r"new String(Builder|Buffer|Writer)\b")
+_FACTORY = re.compile(r".*\.(of|valueOf|copyOf|create|from|wrap|allocate|new[A-Z]\w*)")
+_COMPARES = re.compile(r"equals\w*|(starts|ends)With|isEmpty|length|charAt")
+_COPY_OUT = {"new String", "arraycopy", "fill"}
+_NUMBERS_IN_FIELD = re.compile(r"^(this\.)?\w+ ?= ?new (int|long|double|float|boolean) ?\[[^\]]*\][ {;]")
 
 
 def keepers(works: Iterable[Work]) -> dict[Place, Cause]:
@@ -52,99 +43,153 @@ def keepers(works: Iterable[Work]) -> dict[Place, Cause]:
     return {each.place: each.cause for each in by_weight if each.cause and each.cause.why in _KEEPS}
 
 
-def particular_advice(scene: Scene, why: Why | None) -> str:
-    """Empty where the advice for `why` is all there is to say."""
-    keeper = scene.run.keepers.get(scene.work.place)
-    if _is_text(scene):
-        # What is stored within the library's call is only the String's own array.
-        is_kept = keeper and keeper.detail.partition(".")[0] != "java"
-        return _TEXT_KEPT if is_kept else _TEXT_RETURNED if _is_result(scene) else _TEXT
-    if why is Why.PASSED_TO_CALL and _is_collected(scene):
-        return f"What a collection keeps is needed: {FEWER}."
-    if in_library := library_advice(scene):
+def advice_on_object(scene: Scene, why: Why | None) -> str:
+    if scene.work.place.library:
+        return IN_LIBRARY if why else ""
+    if not _is_calls_result(scene) and (in_library := library_advice(scene)):
         return in_library
-    match why:
-        case Why.RETURNED if keeper:
-            return f"Where a caller keeps it{_where_kept(keeper)} it is needed, and {FEWER}."
-        case Why.RETURNED if _CONTAINER.fullmatch(scene.work.subject):
-            return f"It is this method's result: {FEWER}, unless callers can pass in their own to be filled."
-        case Why.PASSED_TO_CALL if scene.cause and (
-            scene.through or scene.run.is_foreign(scene.cause.detail)
-        ):
-            return _FOREIGN_CALLEE
-        case Why.PASSED_TO_CALL if scene.cause and scene.cause.detail == f"{scene.work.subject}.<init>":
-            return "It can be removed only where its constructor is inlined: see why that call is not."
-        case Why.STORED_IN_FIELD | Why.STORED_IN_ARRAY | Why.HELD_BY_OBJECT if scene.through:
-            return f"`{scene.through}` keeps it, so it is needed there: {FEWER}."
-        case Why.STORED_IN_FIELD | Why.HELD_BY_OBJECT if _is_part_of_this(scene):
-            if _can_wait(scene):
-                return f"{_LAZY} Otherwise only making fewer owners helps."
-            return "It is a part of the object under construction, so only making fewer of those helps."
-        case Why.HELD_BY_OBJECT if scene.cause and _is_own_class(scene.cause.detail, scene):
-            return _advice_on_part(scene, scene.cause.detail)
-        case Why.NOT_REPLACEABLE if _is_array(scene) and not _is_scratch(scene):
-            return f"It is handed on, so other code may hold on to it: {FEWER}."
-        case Why.NOT_REPLACEABLE if scene.cause and "length is not a constant" in scene.cause.detail:
-            return _SCRATCH
-        case Why.NOT_REPLACEABLE if not _is_array(scene):
-            return "If the object that holds it is only a temporary wrapper, use this one directly."
+    if why is Why.HOLDS_ITSELF:
+        return hidden_cause(scene).advice
+    fate = scene.fate
+    # The compiler has seen a store that the source did not show.
+    is_stored = why in (Why.STORED_IN_FIELD, Why.STORED_IN_ARRAY) and not scene.through
+    if fate.end is End.UNKNOWN or (is_stored and fate.end not in (End.KEPT, End.RESULT)):
+        return _by_cause(scene, why)
+    if fate.end in (End.KEPT, End.RESULT):
+        return f"{_needed(scene)} {_as_part(scene)}".strip()
+    return f"{_what_becomes_of_it(scene)} {_without_it(scene, why)}".strip()
+
+
+def _what_becomes_of_it(scene: Scene) -> str:
+    fate = scene.fate
+    is_builder = _BUILDER.match(scene.code.expression)
+    it = f"the {fate.holder} that holds it" if fate.holder else "its text" if is_builder else "it"
+    names = wording.listed([f"`{name}`" for name in fate.names if name != "length"], _FEW_USES)
+    does = f"only uses {it} for {names}" if names else f"uses {it} and drops it"
+    match fate.end:
+        case End.KEPT:
+            does = f"keeps {it} in {names}" if names else f"keeps {it}"
+        case End.REPLACED:
+            does = f"puts a new {_made(scene)} in {names} on each turn of a loop"
+        case End.APPENDED:
+            does = f"only appends {it} to other text"
+    part = f", for {wording.share(fate.share)} of these bytes" if fate.share and fate.share < _MOST else ""
+    return f"`{fate.function}` {does} ({fate.file.rpartition('/')[2]}:{fate.line}{part})."
+
+
+def _needed(scene: Scene) -> str:
+    fate = scene.fate
+    if fate.end is End.KEPT:
+        return f"It is needed: {_what_becomes_of_it(scene)}"
+    if fate.giver:
+        return f"It is needed for the result of `{fate.giver}`."
+    return f"It is needed, as a part of each {fate.holder}."
+
+
+def _without_it(scene: Scene, why: Why | None) -> str:
+    """For an object that nothing keeps."""
+    fate, made = scene.fate, _made(scene)
+    if fate.end is End.REPLACED:
+        return f"Let the loop work in place, on its own copy of the data, and make one {made} at the end."
+    if fate.end is End.APPENDED and not fate.holder:
+        if not ("+" in scene.code.expression or _is_built(scene)):
+            return ""
+        return f"Let `{fate.giver}` write there itself." if fate.giver else "Append its parts one by one."
+    if _is_text(scene):
+        is_compared = fate.names and not fate.holder and all(map(_COMPARES.fullmatch, fate.names))
+        return "Test the text that it is made from instead." if is_compared else ""
+    if fate.holder:
+        return _as_part(scene)
+    if scene.work.subject.endswith("[]"):
+        return _as_scratch(scene)
+    hidden = hidden_cause(scene).advice
+    if hidden and why is not Why.PASSED_TO_CALL:
+        return hidden
+    # With no arguments it is no carrier of values, but has a state that changes.
+    if not _is_small(scene) or _STARTS_EMPTY.fullmatch(scene.code.expression):
+        return ""
+    if fate.giver and not _FACTORY.fullmatch(fate.giver):
+        is_direct = fate.depth == 1 and len(fate.names) <= _FEW_USES
+        return f"A variant of `{fate.giver}` that does this itself needs no {made}." if is_direct else ""
+    if why is Why.MERGED:
+        return "Carry its values in local variables through the branch or loop."
+    values = "Keep its few values in local variables, and pass the values instead."
+    return f"{values} Or get the call inlined. {hidden}" if hidden else values
+
+
+def _by_cause(scene: Scene, why: Why | None) -> str:
+    """Where the source did not show what becomes of it."""
+    cause = scene.cause if why in _KEEPS else scene.run.keepers.get(scene.work.place)
+    # What is stored within the library's call is only the result's own array.
+    if cause and not (scene.inside and cause.detail.startswith("java.")):
+        if cause.why is Why.HELD_BY_OBJECT:
+            holder = wording.an_instance(cause.detail)
+        elif keeper := scene.through or wording.member(cause.detail):
+            holder = f"`{keeper}`"
+        else:
+            holder = "the array" if cause.why is Why.STORED_IN_ARRAY else "the field"
+        return f"It is needed for as long as {holder} holds it. {_as_part(scene)}".strip()
+    if why is Why.PASSED_TO_CALL and scene.cause and _COLLECTS.match(scene.cause.detail):
+        return "It is needed for as long as the collection holds it."
+    if why is not Why.PASSED_TO_CALL or scene.cause is None:
+        return hidden_cause(scene).advice
+    is_own = scene.inside or scene.cause.detail == f"{scene.work.subject}.<init>"
+    is_foreign = not is_own and (scene.through or scene.run.is_foreign(scene.cause.detail))
+    return "It is needed for that call, which is not yours to change." if is_foreign else ""
+
+
+def _as_part(scene: Scene) -> str:
+    """Where it is made for a field."""
+    code, frame = scene.code, scene.work.anchor and scene.work.anchor.frame
+    if _NUMBERS_IN_FIELD.search(code.lines) and _is_small(scene):
+        return "The array is mostly header: if it never has more than a few numbers, fields can hold them."
+    is_constructor = isinstance(frame, HostFrame) and frame.method.name == "<init>"
+    if is_constructor and _STARTS_EMPTY.fullmatch(code.expression) and IT not in code.rest:
+        return "If its owner often has no use for it, create it when it is first needed."
     return ""
 
 
-def _advice_on_part(scene: Scene, holder: str) -> str:
-    subject = scene.work.subject
-    if subject == holder:
-        return (
-            "These link to each other, so each is needed while the chain is. "
-            "For very many, keep their fields in arrays, and link them by index."
-        )
-    needed = f"It is needed for as long as the {wording.class_name(holder)} holds it"
-    if scene.inside or not _is_own_class(subject, scene):
-        return f"{needed}. {_LAZY}" if _can_wait(scene) else f"{needed}: {FEWER}."
-    return f"{needed}. If it only carries a few fixed values, make those fields of its holder."
+def _as_scratch(scene: Scene) -> str:
+    """Only an array that never leaves its method, and whose length doesn't count, can be used again."""
+    fate, code = scene.fate, scene.code
+    if fate.giver or not code.expression.startswith("new ") or not set(fate.names) <= _COPY_OUT:
+        return ""
+    if re.search(rf"(: ?{IT}|\({IT}) ?\)", code.rest):  # read to its end
+        return ""
+    if scene.work.subject.endswith("[][]") or _is_small(scene):  # Its rows may be kept.
+        return ""
+    return "A caller that makes many calls can pass in one scratch array, to be cleared and used again."
 
 
-def _where_kept(keeper: Cause) -> str:
-    if keeper.why is Why.HELD_BY_OBJECT and keeper.detail:
-        return f", as in {wording.an_instance(keeper.detail)},"
-    return f", as in `{wording.member(keeper.detail)}`," if keeper.detail else ","
+def _is_calls_result(scene: Scene) -> bool:
+    """Whether a library makes these objects to return them, and not for its own use."""
+    measure, anchor = scene.work.measure, scene.work.anchor
+    inside = measure and measure.inside
+    callee = inside.callee if inside else anchor and anchor.callee and anchor.callee.method
+    if not callee:
+        return True
+    made = {name for name, share in inside.types if share > 1 - _MOST} if inside else set(scene.work.subjects)
+    returned = type_name(callee.descriptor.partition(")")[2] or "V")
+    is_text = returned in ("java.lang.String", "java.lang.CharSequence") and made <= _TEXT
+    is_joined = callee.holder.startswith("java.lang.String") and "+" in scene.code.expression
+    is_only = len(made) == 1 and "." in returned and not (inside and inside.maker != callee)
+    is_maker = callee.name == "<init>" or bool(_FACTORY.fullmatch(callee.short_name))
+    return is_maker or returned in made or is_only or is_text or is_joined
+
+
+def _is_small(scene: Scene) -> bool:
+    work = scene.work
+    size = (work.measure and work.measure.array_bytes) or (work.sites and work.sites[0].most_size)
+    return bool(size and size <= _FEW_VALUES and not scene.inside)
+
+
+def _is_built(scene: Scene) -> bool:
+    return bool(_BUILDER.match(f"new {scene.inside}") or _BUILDER.match(scene.code.expression))
 
 
 def _is_text(scene: Scene) -> bool:
-    """The expression's own result, and not a String that a library makes on the way to something else."""
-    has_string = "java.lang.String" in scene.work.subjects
-    if not scene.inside:
-        return has_string
-    return bool(_MAKES_TEXT.fullmatch(scene.inside)) and (has_string or scene.inside.endswith(".toString"))
+    return "java.lang.String" in scene.work.subjects or "String" in scene.inside
 
 
-def _is_result(scene: Scene) -> bool:
-    return f"return {scene.code.expression};" in scene.code.lines
-
-
-def _can_wait(scene: Scene) -> bool:
-    """It starts out empty, and the code that makes it does not go on to use it."""
-    return bool(_STARTS_EMPTY.fullmatch(scene.code.expression)) and IT not in scene.code.rest
-
-
-def _is_scratch(scene: Scene) -> bool:
-    """An array that does not escape one compilation may still be a field of an object that doesn't either."""
-    return bool(_DECLARES_ARRAY.search(scene.code.lines)) and not _HANDS_ON.search(scene.code.rest)
-
-
-def _is_collected(scene: Scene) -> bool:
-    return bool(scene.cause and not scene.through and _COLLECTS.match(scene.cause.detail))
-
-
-def _is_array(scene: Scene) -> bool:
-    return scene.work.subject.endswith("[]")
-
-
-def _is_own_class(name: str, scene: Scene) -> bool:
-    return bool(name) and not name.endswith("[]") and not scene.run.is_foreign(f"{name}.<init>")
-
-
-def _is_part_of_this(scene: Scene) -> bool:
-    """A constructor makes it for the object that it constructs."""
-    frame = scene.work.anchor and scene.work.anchor.frame
-    return isinstance(frame, HostFrame) and frame.method.name == "<init>"
+def _made(scene: Scene) -> str:
+    return scene.fate.holder or ("String" if _is_text(scene) else wording.class_name(scene.work.subject))

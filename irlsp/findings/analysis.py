@@ -1,12 +1,13 @@
 """Takes one run through the steps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from irlsp.findings.advice import keepers
 from irlsp.findings.details import details_by_file
 from irlsp.findings.encoding import pack
+from irlsp.findings.following import Follower
 from irlsp.findings.functions import Functions
 from irlsp.findings.heap import Heaps
 from irlsp.findings.model import Finding, RunAnalysis, Totals
@@ -23,7 +24,7 @@ from irlsp.findings.steps.measure.tally import Tally, weight_of
 from irlsp.findings.steps.phrase import phrase_function, phrase_work
 from irlsp.findings.steps.severity import graded
 from irlsp.findings.work import Work
-from irlsp.ir.frames import HostFrame, Method
+from irlsp.ir.frames import Frame, HostFrame, Method
 from irlsp.runs.calls import likely_calls
 from irlsp.runs.contents import RunContents
 from irlsp.runs.history import History
@@ -141,6 +142,7 @@ class _Analysis:
             functions.foreign_classes(each.callee.rpartition(".")[0] for each in refusals),
             any(site.receivers for each in self._run.chosen for site in each.compilation.sites),
             keepers(found),
+            Follower(placer, self._frames()).fate_of,
         )
         findings = [
             phrase_work(rule, work, functions[work.owner], calls.get(work.owner, 1), placer, view, facts)
@@ -154,6 +156,13 @@ class _Analysis:
                 finding = phrase_function(rule, history, functions[owner], owner, placer, view)
                 findings.append(finding and self._with_slow_time(finding, history, join))
         return [self._with_known_shares(each) for each in findings if each]
+
+    def _frames(self) -> Iterator[Frame]:
+        """At least one for each method that the run shows."""
+        for each in self._run.chosen:
+            yield from filter(None, [each.compilation.function, *each.compilation.inlined])
+        for profile in self._run.profiles:
+            yield from profile.frames
 
     def _with_slow_time(self, finding: Finding, history: History, join: Join) -> Finding:
         """A failure or a recompilation costs the time that the function spends in slower code."""

@@ -43,6 +43,7 @@ class Code:
         if not extent.line <= span.line <= extent.end_line:  # a field's initializer
             return ""
         rest = self._slice(Span(span.end_line, span.end_column, extent.end_line, extent.end_column))
+        rest = rest.removeprefix(".toString()") if "subSequence" in self.expression else rest
         assigned = _ASSIGNED.search(self._slice(Span(max(span.line - 1, 1), 1, span.line, span.column)))
         if not assigned or rest.startswith((".", "[")):
             return rest

@@ -17,7 +17,6 @@ _ONE_CLASS = (
     "Let this call see one class, or test for the class and use the result in each branch. "
     "From JDK 22 on, C2 can often split such merged objects."
 )
-_PASS_VALUES = "If the callee keeps it, it is needed. If that only reads it, pass the values instead."
 _NOT_ITSELF = "If it is short-lived, let `null` stand for the object itself."
 _ONE_WAY = (
     "If both are short-lived, let only one hold the other, and pass that one as an argument. "
@@ -43,7 +42,5 @@ def hidden_cause(scene: Scene) -> Words:
     if cause.why is Why.MERGED and cause.detail:
         return Words("", _ONE_CLASS * editable)
     if cause.refusal and editable and not scene.run.is_foreign(cause.refusal.callee):
-        refused = explained(cause.refusal, scene, in_library=False)
-        inline = f" Or get the call inlined. {refused.advice}" if refused.advice else ""
-        return Words(refused.why, _PASS_VALUES + inline)
+        return explained(cause.refusal, scene, in_library=False)
     return Words("", "")

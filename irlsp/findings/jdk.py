@@ -31,4 +31,4 @@ def library_advice(scene: Scene) -> str:
     escapes_outside = scene.cause and scene.cause.why is not Why.NOT_REPLACEABLE and not scene.through
     if escapes_outside:
         return ""
-    return f"This is the work of `{scene.inside}`, so call it less often, or ask it for less."
+    return f"It is needed: this is the work of `{scene.inside}` itself."

@@ -65,6 +65,7 @@ def _shows(sign: Sign, scene: Scene) -> bool:
         and (not sign.line or pattern(sign.line).search(code.lines))
         and (not sign.around or pattern(sign.around).search(code.function))
         and (not sign.then or pattern(sign.then).search(code.rest))
+        and (not sign.fate or pattern(sign.fate).fullmatch(scene.fate.end))
     )
 
 

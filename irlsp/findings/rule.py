@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from irlsp.findings import guest_words, wording
 from irlsp.findings.code import Code
+from irlsp.findings.fate import Fate
 from irlsp.findings.model import Function
 from irlsp.findings.work import HEAP_KINDS, Work
 from irlsp.ir.frames import NOWHERE, Method, Position, only_in_jdk
@@ -34,6 +35,7 @@ class RunFacts(Struct, frozen=True):
     """Its dumps list the classes that calls have seen, so a call that has none had no profile."""
     keepers: Mapping[Place, Cause] = {}
     """For an expression whose objects some function stores, where it does."""
+    fate_of: Callable[[Work], Fate] = lambda _: Fate()
 
     def is_foreign(self, member: str) -> bool:
         holder = member.partition("(")[0].rpartition(".")[0]
@@ -65,6 +67,11 @@ class Scene(Struct, frozen=True, kw_only=True):
         if self.reader is Reader.GUEST and (subject in self.guest_types or subject.endswith("[]")):
             return guest_words.an_instance(self.guest_types.get(subject, INTERNAL), self.work)
         return wording.an_instance(subject)
+
+    @property
+    def fate(self) -> Fate:
+        is_followed = self.reader is Reader.JAVA and self.work.kind is Kind.ALLOCATION
+        return self.run.fate_of(self.work) if is_followed else Fate()
 
     @property
     def instances(self) -> list[str]:

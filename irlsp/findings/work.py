@@ -1,6 +1,7 @@
 """A piece of work: all that one function does of one kind at one range. Each step adds facts to it."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from irlsp.findings.model import Evidence
@@ -51,6 +52,8 @@ class Measure:
     """The usual size of the arrays that it makes."""
     function_share: float | None = None
     """Of the time, where samples tell only the function. `importance` is then an estimated part of it."""
+    stacks: Callable[[], Counter[tuple[HostFrame, ...]]] = Counter
+    """Gives the expression's bytes by the frames from its own outward."""
 
 
 @dataclass(slots=True, kw_only=True)

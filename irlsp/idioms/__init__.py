@@ -60,6 +60,8 @@ class Sign(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """In the function around it."""
     then: str = ""
     """In the rest of that function, where `<it>` is the variable that the expression is assigned to."""
+    fate: str = ""
+    """A value of `End`: what becomes of the expression's result. It is `unknown` outside Java."""
 
 
 class Objection(Sign, frozen=True, kw_only=True, forbid_unknown_fields=True):

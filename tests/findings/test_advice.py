@@ -4,14 +4,16 @@ import re
 
 import pytest
 
-from irlsp.ir.sites import Cause, Kind, Why
-from tests.findings.check import analysis_of, at, compiled, foreign, java, new_item, site
+from irlsp.ir.sites import Cause, Kind, Refusal, Why
+from tests.findings.check import JAVA, analysis_of, at, compiled, foreign, java, new_item, site
 
 ADD = java("add")
+# The source does not show what becomes of the item.
+OPAQUE = {"src/app/Cart.java": JAVA.replace("last = item;", "Log.note(item);").replace("return item;", "")}
 
 
 def advice_on(tmp_path, *sites):
-    return [each.advice for each in analysis_of(tmp_path, compiled(ADD, *sites)).findings]
+    return [each.advice for each in analysis_of(tmp_path, compiled(ADD, *sites), files=OPAQUE).findings]
 
 
 @pytest.mark.parametrize("why", Why)
@@ -49,9 +51,9 @@ def test_a_returned_object_is_needed_where_a_caller_keeps_it(tmp_path):
     stored = Cause(Why.STORED_IN_FIELD, "app.Cart.last", at(java("buy", 19)))
     alone = compiled(ADD, new_item(cause=Cause(Why.RETURNED)))
     inlined = compiled(java("buy"), new_item(java("buy", 19), cause=stored))
-    findings = analysis_of(tmp_path, alone, inlined).findings
+    findings = analysis_of(tmp_path, alone, inlined, files=OPAQUE).findings
     [returned] = [each for each in findings if each.cause_kind == "returned"]
-    assert returned.advice.startswith("Where a caller keeps it, as in `Cart.last`, it is needed")
+    assert returned.advice == "It is needed for as long as `Cart.last` holds it."
 
 
 def test_a_string_that_a_library_makes_for_itself_gets_no_advice_about_text(tmp_path):
@@ -113,6 +115,9 @@ def test_the_advice_on_a_format_fits_what_it_does(tmp_path, form, advice):
     ("body", "is_scratch"),
     [
         ("int[] codes = new int[price];\nlast = new String(codes, 0, 1);", True),
+        ("int[] codes = new int[price];\nlast = new String(codes, 0, codes.length);", False),
+        ("int[] codes = new int[price];\nfor (int each : codes) price++;", False),
+        ("int[] codes = new int[price];\nLog.note(codes, 1);", False),
         ("return new int[price];", False),
         ("bits = new int[price];", False),
         ("int[] longer = new int[price];\nthis.bits = longer;", False),
@@ -121,4 +126,29 @@ def test_the_advice_on_a_format_fits_what_it_does(tmp_path, form, advice):
 )
 def test_only_an_array_that_stays_in_its_method_is_to_be_used_again(tmp_path, body, is_scratch):
     varying = Cause(Why.NOT_REPLACEABLE, "its length is not a constant")
-    assert ("use it again" in finding_in(tmp_path, body, "int[]", cause=varying).advice) is is_scratch
+    assert ("used again" in finding_in(tmp_path, body, "int[]", cause=varying).advice) is is_scratch
+
+
+@pytest.mark.parametrize(("rest", "escapes"), [("price = bits[0];", False), ("this.bits = bits;", True)])
+def test_an_array_in_a_field_is_not_said_to_stay_in_its_method(tmp_path, rest, escapes):
+    varying = Cause(Why.NOT_REPLACEABLE, "its length is not a constant")
+    finding = finding_in(tmp_path, f"int[] bits = new int[price];\n{rest}", "int[]", cause=varying)
+    assert ("does not escape" in finding.why) is not escapes
+
+
+@pytest.mark.parametrize("length", ["count * 2", "count + 16"])
+def test_an_array_that_is_copied_into_its_successor_is_outgrown(tmp_path, length):
+    body = f"int[] more = new int[{length}];\nSystem.arraycopy(bits, 0, more, 0, count);\nbits = more;"
+    assert finding_in(tmp_path, body, "int[]").idiom == "java/array-growth"
+
+
+def test_an_object_is_not_to_be_kept_from_its_own_constructor(tmp_path):
+    refused = Cause(Why.PASSED_TO_CALL, "app.Item.<init>", refusal=Refusal("app.Item.<init>", "too big"))
+    finding = finding_in(tmp_path, "Log.note(new Item(price));", "app.Item", cause=refused)
+    assert "Item.<init>" in finding.why and not finding.advice
+
+
+def test_a_buffer_that_a_library_makes_is_the_callers_to_keep(tmp_path):
+    inner = foreign("java.nio.ByteBuffer", "allocate")
+    finding = finding_in(tmp_path, "data = ByteBuffer.allocate(price);", "byte[]", inner)
+    assert finding.advice == "It is needed: `Cart.add` keeps it in `data` (Cart.java:4)."

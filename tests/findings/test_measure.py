@@ -173,7 +173,7 @@ def test_a_recording_alone_blames_a_call_only_if_the_compiler_refused_it(tmp_pat
     )
     [finding] = findings_of(tmp_path, samples=profile)
     assert finding.why.startswith("It is passed to `Log.write` on line 8")
-    assert ("not inlined" in finding.why, "not inlined" in finding.advice) == (refused, refused)
+    assert ("not inlined" in finding.why) == refused
     assert ("The compiler did not inline Log.write: too big." in finding.notes) == refused
 
 

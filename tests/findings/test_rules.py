@@ -57,7 +57,7 @@ def test_every_rule_has_its_section_in_the_manual():
         ),
         (
             Cause(Why.NOT_REPLACEABLE, "its length varies"),
-            "It does not escape, but the compiler can't split it into its fields: its length varies.",
+            "The compiler can't split it into its fields: its length varies.",
         ),
     ],
 )

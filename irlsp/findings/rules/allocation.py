@@ -1,6 +1,7 @@
 from irlsp.findings import wording
-from irlsp.findings.advice import FEWER, particular_advice
+from irlsp.findings.advice import advice_on_object
 from irlsp.findings.escapes import how_it_escapes
+from irlsp.findings.fate import End
 from irlsp.findings.hidden_causes import hidden_cause
 from irlsp.findings.jdk import where_it_is_made
 from irlsp.findings.rule import Explanation, Reader, Scene, WorkRule
@@ -10,26 +11,14 @@ from irlsp.ir.sites import Kind, Why
 _CONVENTION = "Truffle passes arguments in an array, which only inlining the call removes."
 
 _KEPT = "If it need not outlive the call, keep it in a local variable."
-_NEEDED = f"What is kept is needed: {FEWER}."
+_HELD = "It goes away together with the object that holds it: start with that one."
+_THROWN = "Signal an expected outcome with a return value: most of the cost is the stack trace."
+_VECTOR = (
+    "Keep vectors in local variables of one method, with a static final species. "
+    "Store and pass their lanes in arrays, with `intoArray` and `fromArray`."
+)
 
 # Nothing here may break a program: an object that others hold on to can't be shared or reused.
-_ADVICE: dict[Why | None, str] = {
-    Why.STORED_IN_FIELD: _NEEDED,
-    Why.STORED_IN_ARRAY: _NEEDED,
-    Why.PASSED_TO_CALL: "If the callee keeps it, it is needed. If that only reads it, "
-    "pass the values instead, or see why the call is not inlined.",
-    Why.RETURNED: f"If its callers keep it, {FEWER}. If they only read it, "
-    "return just the value that they need, or see why they don't inline this method.",
-    Why.THROWN: "Signal an expected outcome with a return value: most of the cost is the stack trace.",
-    Why.MERGED: "If it only carries values, carry those in local variables through the branch or loop, "
-    "and create it afterwards.",
-    Why.HELD_BY_OBJECT: "It goes away together with the object that holds it: start with that one.",
-    Why.NOT_REPLACEABLE: "Where it holds a few values, use local variables. "
-    "Otherwise the caller can pass in one to use again, if this code does not count on its being zeroed.",
-    Why.BOXED_VECTOR: "Keep vectors in local variables of one method, with a static final species. "
-    "Store and pass their lanes in arrays, with `intoArray` and `fromArray`.",
-    None: "",
-}
 _GUEST_ADVICE: dict[Why | None, str] = {
     Why.STORED_IN_FIELD: f"{_KEPT} If nothing else holds the old object, update that one in place.",
     Why.PASSED_TO_CALL: "Move this operation out of the hot path, if its result does not change.",
@@ -40,10 +29,14 @@ _GUEST_ADVICE: dict[Why | None, str] = {
     Why.MERGED: "If a variable carries it around a loop or out of a branch, carry its parts instead. "
     "If not, the runtime needs it: do this less often.",
     Why.NOT_REPLACEABLE: "The runtime needs it for this operation: do it less often.",
-    Why.HELD_BY_OBJECT: _ADVICE[Why.HELD_BY_OBJECT],
+    Why.HELD_BY_OBJECT: _HELD,
     None: "",
 }
-_IMPLEMENTER_ADVICE: dict[Why | None, str] = _ADVICE | {
+_IMPLEMENTER_ADVICE: dict[Why | None, str] = {
+    Why.STORED_IN_FIELD: "It is needed for as long as it is kept there.",
+    Why.HELD_BY_OBJECT: _HELD,
+    Why.NOT_REPLACEABLE: "Where it holds a few values, use local variables.",
+    None: "",
     Why.PASSED_TO_CALL: "Pass its fields across the @TruffleBoundary instead, "
     "or add a specialization that keeps the common case in compiled code.",
     Why.GUEST_ARGUMENT: "Call through a @Cached DirectCallNode, so that the callee can be inlined.",
@@ -51,7 +44,7 @@ _IMPLEMENTER_ADVICE: dict[Why | None, str] = _ADVICE | {
     Why.THROWN: "Use a preallocated ControlFlowException, and catch it within the same compilation.",
     Why.MERGED: "Profile the branch, so that one side is compiled, or create the object after the merge.",
 }
-_BY_READER = {Reader.JAVA: _ADVICE, Reader.GUEST: _GUEST_ADVICE, Reader.IMPLEMENTER: _IMPLEMENTER_ADVICE}
+_BY_READER = {Reader.GUEST: _GUEST_ADVICE, Reader.IMPLEMENTER: _IMPLEMENTER_ADVICE}
 _ALIKE: dict[Why | None, Why] = {Why.STORED_IN_ARRAY: Why.STORED_IN_FIELD, Why.GUEST_RESULT: Why.RETURNED}
 
 
@@ -63,14 +56,14 @@ def _explain(scene: Scene) -> Explanation:
         return Explanation(
             what=f"boxes {wording.an_instance(scene.work.subject)}{scene.amount()}",
             why=f"The vector can't stay in a register, since {leaves}. Its box is an object and an array.",
-            advice=_ADVICE[Why.BOXED_VECTOR],
+            advice=_VECTOR,
             link="leaves its register here",
         )
     inside = scene.work.measure and scene.work.measure.inside
     objects = scene.instances or ["an object"]
     listed = wording.listed(objects, joint="or" if scene.work.makes_one_of_several else "and")
     made = f"inside {scene.inside}" if inside and len(inside.types) > 2 else listed
-    is_told = not (inside and _is_librarys_affair(scene))
+    is_told = not ((inside and _is_librarys_affair(scene)) or _is_in_own_builder(scene))
     escape = f"{_why(scene)} {hidden_cause(scene).why}".strip() if is_told else ""
     return Explanation(
         what=f"allocates {made}{scene.amount()}",
@@ -89,6 +82,12 @@ def _is_librarys_affair(scene: Scene) -> bool:
     return scene.through == scene.inside or (same_class and scene.quote == f"`{scene.code.expression}`")
 
 
+def _is_in_own_builder(scene: Scene) -> bool:
+    """What the hidden StringBuilder of a `+` is passed to says nothing of the text."""
+    in_builder = scene.cause and scene.cause.detail.startswith("java.lang.StringBuilder.<init>")
+    return bool(in_builder and "+" in scene.code.expression and "StringBuilder" not in scene.code.expression)
+
+
 def _advice(scene: Scene) -> str:
     subjects, cause = scene.work.subjects, scene.cause
     why = cause.why if cause and not scene.work.only_passed else None
@@ -96,10 +95,8 @@ def _advice(scene: Scene) -> str:
         why = Why.THROWN  # whatever becomes of its stack trace
     elif cause and cause.in_handler:
         return hidden_cause(scene).advice
-    elif scene.reader is Reader.JAVA and (
-        particular := particular_advice(scene, why) or hidden_cause(scene).advice
-    ):
-        return particular
+    if scene.reader is Reader.JAVA:
+        return _THROWN if why is Why.THROWN else advice_on_object(scene, why)
     advice = _BY_READER[scene.reader]
     return advice.get(why) or advice.get(_ALIKE.get(why)) or advice[None]
 
@@ -108,7 +105,8 @@ def _why(scene: Scene) -> str:
     cause, subject = scene.cause, scene.work.subject
     if cause and cause.why is Why.NOT_REPLACEABLE:
         reason = f": {cause.detail}" if cause.detail else ""
-        if cause.inferred:  # the bytecode shows the obstacle, but not all the ways out
+        # The bytecode shows the obstacle, but not all the ways out.
+        if cause.inferred or scene.fate.end in (End.KEPT, End.RESULT):
             return f"The compiler can't split it into its fields{reason}."
         return f"It does not escape, but the compiler can't split it into its fields{reason}."
     escape = how_it_escapes(scene)

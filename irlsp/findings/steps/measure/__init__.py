@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from math import inf
 
 from irlsp.findings.model import range_key
@@ -10,7 +11,7 @@ from irlsp.findings.steps.inlining import Caller, Callers
 from irlsp.findings.steps.measure.per_call import PerCall
 from irlsp.findings.steps.measure.recording import may_be_warm_up, take_cause_from
 from irlsp.findings.steps.measure.sizes import Sizes, calls_at
-from irlsp.findings.steps.measure.stacks import callers_of, inside_of, usual_array_bytes
+from irlsp.findings.steps.measure.stacks import callers_of, inside_of, outer_stacks, usual_array_bytes
 from irlsp.findings.steps.measure.tally import (
     ENOUGH_SAMPLES,
     Hit,
@@ -182,6 +183,7 @@ class Join:
             confirmed = count_of([hit for hit in own if hit.time >= since]) >= ENOUGH_SAMPLES
             share = weight_of(own) / self._tally.bytes
             work.measure = Measure(share, 0, importance, count, confirmed, each, inside, callers, array_bytes)
+            work.measure.stacks = partial(outer_stacks, hits)
             if work.cause is None:
                 take_cause_from(main.heaviest.stack, work)
             if confirmed and inside and count >= _TELLING and not _shows(inside, work):

@@ -15,6 +15,7 @@ from irlsp.ir.hidden_classes import is_hidden
 _MOST = 0.5
 _GOOD_PART = 1 / 3
 _MAX_CALLERS = 3
+_MAX_DEPTH = 16
 _LEAST_CALLER = 0.1
 # These only carry out what their caller decides.
 _HELPERS = ("java.util.Arrays", "jdk.internal.", "java.lang.reflect.Array", "java.lang.invoke.")
@@ -66,6 +67,14 @@ def callers_of(hits: Sequence[Hit], placer: Placer) -> list[tuple[HostFrame, Met
     shares = [(*line[0][:2], sum(weight for _, _, weight in line) / total) for line in lines]
     most = sorted(shares, key=lambda each: -each[2])[:_MAX_CALLERS]
     return [each for each in most if each[2] >= _LEAST_CALLER]
+
+
+def outer_stacks(hits: Sequence[Hit]) -> Counter[tuple[HostFrame, ...]]:
+    stacks: Counter[tuple[HostFrame, ...]] = Counter()
+    for own in grouped(hits, lambda hit: id(hit.stack)):
+        stack = own[0].stack
+        stacks[tuple(stack.frames(stack.at, stack.at + _MAX_DEPTH))] += weight_of(own)
+    return stacks
 
 
 def _is_caller(frame: HostFrame, placer: Placer) -> bool:

@@ -1,0 +1,109 @@
+"""The advice on an object follows from what the source and the sampled callers do with it."""
+
+import pytest
+
+from irlsp.ir.frames import HostFrame, Method
+from tests.findings.check import analysis_of
+from tests.findings.sampled import made, recording
+
+PATH = """\
+package app;
+class Path {
+    final int[] steps;
+    Path(int[] steps) { this.steps = steps; }
+    Path longer(int n) {
+        int[] more = new int[n];
+        return new Path(more);
+    }
+    Path under() { return new Path(this); }
+    int size() { return steps.length; }
+    static int measure(Path path) { return path.size(); }
+    static void remember(Path path) { last = path; }
+    String text() { return "/" + steps.length; }
+}
+"""
+DESCRIPTORS = {"measure": "(Lapp/Path;)I", "remember": "(Lapp/Path;)V", "longer": "(I)Lapp/Path;"}
+
+
+def frame(name, text):
+    line = PATH.count("\n", 0, PATH.index(text)) + 1
+    return HostFrame(Method("app.Path", name, DESCRIPTORS.get(name, "()V")), 0, "Path.java", line)
+
+
+ARRAY = "int[]", frame("longer", "new int")
+NEW_PATH = "app.Path", frame("longer", "new Path(more)")
+CHAINED = "app.Path", frame("under", "new Path(this)")
+TEXT = "java.lang.String", frame("text", '"/"')
+OTHERS = [frame(name, f" {name}(") for name in ("size", "measure", "remember", "under")]
+
+
+def advice_on(tmp_path, what, *bodies, folder="src", line_end="\n"):
+    """Each body is a caller's, on one line, and has twice the samples of the next."""
+    methods = "".join(f"  Object use{at}(Path p) {{ {body} }}\n" for at, body in enumerate(bodies))
+    user = f"package app;\nclass User {{\n{methods}  java.util.List<Object> all;\n}}\n"
+    callers = [HostFrame(Method("app.User", f"use{at}"), 0, "User.java", at + 3) for at in range(len(bodies))]
+    samples = [made(what[0], 40 >> at, what[1], each, size=400) for at, each in enumerate(callers)]
+    profile = recording(*samples, *(made("", 1, each, size=None) for each in OTHERS))
+    files = {"src/app/Path.java": PATH, f"{folder}/app/User.java": user}
+    files = {name: text.replace("\n", line_end) for name, text in files.items()}
+    [finding] = analysis_of(tmp_path, files=files, profile=profile).findings
+    return finding.advice
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("what", [ARRAY, NEW_PATH])
+def test_a_loop_that_replaces_its_variable_is_named(tmp_path, what, line_end):
+    body = 'String é = "😀"; while (p.size() < 9) p = p.longer(2); return null;'
+    advice = advice_on(tmp_path, what, body, line_end=line_end)
+    assert advice.startswith("`User.use0` puts a new Path in `p` on each turn of a loop (User.java:3).")
+    assert "in place" in advice
+
+
+@pytest.mark.parametrize(
+    ("what", "body", "keeper"),
+    [
+        (NEW_PATH, "all.add(p.longer(2));", "`User.use0` keeps it in `all`"),
+        (ARRAY, "all.add(p.longer(2));", "keeps the Path that holds it in `all`"),
+        (NEW_PATH, "Path q = p.longer(2); q.size(); Path.remember(q);", "`Path.remember` keeps it in `last`"),
+        (NEW_PATH, "while (true) { p = p.longer(2); all.add(p); }", "keeps it in `all`"),
+        (CHAINED, "while (true) p = p.under();", "keeps the Path that holds it in `p`"),
+    ],
+)
+def test_what_is_kept_is_needed_and_its_keeper_is_named(tmp_path, what, body, keeper):
+    advice = advice_on(tmp_path, what, body)
+    assert advice.startswith("It is needed: ") and keeper in advice
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Other.take(p.longer(2));",
+        "Path q = p.longer(2); Runnable later = () -> q.size();",
+        "Path q = p.longer(2); Runnable later = q::size;",
+        "while (true) { p = p.longer(2); Other.take(p); }",
+        "return p.longer(2);",
+    ],
+)
+def test_what_can_not_be_followed_is_not_called_a_temporary(tmp_path, body):
+    assert advice_on(tmp_path, NEW_PATH, body).startswith("It is needed for the result of")
+
+
+def test_the_caller_that_drops_most_of_them_is_named_with_its_share(tmp_path):
+    advice = advice_on(tmp_path, NEW_PATH, "Path.measure(p.longer(2));", "all.add(p.longer(2));")
+    assert advice.startswith("`User.use0` only uses it for `measure` (User.java:3, for 67% of these bytes).")
+
+
+def test_a_test_stands_for_callers_that_may_do_anything(tmp_path):
+    advice = advice_on(tmp_path, NEW_PATH, "p.longer(2).size();", folder="src/test/java")
+    assert advice == "It is needed for the result of `Path.longer`."
+
+
+def test_text_that_its_caller_only_appends_is_to_be_written_there(tmp_path):
+    advice = advice_on(tmp_path, TEXT, "out.append(p.text());")
+    assert advice.endswith("(User.java:3). Let `Path.text` write there itself.")
+
+
+def test_an_array_that_a_caller_gets_is_never_to_be_used_again(tmp_path):
+    assert advice_on(tmp_path, ARRAY, "p.longer(2).size();") == (
+        "`User.use0` only uses the Path that holds it for `size` (User.java:3)."
+    )
