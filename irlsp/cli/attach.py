@@ -5,7 +5,7 @@ import os
 
 from irlsp.cli import UsageError
 from irlsp.cli import workspace as workspaces
-from irlsp.cli.run import create, finish
+from irlsp.cli.finishing import create, finish
 from irlsp.cli.terminal import complain, print_lines
 from irlsp.launch import attach
 from irlsp.launch.folders import RunFolder
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     folder = RunFolder(root, (), jvm.command)
     create(folder, waited=jvm.waits)
-    keeper = Keeper(root, load_settings(root)[0], folder.path, attach.command_from_here(jvm))
+    keeper = Keeper(root, load_settings(root)[0], folder.path, attach.command_from_here(jvm), jvm.program)
     announcement = f"recording JVM {jvm.pid} for {arguments.seconds} s. Ctrl-C ends it early."
     try:
         with keeper.watching():

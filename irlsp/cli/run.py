@@ -8,19 +8,19 @@ import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import get_args
 
 from irlsp.cli import UsageError
 from irlsp.cli import workspace as workspaces
-from irlsp.cli.report import print_report
-from irlsp.cli.terminal import complain, discard_output, inert
+from irlsp.cli.finishing import create, finish
+from irlsp.cli.terminal import complain, inert
 from irlsp.compilers.truffle_trace import other_messages
 from irlsp.formats import layouts
-from irlsp.ir.sites import Compilation
 from irlsp.launch import (
     hotspot,
     jmh,
@@ -28,9 +28,9 @@ from irlsp.launch import (
     packing,
     patterns,
     process,
-    pruning,
     recording,
     runtimes,
+    scratches,
     silence,
     truffle,
     unseen,
@@ -38,8 +38,6 @@ from irlsp.launch import (
 from irlsp.launch.folders import RunFolder
 from irlsp.launch.keeper import Keeper
 from irlsp.launch.model import Phases, Plan, Request
-from irlsp.runs.history import is_final
-from irlsp.runs.vms import regroup
 from irlsp.settings import load_settings
 
 NOT_FOUND = 127
@@ -67,11 +65,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with nullcontext() if arguments.no_profile else recording.scratch() as scratch:
-        return _run(arguments, scratch)
-
-
-def _run(arguments: argparse.Namespace, scratch: Path | None) -> int:
     command = arguments.command[1:] if arguments.command[:1] == ["--"] else arguments.command
     if not command:
         raise UsageError("name the command to run, as in: irlsp run -- java -cp classes Main")
@@ -94,39 +87,45 @@ def _run(arguments: argparse.Namespace, scratch: Path | None) -> int:
         folder.path,
         only,
         arguments.phases,
-        scratch=folder.path if scratch and arguments.print else scratch,
         wait=not arguments.no_wait,
     )
+    if arguments.print:
+        print(
+            inert(
+                _as_typed(_plan(request if arguments.no_profile else replace(request, scratch=folder.path)))
+            )
+        )
+        complain(f"to run this yourself, first make the folder {folder.path}")
+        return 0
+    with nullcontext() if arguments.no_profile else scratches.made(run=folder.path) as scratch:
+        return _run(replace(request, scratch=scratch), folder, root)
+
+
+def _plan(request: Request) -> Plan:
     plan = runtimes.plan(request)
     for note in dict.fromkeys(plan.notes):
         complain(note)
-    if arguments.print:
-        print(inert(_as_typed(plan)))
-        complain(f"to run this yourself, first make the folder {folder.path}")
-        return 0
+    return plan
+
+
+def _run(request: Request, folder: RunFolder, root: Path) -> int:
+    plan = _plan(request)
     create(folder, waited=plan.waits)
     if plan.layout:
         layouts.keep(plan.layout, folder.path)
-    keeper = Keeper(root, load_settings(root)[0], folder.path, command)
+    keeper = Keeper(root, load_settings(root)[0], folder.path, request.command, request.program)
     try:
         with keeper.watching():
             status = _execute(request, plan, folder)
     except OSError as error:
         folder.remove()
-        complain(f"{command[0]} could not be started: {error.strerror or error}")
+        complain(f"{request.command[0]} could not be started: {error.strerror or error}")
         return NOT_STARTED
     _tidy(request, plan, folder)
     finish(
         folder, keeper, root, status, _dumps_elsewhere(plan), partial(silence.explain, request, plan, status)
     )
     return status
-
-
-def create(folder: RunFolder, *, waited: bool) -> None:
-    try:
-        folder.create(waited)
-    except OSError as error:
-        raise UsageError(f"can't make the folder {folder.path}: {error.strerror}") from None
 
 
 def _as_typed(plan: Plan) -> str:
@@ -174,57 +173,6 @@ def _tidy(request: Request, plan: Plan, folder: RunFolder) -> None:
     hotspot.keep_thread_files(folder.path)
     if request.scratch:
         recording.collect(request.scratch, folder.path, logged_only=plan.records_build_tools)
-
-
-def finish(
-    folder: RunFolder,
-    keeper: Keeper,
-    root: Path,
-    status: int = 0,
-    elsewhere: Iterable[Path] = (),
-    explain_silence: Callable[[Sequence[Compilation]], str | None] = lambda _: None,
-) -> None:
-    """Keeps what the run refers to, and reports it."""
-    keeper.keep_classes()
-    workspace = workspaces.survey([folder.path, *elsewhere], root)
-    compiled = [
-        summary for summary in regroup(workspace.summaries) if summary.compilations or summary.profile
-    ]
-    compilations = [each for summary in compiled for each in summary.compilations]
-    explanation = explain_silence(compilations)
-    files = [*(summary.path for summary in compiled), *(problem.file for problem in workspace.all_problems)]
-    if any(Path(file).parent == folder.path for file in files):
-        keeper.keep_sources(compiled)
-        # An editor waits for the run's end, and then finds these results in the cache.
-        own = (row.function for row in workspace.results.newest.rows if row.function.place.file)
-        if any(is_final(each.compilation) for f in own if not f.place.library for each in f.chosen):
-            explanation = None  # a name such as `com.sun.demo` made it look like the JDK's
-        _close(folder, root, status, optimized=explanation is None)
-    else:
-        folder.remove()
-    if compiled:
-        _print(workspace)
-    else:
-        workspaces.complain_of(workspace.problems)
-    for message in filter(None, (keeper.message(), explanation)):
-        complain(message)
-
-
-def _close(folder: RunFolder, root: Path, status: int, *, optimized: bool) -> None:
-    """A wrong setting may be a misspelt `keepRuns`, so then no run is deleted."""
-    settings, errors = load_settings(root)
-    with suppress(OSError):  # a full disk is not worth the report
-        folder.end(status, optimized=optimized)
-        if not errors:
-            pruning.prune(folder.path, settings.keep_runs)
-
-
-def _print(workspace: workspaces.Workspace) -> None:
-    try:
-        print_report(workspace)
-        sys.stdout.flush()
-    except BrokenPipeError:  # the exit status is still the program's
-        discard_output()
 
 
 def _dumps_elsewhere(plan: Plan) -> Iterator[Path]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from irlsp.launch import commands, recording
+from irlsp.launch import commands, recording, scratches
 from irlsp.launch.jcmd import AttachError, Jvm
 
 # There is no log to tell these. They cost nothing while nothing is compiled.
@@ -48,7 +48,7 @@ def command_from_here(jvm: Jvm) -> list[str]:
 def record(jvm: Jvm, seconds: int, folder: Path, on_start: Callable[[], None]) -> None:
     """Ends early on Ctrl-C or with the JVM. Raises `AttachError`."""
     own_root = _own_root(jvm)
-    with _interruption() as interrupted, recording.scratch(own_root and own_root / "tmp") as scratch:
+    with _interruption() as interrupted, scratches.made(own_root and own_root / "tmp") as scratch:
         if scratch is None:
             raise AttachError("there is no temporary folder for the JVM to write to")
         file = scratch / recording.file_name(jvm.pid)

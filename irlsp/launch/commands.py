@@ -8,8 +8,8 @@ from pathlib import Path
 
 from irlsp.formats.kept import digest_of
 from irlsp.launch.java_line import JavaLine
+from irlsp.runs import build_tools
 
-_BUILD_TOOLS = {"mvn", "mvnw", "mvnd", "gradle", "gradlew", "sbt", "ant", "mill", "make"}
 _GOAL = re.compile(r"[A-Za-z:][\w:.-]*")
 _TAKES_NO_VALUE = re.compile(r"-[qBoUeX]|--(quiet|offline|batch-mode|no-daemon)|-[DP].+|.*=.*")
 
@@ -32,7 +32,7 @@ def title(command: Sequence[str]) -> str:
     if line := java_line(command):
         words = [f"-jar {Path(jar).name}" for jar in line.values("-jar")]
         words += [*line.values("-m", "--module"), Path(line.main).name]
-    elif program.stem in _BUILD_TOOLS:
+    elif build_tools.named(program.stem) or program.stem == "make":
         words = [
             word
             for before, word in pairwise(command)

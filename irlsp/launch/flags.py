@@ -1,11 +1,15 @@
 """Adds flags to the user's own, in JVM or launcher spelling. The user's always win."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from irlsp.launch.model import Plan
 
 TOOL_OPTIONS = "JAVA_TOOL_OPTIONS"
+LAUNCHER_OPTIONS = "JDK_JAVA_OPTIONS"
+"""Only the `java` command reads these, and only from JDK 9 on."""
 HELD_BACK = "irlsp."
 """Starts a property that our agent sets, without this prefix, once Truffle can compile."""
 
@@ -54,7 +58,8 @@ def merge(ours: Iterable[str], theirs: Sequence[str], plan: Plan) -> list[str]:
     for flag in ours:
         name, value = setting(flag) or ("", "")
         their_value, their_flag = given.get(name, (value, ""))
-        if their_value == value:
+        # Our other flags need their unlock, and the user's own comes after them.
+        if their_value == value or name.startswith("vm.Unlock"):
             added.append(flag)
         elif name not in named:
             named.add(name)
@@ -64,6 +69,11 @@ def merge(ours: Iterable[str], theirs: Sequence[str], plan: Plan) -> list[str]:
             else:
                 plan.notes.append(f"your {their_flag} is kept in place of {flag}")
     return added
+
+
+def can_name(file: Path) -> bool:
+    """Whether a JVM would find this file of ours. On Windows its code page may lack the path's letters."""
+    return file.is_file() and '"' not in str(file) and (os.name != "nt" or str(file).isascii())
 
 
 def split_options(text: str) -> list[str]:
@@ -80,7 +90,7 @@ def join_options(flags: Iterable[str]) -> str:
 
 def inherited(environment: Mapping[str, str], *variables: str) -> list[str]:
     """The flags that every JVM takes from the environment, and those in further `variables`."""
-    names = (TOOL_OPTIONS, "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", *variables)
+    names = (TOOL_OPTIONS, LAUNCHER_OPTIONS, "_JAVA_OPTIONS", *variables)
     return [flag for name in names for flag in split_options(environment.get(name, ""))]
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,9 +12,9 @@ import msgspec
 from msgspec.structs import replace
 
 from irlsp.launch import commands, hotspot, patterns, pruning
+from irlsp.runs.build_tools import is_build_tool
 from irlsp.runs.jmh import Fork
 from irlsp.runs.record import RUN_FILE, RunRecord
-from irlsp.runs.vms import is_build_tool
 
 _LOGGED_COMMAND = re.compile(r"<command>\s*(.*)")
 
@@ -63,4 +62,4 @@ class RunFolder:
                     log.unlink()
 
     def remove(self) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
+        pruning.delete(self.path)

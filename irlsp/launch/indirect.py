@@ -18,9 +18,9 @@ from irlsp.launch import (
     versions,
 )
 from irlsp.launch.model import Plan, Request
+from irlsp.runs import build_tools
+from irlsp.runs.build_tools import BuildTool
 
-_BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "build.sbt")
-_BUILD_TOOLS = re.compile(r"mvn[wd]?|gradlew?|sbt")
 _SCRIPT_BYTES = 2**18
 _SHELL = re.compile(r"(ba|da|z)?sh")
 _GUEST_SCRIPT = re.compile(r"#!.*(python|ruby|graalpy)")
@@ -33,20 +33,17 @@ _SPARED = (
     "-XX:+UnlockDiagnosticVMOptions -XX:-LogCompilation -XX:+BackgroundCompilation "
     f"-D{graal.PREFIX}.Dump=none -D{graal.OLD_PREFIX}.Dump=none"
 )
-_NOT_FORKED = (
-    "Code that runs inside the build tool's own JVM is left out. Have it forked: "
-    "exec:exec in place of Maven's exec:java, `fork := true` in sbt."
-)
+_NOT_FORKED = "Code that runs inside the build tool's own JVM is left out. Have it forked"
 
 
 def plan(request: Request) -> Plan:
     planned = Plan(list(request.command))
     if "jmh" in " ".join(request.command).lower():
         planned.benchmarks = {}
-    builds = _BUILD_TOOLS.fullmatch(request.program.stem) is not None
-    if builds:
-        planned.obstacles.append(_NOT_FORKED)
-        clues = _clues(request, [Path(name) for name in _BUILD_FILES])
+    tool = build_tools.named(request.program.stem)
+    if tool:
+        planned.obstacles.append(f"{_NOT_FORKED}: {tool.forking}.")
+        clues = _clues(request, [Path(name) for name in tool.files])
         launches = bool(_LAUNCHER.search(clues))
     else:
         clues = _clues(request, [request.program]) + _script(request)
@@ -59,7 +56,7 @@ def plan(request: Request) -> Plan:
     # The JVM is not known, so Graal's flags come in both spellings. Any JVM accepts them.
     ours = [f"-D{prefix}.{option}" for prefix in (graal.PREFIX, graal.OLD_PREFIX) for option in options]
     if guest and not launches:
-        javas = _javas(request, clues, builds=builds) or scripts.likely_javas(clues, request.environment)
+        javas = _javas(request, clues, tool) or scripts.likely_javas(clues, request.environment)
         ours += truffle.jvm_flags(request, None, javas, theirs, planned)
     elif not guest:
         ours += hotspot.log_flags(request)
@@ -68,27 +65,35 @@ def plan(request: Request) -> Plan:
     named = [*theirs, *_FLAG.findall(clues)]
     planned.waits = planned.waits or flags.waits([*ours, *named], guest=guest)
     added = flags.merge(ours, theirs, planned)
-    late: list[str] = []
-    recorder = None if guest else _recorder(request, clues, builds=builds)
-    if recorder and not _GRAAL.search(clues):
-        added += machine_code.flags(request, named, planned)
-    if not guest and (scratch := recording.destination(request, named, planned)):
-        sampling = flags.merge(recording.sampling_flags(recorder or versions.Recorder()), theirs, planned)
-        planned.unseen = recorder is None or not recording.starts_quietly(named)
-        if planned.unseen:
-            late = [*sampling, *unseen.FLAGS]
-        else:
-            added += [*sampling, *recording.start_flags(scratch, named)]
-        planned.records_build_tools = builds
+    late = [] if guest else _measuring(request, clues, tool, named, planned)
     flags.prepend(planned, request.environment, flags.TOOL_OPTIONS, flags.join_options(added))
     if late:
-        # JDK 8 does not read this variable. It would ignore the other if that passed 1,024 characters.
-        flags.prepend(planned, request.environment, "JDK_JAVA_OPTIONS", flags.join_options(late))
+        flags.prepend(planned, request.environment, flags.LAUNCHER_OPTIONS, flags.join_options(late))
     spared = f"{_SPARED} {machine_code.UNDONE}" if planned.hides_vm_output else _SPARED
     flags.prepend(planned, request.environment, "MAVEN_OPTS", spared)
     # A daemon would keep the flags after the run, and write to its folder for ever.
     flags.prepend(planned, request.environment, "GRADLE_OPTS", f"{spared} -Dorg.gradle.daemon=false")
     return planned
+
+
+def _measuring(
+    request: Request, clues: str, tool: BuildTool | None, named: list[str], planned: Plan
+) -> list[str]:
+    """The flags for machine code and samples.
+
+    Nothing tells for certain which JDK will start: a toolchain can be chosen anywhere, and a program can
+    start another. So these flags are for a variable that JDK 8 does not read, in a form that JDK 11 accepts.
+    """
+    recorder = _recorder(request, clues, tool)
+    late = machine_code.flags(request, named, planned) if recorder and not _GRAAL.search(clues) else []
+    if scratch := recording.destination(request, named, planned):
+        theirs = flags.inherited(request.environment)
+        late += flags.merge(recording.sampling_flags(recorder or versions.Recorder()), theirs, planned)
+        tools_own = flags.inherited(request.environment, "MAVEN_OPTS", "GRADLE_OPTS") if tool else []
+        planned.unseen = recorder is None or not recording.can_start_any([*named, *tools_own])
+        late += unseen.FLAGS if planned.unseen else recording.start_flags(scratch, named, any_release=True)
+        planned.records_build_tools = tool is not None
+    return late
 
 
 def _clues(request: Request, files: list[Path]) -> str:
@@ -105,18 +110,18 @@ def _text(file: Path) -> str:
     return ""
 
 
-def _recorder(request: Request, clues: str, *, builds: bool) -> versions.Recorder | None:
-    """None unless every JVM that the command starts is known to be recent, and to have JFR."""
-    javas = _javas(request, clues, builds=builds)
+def _recorder(request: Request, clues: str, tool: BuildTool | None) -> versions.Recorder | None:
+    """None unless the JVMs that the command names are recent and have JFR, and it runs no other image."""
+    javas = _javas(request, clues, tool)
     recorders = [versions.recorder_of(java, request.environment) for java in javas]
     return recorders[0] if recorders and all(recorders) else None
 
 
-def _javas(request: Request, clues: str, *, builds: bool) -> set[Path]:
-    if not builds:
+def _javas(request: Request, clues: str, tool: BuildTool | None) -> set[Path]:
+    if tool is None:
         return scripts.javas_of_script(_script(request), request.environment)
-    modules = [path for name in _BUILD_FILES for path in Path().glob(f"*/{name}")]
-    text = _clues(request, [*modules, Path("gradle.properties")]) + clues
+    modules = [path for name in tool.files for path in Path().glob(f"*/{name}")]
+    text = _clues(request, modules) + clues
     return scripts.javas_of_build(text, request.environment)
 
 

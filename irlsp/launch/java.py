@@ -11,6 +11,7 @@ from irlsp.launch import (
     hotspot,
     jmh,
     machine_code,
+    obstacles,
     recording,
     truffle,
     unseen,
@@ -73,7 +74,7 @@ def _recording_flags(request: Request, line: JavaLine, planned: Plan) -> list[st
         planned.notes.append("this JVM is older than JDK 17 or has no JFR, so nothing is measured")
         return []
     ours = flags.merge(recording.sampling_flags(recorder), line.options, planned)
-    planned.unseen = _forks_another(request, planned) or not recording.starts_quietly(line.options)
+    planned.unseen = _forks_another(request, planned) or obstacles.to_starting(line.options)
     return [*ours, *(unseen.FLAGS if planned.unseen else recording.start_flags(scratch, line.options))]
 
 

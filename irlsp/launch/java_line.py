@@ -13,6 +13,7 @@ from irlsp.launch import flags
 _CLASS_PATH = ("-cp", "-classpath", "--class-path")
 _PATHS = (*_CLASS_PATH, "-p", "--module-path", "-jar")
 _LAST = ("-jar", "-m", "--module")
+_OPTIONS_FILE = "-XX:VMOptionsFile="
 _WITH_VALUE = re.compile(
     r"-cp|-classpath|-p|-jar|-m|--(class-path|module(-path)?|upgrade-module-path|add-\w+|limit-modules"
     r"|patch-module|enable-native-access|source)"
@@ -67,6 +68,9 @@ def _expanded(arguments: Sequence[str]) -> Iterator[str]:
             yield from flags.split_options(
                 re.sub(r"(?m)(^|\s)#.*|\\\r?\n\s*", "", text).replace("\\\\", "\\")
             )
+        elif word.startswith(_OPTIONS_FILE):
+            text = (_read(Path(), word.removeprefix(_OPTIONS_FILE)) or b"").decode(errors="replace")
+            yield from (each for each in flags.split_options(text) if each.startswith("-"))
         else:
             yield word
 

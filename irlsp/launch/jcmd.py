@@ -33,6 +33,7 @@ class Jvm:
             self.process = psutil.Process(pid)
             self._check_process()
             self.command, self.folder = self.process.cmdline(), Path(self.process.cwd())
+            self.program = Path(self.process.exe())
             options = [*flags.inherited(self.process.environ()), *self.command]
             self.waits = flags.waits(options, guest=False)
             self._check_it_answers(options)
@@ -91,7 +92,7 @@ class Jvm:
             raise AttachError(f"JVM {self.pid} is still starting, or does not accept jcmd")
 
     def _find_jcmd(self) -> str:
-        folders = [Path(self.process.exe()).parent]
+        folders = [self.program.parent]
         if home := self._environment.get("JAVA_HOME"):
             folders.append(Path(home, "bin"))
         path = os.pathsep.join([*map(str, folders), self._environment.get("PATH", "")])

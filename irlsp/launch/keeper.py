@@ -16,7 +16,7 @@ from irlsp.findings.wording import counted
 from irlsp.formats import manifest
 from irlsp.ir.dump import DumpError
 from irlsp.ir.sites import Summary
-from irlsp.launch import commands, process, source_launcher, versions
+from irlsp.launch import commands, source_launcher, versions
 from irlsp.launch.file_history import FileHistory
 from irlsp.launch.loaded import Launched, LoadedClass, LoadedClasses
 from irlsp.launch.store import Store
@@ -31,10 +31,12 @@ _SOURCE_LAUNCHER = re.compile(r"jdk\.compiler/com\.sun\.tools\.javac\.launcher\.
 class Keeper:
     """The order is `watching`, `keep_classes`, reading the dumps against them, and `keep_sources`."""
 
-    def __init__(self, root: Path, settings: Settings, folder: Path, command: Sequence[str]) -> None:
+    def __init__(
+        self, root: Path, settings: Settings, folder: Path, command: Sequence[str], program: Path
+    ) -> None:
         self._root, self._settings, self._folder = root, settings, folder
         self._java = commands.java_line(command)
-        self._program = Path(os.path.realpath(process.find(command[0]) or command[0]))
+        self._program = Path(os.path.realpath(program))
         builds_in = None if self._java else folder
         self._history = FileHistory(root, settings, commands.named_files(command), builds_in)
         self._store = Store(folder)

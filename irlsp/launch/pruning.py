@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from irlsp.formats.kept import digest_of
-from irlsp.launch import hotspot
-from irlsp.runs.record import RunRecord, read_record
+from irlsp.launch import hotspot, survivors
+from irlsp.runs.record import RUN_FILE, RunRecord, read_record
 
 _NAME = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d+")
 _LOG_FILE = re.compile(r"-XX:LogFile=(.*?)hotspot-%p\.log")
@@ -38,11 +38,25 @@ def prune(newest: Path, keep: int) -> None:
         return path == newest, records[path].started <= now, records[path].started
 
     later: list[int] = []
+    old = []
     for path in sorted(records, key=recency, reverse=True):
         worth = _worth(records[path])
         if path != newest and sum(each >= worth for each in later) >= keep:
-            shutil.rmtree(path, ignore_errors=True)
+            old.append(path)
         later.append(worth)
+    for path in set(old) - survivors.needed(old):
+        delete(path)
+
+
+def delete(folder: Path) -> None:
+    """The dumps go first, and the record last. So what can't be deleted yet is still a run, with its copy."""
+    with suppress(OSError):
+        for entry in sorted(folder.iterdir(), key=lambda each: (each.name == RUN_FILE, each.is_dir())):
+            if entry.is_dir() and not entry.is_symlink():
+                shutil.rmtree(entry)
+            else:
+                entry.unlink()
+        folder.rmdir()
 
 
 def _worth(record: RunRecord) -> int:

@@ -1,18 +1,16 @@
 """JFR's allocation and execution samples: the flags that start them, and the files that they leave."""
 
 import re
-import shutil
-import tempfile
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from irlsp.formats.jfr import scrub
 from irlsp.ir.dump import DumpError
-from irlsp.launch import hotspot, jcmd
+from irlsp.launch import flags, hotspot, jcmd, obstacles
 from irlsp.launch.model import Plan, Request
 from irlsp.launch.versions import Recorder
 
@@ -26,15 +24,11 @@ SAMPLES = (
     "ExecutionSample#period=10ms",
 )
 
-# The object that does not fit its TLAB is sampled. If the room in a TLAB is a multiple of what a small loop
-# allocates in a turn, its objects are sampled in rotation. Otherwise it may be the same one for ever.
-_TLAB_ROOM = 8 * 5040
+_SAMPLES_FILE = Path(__file__).with_name("samples.jfc")
 _MAX_SIZE = "64m"
 _PATIENCE_SECONDS = 5
 # JFR starts by generating classes. To compile and log that code would take longer than to interpret it.
 _START_UP = ("jdk.jfr.internal.*", "jdk.internal.org.objectweb.*", "jdk.internal.classfile.*")
-_IN_THE_WAY = re.compile(r"-XX:-FlightRecorder|-XX:-UseTLAB|-Xmx(?:[12]?\d[mM]|\d{1,4}[kK])")
-_LOGS_ALL = re.compile(r"-Xlog:(disable|([^:]*,)?(all|\*)([=,:]|$))")
 _MISREAD = re.compile(r'%[pt%]|"')
 _DUMPED = re.compile(r"hotspot-pid-(\d+)-id-.*\.jfr")
 _REPOSITORY = re.compile(r"(?:\d+_){6}(\d+)")
@@ -45,32 +39,20 @@ def file_name(process: int | str) -> str:
 
 
 def options(name: str, destination: Path, events: Iterable[str] = SAMPLES) -> list[str]:
-    """For the flag and for `JFR.start`. JFR drops the oldest samples to keep within its size."""
-    limits = [f"name={name}", f'filename="{destination}"', f"maxsize={_MAX_SIZE}"]
-    return [*limits, "settings=none", *(f"+jdk.{setting}" for setting in events)]
+    """For the flag and for `JFR.start`, from JDK 17 on."""
+    return [*_limits(name, destination), "settings=none", *(f"+jdk.{setting}" for setting in events)]
 
 
-@contextmanager
-def scratch(parent: Path | None = None) -> Iterator[Path | None]:
-    """A folder for JFR to write to, if one can be had. An editor must not see a recording half written."""
-    try:
-        folder = Path(tempfile.mkdtemp(prefix="irlsp-", dir=parent))
-    except OSError:
-        yield None
-        return
-    try:
-        yield folder
-    finally:
-        # A JVM that outlives its command would be brought down by the loss of its repository.
-        if not _still_recording(folder):
-            shutil.rmtree(folder, ignore_errors=True)
+def _limits(name: str, destination: Path) -> list[str]:
+    """JFR drops the oldest samples to keep within its size."""
+    return [f"name={name}", f'filename="{destination}"', f"maxsize={_MAX_SIZE}"]
 
 
 def destination(request: Request, theirs: Sequence[str], plan: Plan) -> Path | None:
     """None if the run is not to be measured."""
     if request.scratch is None:
         return None
-    if obstacle := next(filter(_IN_THE_WAY.fullmatch, theirs), None):
+    if obstacle := obstacles.to_recording(theirs):
         plan.notes.append(f"your {obstacle} is kept, so nothing is measured")
         return None
     if plan.elsewhere:
@@ -89,24 +71,27 @@ def sampling_flags(recorder: Recorder) -> list[str]:
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:+DebugNonSafepoints",
         "-XX:-ResizeTLAB",
-        f"-XX:TLABSize={_TLAB_ROOM + recorder.tlab_reserve}",
+        f"-XX:TLABSize={obstacles.TLAB_ROOM + recorder.tlab_reserve}",
         *hotspot.compile_commands(later),
     ]
 
 
-def starts_quietly(theirs: Sequence[str]) -> bool:
-    """An -Xlog for all tags undoes ours, and JFR's flag then writes to the program's output."""
-    return not any(map(_LOGS_ALL.match, theirs))
+def can_start_any(theirs: Sequence[str]) -> bool:
+    """Whether `start_flags` will do for a JVM whose release is not known."""
+    return flags.can_name(_SAMPLES_FILE) and not obstacles.to_starting(theirs)
 
 
-def start_flags(folder: Path, theirs: Sequence[str]) -> list[str]:
+def start_flags(folder: Path, theirs: Sequence[str], *, any_release: bool = False) -> list[str]:
     """A JVM that lacks JFR refuses to start with these. Recordings add up, so the user's is no conflict."""
     shared = any(
         flag.startswith(("-XX:FlightRecorderOptions", "-XX:StartFlightRecording")) for flag in theirs
     )
+    chosen = options("irlsp", folder)
+    if any_release:
+        chosen = [*_limits("irlsp", folder), "dumponexit=true", f'settings="{_SAMPLES_FILE}"']
     return [
-        "-Xlog:jfr+startup=off",
-        f"-XX:StartFlightRecording={','.join(options('irlsp', folder))}",
+        "-Xlog:jfr*=error",  # JDK 11 lacks the tag `startup`, and with `off` JDK 17 prints the options
+        f"-XX:StartFlightRecording={','.join(chosen)}",
         *([] if shared else [f'-XX:FlightRecorderOptions=repository="{folder}"']),
     ]
 
@@ -115,7 +100,7 @@ def collect(scratch: Path, folder: Path, *, logged_only: bool = False) -> None:
     """Puts one recording of each VM into the run's folder."""
     # After Ctrl-C, a script ends before its JVM has written.
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while _still_recording(scratch) and time.monotonic() < deadline:
+    while still_recording(scratch) and time.monotonic() < deadline:
         time.sleep(0.05)
     for process, parts in dict(_left_in(scratch)).items():
         if not logged_only or (folder / f"hotspot-pid{process}.log").exists():
@@ -141,7 +126,7 @@ def _repositories(scratch: Path) -> dict[int, Path]:
     return {int(match[1]): entry for entry in scratch.glob("*") if (match := _REPOSITORY.match(entry.name))}
 
 
-def _still_recording(scratch: Path) -> bool:
+def still_recording(scratch: Path) -> bool:
     for process in _repositories(scratch):
         with suppress(psutil.Error):
             if jcmd.is_running(psutil.Process(process)):

@@ -11,8 +11,9 @@ _HARMLESS = re.compile(
 _SKIPPED = re.compile(r"""\s*((exec|time|env|export|if|then|else|do|\w+=("[^"]*"|'[^']*'|\S)*)(\s+|$))*""")
 _FIRST_WORD = re.compile(r"""("[^"]*"|'[^']*'|[^\s)])*""")
 _MOVES_JAVA = re.compile(r"\b(PATH|JAVA_HOME)=")
-_OTHER_JDK = re.compile(
-    r"toolchain|\bjlink\b|jpackage|jvm>|-D?jvm\b|java[._]?home|executable\s*[=(]\s*[\"']", re.I
+# A toolchain is a whole JDK, and so has JFR. These may name an image without it.
+_OTHER_IMAGE = re.compile(
+    r"\bjlink\b|jpackage|jvm(>|\s*=)|-D?jvm\b|java[._]?home|executable\s*[=(]\s*[\"']", re.I
 )
 _JAVA_PATH = re.compile(r"""[^\s"'<>=]*[/\\]bin[/\\]java(?:\.exe)?\b""")
 
@@ -26,7 +27,7 @@ def usual_java(environment: Mapping[str, str]) -> Path | None:
 def javas_of_script(text: str, environment: Mapping[str, str]) -> set[Path]:
     """None at all unless the script runs nothing else that could start a JVM."""
     text = re.sub(r"(?m)(^|\s)#.*|\\\n|>&\d", " ", text)
-    if _MOVES_JAVA.search(text) or _OTHER_JDK.search(_at_home(text, environment)):
+    if _MOVES_JAVA.search(text) or _OTHER_IMAGE.search(_at_home(text, environment)):
         return set()
     javas = set()
     for command in re.split(r"[\n;|&(`]", text):
@@ -41,11 +42,11 @@ def javas_of_script(text: str, environment: Mapping[str, str]) -> set[Path]:
 
 
 def javas_of_build(text: str, environment: Mapping[str, str]) -> set[Path]:
-    """None at all if the build may choose another JDK."""
+    """None at all if the build may run an image that is not a whole JDK."""
     text = _at_home(text, environment)
     named = [*_JAVA_PATH.findall(text), *re.findall(r"executable[>=]([^\s<]+)", text)]
     javas = [usual_java(environment), *(_java(word, environment) for word in named)]
-    return set() if None in javas or _OTHER_JDK.search(text) else set(filter(None, javas))
+    return set() if None in javas or _OTHER_IMAGE.search(text) else set(filter(None, javas))
 
 
 def likely_javas(text: str, environment: Mapping[str, str]) -> set[Path]:

@@ -14,7 +14,7 @@ import psutil
 
 from irlsp.launch import jcmd, recording
 from irlsp.launch.model import Request
-from irlsp.runs.vms import is_build_tool
+from irlsp.runs.build_tools import is_build_tool
 
 FLAGS = ("-XX:+StartAttachListener",)
 

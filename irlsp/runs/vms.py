@@ -1,7 +1,6 @@
 """Makes one run of all the VMs that one `irlsp run` started, less those of build tools and of JMH itself."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,18 +11,11 @@ from irlsp.ir.frames import in_jdk
 from irlsp.ir.samples import Profile
 from irlsp.ir.sites import Compilation, Compiler, Event, EventKind, Run, Summary
 from irlsp.runs import jmh
+from irlsp.runs.build_tools import is_build_tool
 from irlsp.runs.inlining_reasons import with_inlining_reasons
 from irlsp.runs.record import read_record
 from irlsp.runs.restarts import split_restarts
 from irlsp.runs.zones import in_true_time
-
-# Gradle's workers, in `worker.org.gradle`, and Surefire's forks run the user's code, so they stay.
-_BUILD_TOOL = re.compile(
-    r"(org\.codehaus\.plexus\.classworlds|org\.apache\.maven\.wrapper|org\.mvndaemon|org\.gradle"
-    r"|org\.apache\.tools\.ant\.launch|org\.jetbrains\.kotlin\.(cli|daemon)|xsbt\.boot|mill\.(main|daemon))\."
-    r"|jdk\.(compiler/com\.sun\.tools\.javac\.Main|jartool/|javadoc/|jlink/|jdeps/)"
-    r"|((?!\.jar).)*\b(gradle-(wrapper|launcher|gradle-cli-main)|maven-wrapper|sbt-launch)[\w.-]*\.jar"
-)
 
 
 def regroup(summaries: Sequence[Summary]) -> list[Summary]:
@@ -110,7 +102,3 @@ def _is_recorders(compilation: Compilation, recorded_from: float | None) -> bool
     if recorded_from is None or not in_jdk(compilation.name):
         return False
     return compilation.time < recorded_from or compilation.name.startswith("jdk.jfr.")
-
-
-def is_build_tool(command: str) -> bool:
-    return _BUILD_TOOL.match(command) is not None

@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 import zipfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -67,7 +68,7 @@ def keep(root, program=start_vm, command=JAVA_COMMAND, limit=None, summaries=Non
     folder = RunFolder(root, (), command)
     folder.path = folder.path.with_name(f"{folder.path.name}{time.time_ns()}")
     folder.create()
-    keeper = Keeper(root, Settings(), folder.path, command)
+    keeper = Keeper(root, Settings(), folder.path, command, Path(shutil.which(command[0]) or command[0]))
     keeper._store.limit = limit or keeper._store.limit
     with keeper.watching():
         wait_until(lambda: keeper._history.looks)

@@ -112,7 +112,7 @@ def test_a_script_gets_the_flags_through_the_environment(project, runtime):
     start = script(project / "start", *JAVAS[runtime](), *programs.java_example(project))
     done = run(project, start)
     assert f"{CASES}:12:19: warning:" in done.stdout
-    assert "irlsp" not in done.stderr.partition("\n")[2]
+    assert all("Picked up" in line for line in done.stderr.splitlines() if "irlsp" in line)
     assert len(recordings(project)) == 1
 
 

@@ -5,12 +5,13 @@ import shutil
 import zipfile
 from pathlib import Path
 from types import SimpleNamespace
+from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from irlsp.launch import flags, instrument, patterns, process, runtimes, versions
+from irlsp.launch import flags, instrument, patterns, process, recording, runtimes, versions
 from irlsp.launch.model import Request
 
 TEMURIN = (
@@ -81,6 +82,10 @@ def jar(name, *members, manifest="", content=""):
 
 def tool_options(planned):
     return flags.split_options(planned.variables["JAVA_TOOL_OPTIONS"])
+
+
+def launcher_options(planned):
+    return flags.split_options(planned.variables["JDK_JAVA_OPTIONS"])
 
 
 def test_a_stock_jdk_logs_and_the_users_words_come_last(plan):
@@ -343,6 +348,9 @@ def test_java_records_with_a_tlab_whose_room_suits_small_loops(plan, version):
         ("java -XX:-UseTLAB Main", {}, "your -XX:-UseTLAB is kept"),
         ("java -XX:LogFile=mine.log Main", {}, "whose dumps are in its folder"),
         ("java -Xmx8m Main", {}, "your -Xmx8m is kept"),
+        ("java -Xmx1g -XX:MaxHeapSize=6291456 Main", {}, "your -XX:MaxHeapSize=6291456 is kept"),
+        ("java -XX:MaxRAM=16M Main", {}, "your -XX:MaxRAM=16M is kept"),
+        ("java -XX:AOTCacheOutput=a.aot Main", {}, "your -XX:AOTCacheOutput=a.aot is kept"),
         ("java Main", {"scratch": Path("100%pure")}, "would misread"),
     ],
 )
@@ -360,15 +368,48 @@ def test_the_users_tlab_and_repository_are_kept(plan):
 
 
 @pytest.mark.parametrize(
-    ("option", "later"), [("disable", True), ("all=warning:stderr", True), ("gc*:file=all", False)]
+    ("option", "later"),
+    [
+        ("-Xlog:disable", True),
+        ("-Xlog:all=warning:stderr", True),
+        ("-Xlog:gc*:file=all", False),
+        ("-XX:AOTMode=on -XX:AOTCache=a.aot", True),
+        ("-XX:+AutoCreateSharedArchive -XX:SharedArchiveFile=a.jsa", True),
+        ("-XX:VMOptionsFile=options", True),
+        ("-Xshare:on", False),
+        ("-Xmx8m -Xmx1g", False),
+    ],
 )
-def test_jfr_is_started_later_where_its_flag_would_print(plan, option, later):
-    planned = plan(TEMURIN, f"java -Xlog:{option} Main")
+def test_jfr_is_started_later_where_its_flag_would_disturb(plan, option, later):
+    Path("options").write_text("-Xmx1g\n-XX:AOTCache=a.aot\n")
+    planned = plan(TEMURIN, f"java {option} Main")
     assert (planned.unseen, starts_jfr(planned.command)) == (later, not later)
 
 
-def test_a_jvm_that_may_be_old_gets_no_more_tool_options(plan):
-    assert tool_options(plan(TEMURIN, "make")) == tool_options(plan(TEMURIN, "make", scratch=None))
+@pytest.mark.parametrize("command", ["make", "mvn test"])
+def test_jdk_8_gets_only_the_flags_for_its_log(plan, two_javas, command):
+    names = flags.settings(tool_options(plan(TEMURIN, command, two_javas)))
+    assert {name.removeprefix("vm.") for name in names if name.startswith("vm.")} == {
+        "UnlockDiagnosticVMOptions",
+        "LogCompilation",
+        "LogFile",
+        "BackgroundCompilation",
+        "ProfileMaturityPercentage",
+    }
+
+
+def test_the_file_of_settings_asks_for_the_same_samples_as_the_options():
+    events = ElementTree.parse(Path(recording.__file__).with_name("samples.jfc")).getroot()
+    asked = [f"{event.get('name')}#{each.get('name')}={each.text}" for event in events for each in event]
+    assert asked == [f"jdk.{setting}" for setting in recording.SAMPLES]
+
+
+@pytest.mark.parametrize(
+    ("command", "advice"), [("mvnw", "exec:exec"), ("ant", "fork="), ("mill", "runLocal")]
+)
+def test_each_build_tool_says_how_to_fork(plan, command, advice):
+    (obstacle,) = plan(TEMURIN, command).obstacles
+    assert advice in obstacle
 
 
 def test_a_guest_language_is_not_recorded(plan):
@@ -404,7 +445,7 @@ def test_a_script_gets_the_flag_only_if_all_its_jvms_have_jfr(plan, two_javas, t
     Path("start").write_text(f"#!/bin/sh\n{text.replace('HERE', str(Path.cwd()))}\n")
     for command in ("start", "bash start"):
         planned = plan(TEMURIN, command, two_javas)
-        assert (starts_jfr(tool_options(planned)), planned.unseen) == (seen, not seen)
+        assert (starts_jfr(launcher_options(planned)), planned.unseen) == (seen, not seen)
 
 
 @pytest.mark.parametrize(
@@ -413,14 +454,15 @@ def test_a_script_gets_the_flag_only_if_all_its_jvms_have_jfr(plan, two_javas, t
         ("<project/>", "mvn test", True),
         ("<executable>java</executable>", "mvn exec:exec", True),
         ("<project/>", "mvn exec:exec -Dexec.executable=image/bin/app", False),
-        ("<artifactId>maven-toolchains-plugin</artifactId>", "mvn test", False),
+        ("<artifactId>maven-toolchains-plugin</artifactId>", "mvn test", True),
+        ("<argLine>-XX:AOTCache=a.aot</argLine>", "mvn test", False),
         ("<jvm>${other}</jvm>", "mvn test", False),
     ],
 )
-def test_a_build_gets_the_flag_only_if_it_chooses_no_other_jdk(plan, two_javas, pom, command, seen):
+def test_a_build_gets_the_flag_only_if_it_runs_whole_jdks(plan, two_javas, pom, command, seen):
     Path("pom.xml").write_text(pom)
     planned = plan(TEMURIN, command, two_javas)
-    assert (starts_jfr(tool_options(planned)), planned.unseen) == (seen, not seen)
+    assert (starts_jfr(launcher_options(planned)), planned.unseen) == (seen, not seen)
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,25 @@ def test_a_run_gives_way_only_to_later_ones_that_are_as_good(tmp_path, kinds, le
     assert "".join(kind if each.exists() else "-" for kind, each in zip(kinds, folders, strict=True)) == left
 
 
+def test_a_run_whose_log_is_held_open_stays_a_run_until_it_can_go(tmp_path, monkeypatch):
+    old, newest = make(tmp_path, "gg")
+    (old / "kept").mkdir()
+    (old / "hotspot-pid1.log").touch()
+    unlink = os.unlink
+
+    def as_on_windows(path, **more):
+        if str(path).endswith(".log"):
+            raise PermissionError
+        unlink(path, **more)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "unlink", as_on_windows)
+        prune(newest, 1)
+    assert {each.name for each in old.iterdir()} == {"hotspot-pid1.log", "kept", "run.json"}
+    prune(newest, 1)
+    assert not old.exists()
+
+
 def test_runs_move_with_their_workspace_but_are_not_anothers_to_delete(tmp_path):
     names = [each.name for each in make(tmp_path / "first", "gg")]
     copied = shutil.copytree(tmp_path / "first", tmp_path / "copied")
