@@ -83,7 +83,8 @@ class Project:
         if path not in self._units:
             found = self._sources.candidates(path, guest=False)
             text = self._sources.text(found.files[0]) if len(found.files) == 1 else None
-            self._units[path] = Unit(text, self) if text and not found.doubtful else None
+            unit = Unit(text, self) if text and not found.doubtful else None
+            self._units[path] = unit if unit and not unit.tree.root.has_error else None
         return self._units[path]
 
 

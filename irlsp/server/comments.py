@@ -75,6 +75,8 @@ def _ending_in_strings(lines: list[str], lexer: str) -> set[int]:
     from pygments.lexers import get_lexer_by_name  # type: ignore[import-untyped]
     from pygments.token import Error, String  # type: ignore[import-untyped]
 
+    if lexer == "ruby":  # It knows `%w[a b]`, but not `%i[a b]`.
+        lines = [re.sub(r"%[iI](?=\W)", "%w", each) for each in lines]
     text, found, depth = Text("\n".join([*lines, ""])), set[int](), 0
     for start, kind, value in get_lexer_by_name(lexer).get_tokens_unprocessed(text.content):
         if kind in String.Interpol:  # Before Python 3.12, the code in an f-string can have no comment.

@@ -19,6 +19,7 @@ OTHERS = {
     "p/Busy.java": "package p; enum Busy { A; Busy() { C.register(this); } }",
     "p/Bag.java": "package p; class Bag { static Bag[] values() { return live(); } }",
     "p/Base.java": "package p; class Base { static final Base DEFAULT = new C(); }",
+    "p/Typed.java": "package p; class Typed { int f() { return 1 +; } }",
     "p/Plain.java": 'package p; class Plain { static final String WORD = "w+"; static String now = "x"; }',
 }
 
@@ -194,7 +195,11 @@ def test_what_is_written(fixed, idiom, body, members, expected):
 
 @pytest.mark.parametrize(
     ("head", "members"),
-    [("class C implements java.io.Serializable", ""), ("enum C", "A; final Object x = f(null, 0, null);")],
+    [
+        ("class C implements java.io.Serializable", ""),
+        ("class C extends Typed", ""),
+        ("enum C", "A; final Object x = f(null, 0, null);"),
+    ],
 )
 def test_a_field_that_may_come_too_late_or_change_the_class_gets_a_holder(fixed, head, members):
     assert "PatternHolder.PATTERN" in fixed(PATTERN, in_method('return «s.matches("a")»;', members, head))
