@@ -40,7 +40,8 @@ async def code_actions(server: Server, params: types.CodeActionParams) -> list[t
     )
     findings = [each for each in findings if not each.small]
     actions = await asyncio.to_thread(_fixes, server, file, findings, params)
-    actions += [*_graphs(server, file, findings, params), *_ignores(server, file, findings, params)]
+    actions += _graphs(server, file, findings, params)
+    actions += await asyncio.to_thread(list, _ignores(server, file, findings, params))
     actions += _explain(server, file, findings, params)
     if not server.client_offers("irlspViewer"):
         actions += await asyncio.to_thread(_assembly, server, file, params.range.start)
@@ -127,7 +128,8 @@ def _ignores(
     for (line, rule), fixed in silenced.items():
         edit = ignore_edit(file, text, line, rule) if text else None
         title = f"Ignore {rule} on line {line}"
-        if edit and (action := _quick_fix(server, file, title, [edit], fixed, params)):
+        action = _quick_fix(server, file, title, [edit], fixed, params) if edit else None
+        if action and server.sources.text(file) is text:
             yield action
 
 
