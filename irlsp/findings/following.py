@@ -7,6 +7,7 @@ arguments, and what is read from an object is not followed. No advice may share 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from msgspec import structs
 from tree_sitter import Node
 
 from irlsp.findings.fate import End, Fate
+from irlsp.findings.library_calls import BUILDER, JDK_TYPE, use_by_name
 from irlsp.findings.steps.anchor import Placer
 from irlsp.findings.work import Work
 from irlsp.ir.frames import Frame, HostFrame, Method, Span, parameter_types, simple_name, type_name
@@ -21,27 +23,16 @@ from irlsp.ir.hidden_classes import is_hidden
 from irlsp.sources.java.file import JavaFile
 from irlsp.sources.java.syntax import descendants, enclosing, erased, name_of, parameters, part
 from irlsp.sources.java.types import FileTypes, Types
-from irlsp.sources.java.uses import FUNCTIONS, Use, Way, arguments, mentions, uses
+from irlsp.sources.java.uses import FUNCTIONS, Use, Way, arguments, loop_around, mentions, uses
 from irlsp.sources.place import Place, Precision, Wanted
 from irlsp.sources.tree import first_line, source
 
-_MAX_STEPS = 400
+_MAX_STEPS = 250
 _MAX_CALLS = 4
 _MAX_STACKS = 6
-_LEAST_SHARE = 0.002
+_LEAST_SHARE = 0.005
+"""Of all bytes. To follow an object costs more than any other step for it."""
 _TESTS = re.compile(r"(^|/)(tests?|jmh|bench\w*)/")
-_BUILDER = re.compile(r"String(Builder|Buffer|Writer)")
-_JDK_TYPE = re.compile(
-    r"\w*(List|Map|Set|Deque|Queue|Stream)|String\w*|Arrays|Collections?|Objects?|Optional"
-)
-_KEEPS = re.compile(r"(add|offer)(First|Last)?|put(IfAbsent)?|push|set")
-_WRITES = re.compile(r"append|write|print(ln)?")
-_GIVES_ITSELF = re.compile(r"toString|append|trim|strip|intern|iterator|stream|subList")
-_ASKS = re.compile(r"(get|is|has|to)[A-Z]|(size|length|next|\w+Value)$")
-_READS = re.compile(
-    r"equals\w*|compare\w*|contains\w*|get(OrDefault)?|remove|(starts|ends)With|(lastI|i)ndexOf|replace|hash\w*"
-    r"|parse(Int|Long|Double|Float)|arraycopy|copyOf\w*|fill|sort|addAll|putAll|getChars|read|matche[rs]|format"
-)
 
 
 @dataclass(frozen=True)
@@ -62,6 +53,10 @@ class _Value:
     carried: tuple[Node, int] | None = None
     """The loop's assignment that it has been through, and how many holders it had then."""
 
+    @property
+    def has_grown(self) -> bool | None:
+        return self.carried[1] < len(self.holders) if self.carried else None
+
 
 class Follower:
     def __init__(self, placer: Placer, functions: Iterable[Frame]) -> None:
@@ -81,7 +76,11 @@ class Follower:
         inlined = tuple(each for each in anchor.chain[anchor.at :] if isinstance(each, HostFrame))
         key = work.label, work.place, None if measure else inlined
         if key not in self._fates:
-            self._fates[key] = self._commonest(work, measure.stacks() if measure else Counter([inlined]))
+            self._fates[key] = Fate()
+            with suppress(
+                RecursionError
+            ):  # Types are worked out by recursion, and code can nest without end.
+                self._fates[key] = self._commonest(work, measure.stacks() if measure else Counter([inlined]))
         return self._fates[key]
 
     def _commonest(self, work: Work, stacks: Counter[tuple[HostFrame, ...]]) -> Fate:
@@ -123,7 +122,7 @@ class Follower:
         users = [each for each in named if self.placer.is_users(each)]
         own = [each for each in users if _class_of(each.method.holder) == holder]
         # The classes' relations are not known, so methods with one signature are taken to be related.
-        is_family = len({each.method.descriptor for each in users}) == 1 and not _JDK_TYPE.fullmatch(holder)
+        is_family = len({each.method.descriptor for each in users}) == 1 and not JDK_TYPE.fullmatch(holder)
         return own or users * is_family
 
     @cached_property
@@ -140,6 +139,7 @@ class _Walk:
     def __init__(self, follower: Follower, stack: Sequence[HostFrame]) -> None:
         self._follower = follower
         self._stack = stack
+        self._entries: dict[int, Node] = {}
         self.deepest = 0
         """The frames beyond this one made no difference."""
 
@@ -150,31 +150,19 @@ class _Walk:
         start = _Value(node, work.place.name, self._stack[0].method.short_name, _made_type(work, node))
         pending, seen, ends = [start], set(), list[Fate]()
         for value in pending:
-            key = (
-                value.node,
-                value.calls and value.calls[-1].node,
-                value.depth,
-                value.carried and (value.carried[0], value.carried[1] < len(value.holders)),
-            )
+            key = value.node, value.calls and value.calls[-1].node, value.depth, value.has_grown
             if key not in seen:
                 seen.add(key)
+                self._entries.setdefault(value.depth, value.node)
                 found = list(self._step(value))
+                if kept := [each for each in found if isinstance(each, Fate) and each.end is End.KEPT]:
+                    return kept[0]
                 ends += [each for each in found if isinstance(each, Fate)]
                 pending += [each for each in found if isinstance(each, _Value)]
             if len(seen) > _MAX_STEPS:
                 ends.append(_lost(value))
                 break
-        first = min(ends, key=lambda each: (list(End).index(each.end), -each.depth), default=Fate())
-        if first.end in (End.DROPPED, End.PASSED, End.APPENDED):
-            last = [each for each in ends if each.depth == max(each.depth for each in ends)]
-            if any(each.end is End.APPENDED for each in last):
-                last = [each for each in last if each.names not in (("length",), ("isEmpty",))]
-            first = min(last, key=lambda each: (each.end is not End.PASSED, each.end is End.APPENDED))
-            if first.holder and not start.type.endswith("[]"):  # The holder may have given it out.
-                return structs.replace(first, end=End.RESULT, names=())
-            names = dict.fromkeys(name for each in last for name in each.names)
-            return structs.replace(first, names=tuple(names))
-        return first
+        return _main_end(ends, start.type)
 
     def _step(self, value: _Value) -> Iterator[_Value | Fate]:
         for use in uses(value.node, self._follower.types(value.node)):
@@ -190,10 +178,7 @@ class _Walk:
             case Way.WRAPPED:
                 yield replace(onward, type=use.name, holders=(*value.holders, use.name))
             case Way.CARRIED:
-                is_chain = (
-                    value.carried and value.carried[0] == use.to and value.carried[1] < len(value.holders)
-                )
-                yield _end(End.KEPT if is_chain else End.REPLACED, onward, use.name)
+                yield self._carried(onward, use.name)
             case Way.STORED:
                 yield _end(End.KEPT, onward, use.name)
             case Way.PART:
@@ -206,11 +191,23 @@ class _Walk:
             case Way.PASSED:
                 yield from self._passed(value, onward, use.name)
             case Way.JOINED:
-                yield _read(End.APPENDED if value.type == "String" else End.DROPPED, onward, "+")
+                yield _read(
+                    End.APPENDED if value.type.startswith("String") else End.DROPPED, onward, use.name
+                )
             case Way.READ:
-                yield _read(End.PASSED if use.name.startswith("new ") else End.DROPPED, onward, use.name)
+                yield _read(End.DROPPED, onward, use.name)
+            case Way.SHOWN:
+                yield _read(End.PASSED, onward, use.name)
             case Way.UNKNOWN:
                 yield _lost(value)
+
+    def _carried(self, value: _Value, variable: str) -> Fate:
+        if value.has_grown and value.carried and value.carried[0] == value.node:
+            return _end(End.KEPT, value, variable)  # Each turn's object holds the last.
+        # A loop's first value is made only once.
+        loop, made = loop_around(value.node), self._entries[value.depth]
+        is_made_in_it = loop and not value.calls and made.start_byte in range(*loop.byte_range)
+        return _end(End.REPLACED, value, variable) if is_made_in_it else _lost(value)
 
     def _out(self, value: _Value, *, is_part: bool) -> Iterator[_Value | Fate]:
         """To the caller's expression: the call that returns it, or the `new` that it is a part of."""
@@ -255,12 +252,15 @@ class _Walk:
             holder = self._follower.types(receiver).of(receiver) or source(receiver)
         methods = self._follower.methods(call.node, holder)
         is_own = any(_class_of(each.method.holder) == holder for each in methods)
-        known = None if is_own and not _BUILDER.fullmatch(value.type) else _by_name(call, name, at)
-        if known:
-            yield known
-        elif _BUILDER.fullmatch(value.type):
+        is_builder = bool(BUILDER.fullmatch(value.type))
+        known = None if is_own and not is_builder else use_by_name(call.node, at, value.type)
+        if is_builder and call.node.parent and not (known and known.way in (Way.BECOMES, Way.JOINED)):
             # It is being filled, and what counts is its text. A call may hand it back for that.
-            yield from [call] * bool(call.node.parent and name_of(call.node.parent) == "toString")
+            yield from [call] * (name_of(call.node.parent) == "toString")
+        elif known:
+            yield from self._after(
+                replace(value, type="String") if name == "toString" and is_builder else value, known
+            )
         elif methods and len(call.calls) < _MAX_CALLS:
             yield from self._into(call, methods, at)
         else:
@@ -298,26 +298,19 @@ class _Walk:
                 yield from self._after(inner if call.calls else replace(inner, verb=verb), use)
 
 
-def _by_name(call: _Value, name: str, at: int | None) -> _Value | Fate | None:
-    """What a library's method of this name does with its argument `at`, or else with its receiver."""
-    is_builder = bool(_BUILDER.fullmatch(call.type))
-    receiver = source(call.node.child_by_field_name("object")).removeprefix("this.")
-    if at is None:
-        if _GIVES_ITSELF.fullmatch(name) and (name != "toString" or call.type.startswith("String")):
-            return replace(call, type="String") if name == "toString" else call
-        # Any other may return its receiver, as a setter in a chain does.
-        is_last = call.node.parent and call.node.parent.type == "expression_statement"
-        is_read = call.type == "String" or is_last or _ASKS.match(name) or _READS.fullmatch(name)
-        return _read(End.DROPPED, call, name) if is_read and not is_builder else None
-    if name == "requireNonNull":
-        return call
-    if _WRITES.fullmatch(name):
-        return _read(End.APPENDED if is_builder or call.type == "String" else End.PASSED, call, name)
-    if _KEEPS.fullmatch(name):
-        key = source(arguments(call.node)[at])
-        is_seldom = f"{receiver}.get({key})" in source(enclosing(call.node, *FUNCTIONS))  # a cache's key
-        return _lost(call) if is_seldom else _end(End.KEPT, call, receiver if receiver.isidentifier() else "")
-    return _read(End.PASSED, call, name) if _READS.fullmatch(name) and not is_builder else None
+def _main_end(ends: list[Fate], type_: str) -> Fate:
+    first = min(ends, key=lambda each: (list(End).index(each.end), -each.depth), default=Fate())
+    if first.end not in (End.DROPPED, End.PASSED, End.APPENDED):
+        return first
+    # It is only read. The outermost caller's reads are what it was made for.
+    depth = max(each.depth for each in ends)
+    last = [each for each in ends if each.depth == depth]
+    last = [each for each in last if each.names not in (("length",), ("isEmpty",))] or last
+    first = min(last, key=lambda each: (each.end is not End.PASSED, each.end is End.APPENDED))
+    if first.holder and not type_.endswith("[]"):  # The holder may have given it out.
+        return structs.replace(first, end=End.RESULT, names=())
+    names = (name for each in ends if each.depth == depth for name in each.names)
+    return structs.replace(first, names=tuple(dict.fromkeys(names)))
 
 
 def _takes(method: Method, at: int) -> str:

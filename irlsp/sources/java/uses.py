@@ -36,7 +36,8 @@ class Way(Enum):
     STORED = auto()
     RETURNED = auto()
     PASSED = auto()  # to the call `to`, as an argument or as its receiver
-    JOINED = auto()  # with `+`
+    JOINED = auto()  # to other text
+    SHOWN = auto()  # to a library's method, which only reads it
     READ = auto()
     UNKNOWN = auto()
 
@@ -56,7 +57,7 @@ def uses(node: Node, types: Types) -> Iterator[Use]:
         case "variable_declarator" | "resource":
             yield from _assigned(part(parent, "name"), parent, types)
         case "assignment_expression" | "binary_expression" if _operator(parent) in ("+", "+="):
-            yield Use(Way.JOINED, parent)
+            yield Use(Way.JOINED, parent, "+")
         case "assignment_expression" if node == part(parent, "right"):
             yield from _assigned(part(parent, "left"), parent, types)
             yield Use(Way.BECOMES, parent)
@@ -106,7 +107,7 @@ def _argument(call: Node) -> Use:
         return Use(Way.PART, call)
     made = erased(call.child_by_field_name("type"))
     if _COPIES.fullmatch(made) or made.endswith(("Exception", "Error")):
-        return Use(Way.READ, call, f"new {made}")
+        return Use(Way.SHOWN, call, f"new {made}")
     return Use(Way.WRAPPED if made else Way.UNKNOWN, call, made)
 
 
