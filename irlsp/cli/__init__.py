@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="store_true", help="print the version, and which reader runs")
     commands = parser.add_subparsers(dest="command_name", metavar="COMMAND")
     for name, purpose in COMMANDS.items():
-        command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
         # Only the chosen command is imported: some take a second to load.
         if words[:1] == [name]:
             import_module(f"irlsp.cli.{name}").add_arguments(command)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from irlsp.cli import UsageError, terminal, workspace
+from irlsp.cli.namesakes import own_first
 from irlsp.findings import wording
 from irlsp.findings.model import Function
 from irlsp.ir.dump import DumpError
 from irlsp.results.current import Results
-from irlsp.runs.history import Compiled
+from irlsp.runs.history import Compiled, is_final
 from irlsp.view.assembly.availability import why_none, with_code
 from irlsp.view.assembly.lister import list_code
 from irlsp.view.assembly.listing import Group, Heading, Listing, Row
@@ -52,32 +53,33 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _function(results: Results, name: str | None) -> Function:
-    """The user's own are preferred to a library's namesakes, and those with code to those without."""
+    """Only those with code are offered."""
     functions = results.all_functions
     if not functions:
         raise ViewError("There is no compiled function in the dumps: `irlsp run -- COMMAND` makes them.")
-    own = [each for each in functions if not each.place.library] or functions
-    matching = [
-        [each for each in pool if name is None or name.casefold() in each.name.casefold()]
-        for pool in (own, functions)
-    ]
-    candidates = matching[0] or matching[1]
+    own = [each for each in functions if not each.place.library]
+    pool = own_first(functions, own, lambda each: each.name, name)
+    matching = [each for each in pool if (name or "").casefold() in each.name.casefold()]
+    # One that is named outright is told why it has no code.
+    meant = [each for each in matching if _has_word(each, name)] or matching or pool
+    candidates = list(filter(with_code, meant))
     if not candidates:
-        candidates = list(filter(with_code, own)) or own
-    elif name is None or not _has_word(candidates, name):
-        candidates = list(filter(with_code, candidates)) or candidates
+        unknown = "" if matching else f"No function matches '{name}'. "
+        raise ViewError(unknown + why_none(max(meant, key=_is_optimized)))
     chosen = choose_name((each.name for each in candidates), name)
-    return max((each for each in candidates if each.name == chosen), key=lambda each: bool(with_code(each)))
+    return next(each for each in candidates if each.name == chosen)
 
 
-def _has_word(functions: list[Function], name: str) -> bool:
-    return any(f".{name}(".casefold() in f".{each.name}".casefold() for each in functions)
+def _has_word(function: Function, name: str | None) -> bool:
+    return name is not None and f".{name}(".casefold() in f".{function.name}".casefold()
+
+
+def _is_optimized(function: Function) -> bool:
+    return any(is_final(each.compilation) for each in function.chosen)
 
 
 def _compilation(function: Function, id_: int | None) -> Compiled:
     printed = with_code(function)
-    if not printed:
-        raise ViewError(why_none(function))
     for each in printed:
         if id_ in (None, each.compilation.id):
             return each

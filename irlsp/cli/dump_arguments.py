@@ -1,20 +1,22 @@
 """What `list`, `graph` and `nodes` share: one dump, and one graph of it."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from irlsp.cli import UsageError
+from irlsp.cli.namesakes import own_first
 from irlsp.cli.terminal import complain
 from irlsp.cli.workspace import add_root_argument, existing_root, load
 from irlsp.compilers import open_dump
 from irlsp.index.class_paths import ClassPaths
-from irlsp.ir.dump import Dump, DumpError
+from irlsp.ir.dump import Dump, DumpError, Phase, Unit
+from irlsp.ir.frames import in_jdk
 from irlsp.runs.history import standing
 from irlsp.runs.vms import regroup
 from irlsp.settings import load_settings
-from irlsp.view.choose import choose_name
+from irlsp.view.choose import choose, choose_name
 
 
 def add_dump_argument(parser: argparse.ArgumentParser) -> None:
@@ -56,6 +58,23 @@ def reading(path: Path, root: Path) -> Iterator[Dump]:
         raise UsageError(f"{path}: {error}") from None
 
 
+def chosen_graph(dump: Dump, arguments: argparse.Namespace) -> tuple[Unit, Phase]:
+    function, phase = arguments.function, arguments.phase
+    # A phase's index tells the function too.
+    if function is not None and not (phase or "").isdecimal():
+        names = [unit.name.partition(" [")[0] for unit in dump.units if unit.phases]
+        own = _own_first(names, function)
+        if len(own) < len(names) and any(function.casefold() in each.casefold() for each in own):
+            function = choose_name(own, function)
+    return choose(dump, function, phase)
+
+
+def _own_first(names: Iterable[str], function: str | None) -> Sequence[str]:
+    """A dump alone tells only the JDK from the rest."""
+    every = list(names)
+    return own_first(every, [each for each in every if not in_jdk(each)], str, function)
+
+
 def _file_with(function: str | None, folder: Path, root: Path) -> Path:
     """The folder's only dump, or the one with the function's newest compilation of the best standing."""
     summaries = [each for each in regroup(load([folder], root).summaries) if not each.profile]
@@ -67,7 +86,7 @@ def _file_with(function: str | None, folder: Path, root: Path) -> Path:
     if not found:
         raise UsageError(f"{folder} holds no compilation")
     try:
-        name = choose_name((each.name for each, _ in found), function)
+        name = choose_name(_own_first((each.name for each, _ in found), function), function)
     except DumpError as error:
         raise UsageError(f"{folder}: {error}") from None
     ranked = (((*standing(each), each.time, each.id), path) for each, path in found if each.name == name)

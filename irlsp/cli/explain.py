@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import to_builtins
 
 from irlsp.cli import UsageError, terminal, workspace
+from irlsp.cli.namesakes import own_first
 from irlsp.index.discovery import real_path
 from irlsp.ir.dump import DumpError
 from irlsp.ir.frames import Span
@@ -93,10 +94,8 @@ def _spot(results: Results, file: Path, line: int, column: int | None) -> Spot:
 
 
 def _named(results: Results, name: str) -> list[Overview]:
-    """The user's own functions are preferred to a library's namesakes."""
     rows = results.newest.rows
     own = [row for row in rows if not row.function.place.library]
-    has_it = [any(name.casefold() in row.function.name.casefold() for row in pool) for pool in (own, rows)]
-    pool = rows if has_it == [False, True] or not own else own
+    pool = own_first(rows, own, lambda row: row.function.name, name)
     chosen = choose_name((row.function.name for row in pool), name)
     return [overview(results, row) for row in pool if row.function.name == chosen]

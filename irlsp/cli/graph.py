@@ -6,11 +6,11 @@ import json
 from pathlib import Path
 
 from irlsp.cli import UsageError
-from irlsp.cli.dump_arguments import add_graph_arguments, dump_file, reading
+from irlsp.cli.dump_arguments import add_graph_arguments, chosen_graph, dump_file, reading
 from irlsp.cli.workspace import survey
 from irlsp.index.discovery import real_path
 from irlsp.ir.dump import Dump
-from irlsp.view.choose import choose, require_nodes
+from irlsp.view.choose import require_nodes
 from irlsp.view.dot import to_dot
 from irlsp.view.draw import draw
 from irlsp.view.pages import saved_page
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _render(dump: Dump, file: Path, arguments: argparse.Namespace, suffix: str) -> str:
-    unit, phase = choose(dump, arguments.function, arguments.phase)
+    unit, phase = chosen_graph(dump, arguments)
     graph = dump.graph(phase.index)
     focus = () if arguments.around is None else (arguments.around,)
     require_nodes(graph, focus)

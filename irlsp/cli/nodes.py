@@ -6,12 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from irlsp.cli.dump_arguments import add_graph_arguments, dump_file, reading
+from irlsp.cli.dump_arguments import add_graph_arguments, chosen_graph, dump_file, reading
 from irlsp.cli.terminal import complain
 from irlsp.findings.wording import number
 from irlsp.ir.graph import Graph, Node
 from irlsp.results.expectations.nodes import is_of_class
-from irlsp.view.choose import choose
 from irlsp.view.picture import printable
 from irlsp.view.records import Json, file_and_line, frames, node_records
 
@@ -37,14 +36,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with reading(dump_file(arguments), arguments.root) as dump:
-        _, phase = choose(dump, arguments.function, arguments.phase)
+        _, phase = chosen_graph(dump, arguments)
         graph = dump.graph(phase.index)
         nodes = [node for _, node in sorted(graph.nodes.items()) if _passes(graph, node, arguments)]
         if arguments.count:
             counts = Counter(sorted(node.class_name for node in nodes)).most_common()
             records: list[Json] = [{"class": name, "count": count} for name, count in counts]
         else:
-            records = list(node_records(graph, nodes))
+            records = [each | _weight(graph, graph.nodes[each["id"]]) for each in node_records(graph, nodes)]
     if arguments.format == "json":
         for record in records:
             print(json.dumps(record))
@@ -69,10 +68,19 @@ def _file_name(path: str) -> str:
     return re.split(r"[/\\]", path)[-1]
 
 
+def _weight(graph: Graph, node: Node) -> Json:
+    """A log's tree has no blocks, so its nodes have their own."""
+    if node.block is not None:
+        block = graph.blocks[node.block]
+        return {"loop_depth": block.loop_depth, "frequency": block.frequency}
+    own = {} if graph.blocks else node.properties
+    return {"loop_depth": own.get("loop_depth", 0), "frequency": own.get("frequency")}
+
+
 def _passes(graph: Graph, node: Node, arguments: argparse.Namespace) -> bool:
     if arguments.classes and not any(is_of_class(node, name) for name in arguments.classes):
         return False
-    if (0 if node.block is None else graph.blocks[node.block].loop_depth) < arguments.loop_depth:
+    if _weight(graph, node)["loop_depth"] < arguments.loop_depth:
         return False
     if arguments.line is None:
         return True
@@ -85,6 +93,8 @@ def _passes(graph: Graph, node: Node, arguments: argparse.Namespace) -> bool:
 
 def _row(record: Json) -> list[str]:
     frame = next((frame for frame in record["frames"] if frame["line"] is not None), None)
+    has_column = "frequency" if record["frequency"] is not None else ""
+    badges = [f"[{text}]" for name, text in record["badges"].items() if name != has_column]
     return [
         str(record["id"]),
         record["class"],
@@ -93,7 +103,7 @@ def _row(record: Json) -> list[str]:
         _ids(record["inputs"]),
         _ids(record["outputs"]),
         f"{_file_name(frame['file'])}:{frame['line']}" if frame else "-",
-        printable(" ".join([record["label"], *(f"[{text}]" for text in record["badges"].values())]), 80),
+        printable(" ".join([record["label"], *badges]), 80),
     ]
 
 

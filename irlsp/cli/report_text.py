@@ -6,11 +6,14 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from irlsp.cli.excerpts import location, source_lines
 from irlsp.cli.terminal import Line, print_lines
 from irlsp.findings import wording
-from irlsp.findings.model import SEVERITIES, Finding, Related, Totals
-from irlsp.findings.steps.severity import FIRST_FEW
+from irlsp.findings.model import SEVERITIES, WARNINGS, Finding, Related, Totals, range_key
+from irlsp.findings.rules import RULES
+from irlsp.findings.steps.severity import FIRST_FEW, is_negligible
 from irlsp.grouping import grouped
 from irlsp.ir.sites import Compiler, Why
 from irlsp.results.current import Results
@@ -61,6 +64,10 @@ def _report(results: Results, findings: Sequence[Finding], selection: Selection)
     with_small = everything or (is_brief and bool(top or filtered))
     listed = [same for same in own if same[0].severity != "hint" or (with_small and same[0].small)]
     entries = _entries(listed)[: top or FIRST_FEW] if is_brief else [[same] for same in listed]
+    if totals and is_brief and not with_small:
+        worth = [each for each in entries if not all(is_negligible(same[0], totals) for same in each)]
+        entries = worth or entries
+    assumed = _assumed_sizes(entry[0][0] for entry in entries)
 
     if totals:
         yield from (((_headline(totals, entries), "bold"),), ())
@@ -68,19 +75,30 @@ def _report(results: Results, findings: Sequence[Finding], selection: Selection)
         yield from (((_ESTIMATE, "bold"),), ())
     told: set[str] = set()
     for same, *others in entries:
-        yield from _finding(same, others, results.sources, told, is_brief=is_brief)
+        yield from _finding(same, others, results.sources, told, assumed, is_brief=is_brief)
         yield ()
     # Samples put a library's work on the user's calls, and what is left is mostly the VM's start.
     if everything or not (is_brief or (totals and not totals.by_function)):
         yield from _folded(folded)
     could_be_measured = not (totals or is_brief) and sum(_is_jvms(same[0]) for same in listed) > 1
-    for notice in [*results.notices, *[_ESTIMATE] * could_be_measured]:
+    for notice in [*assumed, *results.notices, *[_ESTIMATE] * could_be_measured]:
         yield ("note: ", "bold"), (notice, "")
     if rest := sum(same[0].severity != "hint" or same[0].small for same in own) - sum(map(len, entries)):
         remedy = "add --all" if has_arguments or filtered else "irlsp report --all"
         yield ((f"{wording.counted(rest, 'smaller finding')}: {remedy}", ""),)
     if results.functions:
         yield ((_totals(results, [same[0] for same in own], len(folded)), "bold"),)
+
+
+def _assumed_sizes(findings: Iterable[Finding]) -> list[str]:
+    """The note that all warnings would repeat, where they agree on it."""
+    notes = {
+        note
+        for finding in findings
+        for each in finding.evidence
+        if (note := wording.assumed_sizes(each.compiled.compilation)) in finding.notes
+    }
+    return list(notes) if len(notes) == 1 else []
 
 
 def _is_jvms(finding: Finding) -> bool:
@@ -104,8 +122,21 @@ def _apart(results: Results, findings: Sequence[Finding]) -> tuple[list[_Same], 
 
 def _entries(listed: Sequence[_Same]) -> list[list[_Same]]:
     """The measured objects of one line are one entry, and so are the lines that share a fix."""
-    lines = grouped(listed, lambda same: _measured_line(same[0]) or id(same))
+    warned = (same[0] for same in reversed(listed) if same[0].severity in WARNINGS)
+    allocating = {range_key(each.place): each for each in warned if each.by_bytes}
+
+    def line(same: _Same) -> Hashable:
+        # One change to a call also ends what else the library does in it.
+        first = allocating.get(range_key(same[0].place), same[0]) if _is_librarys_time(same[0]) else same[0]
+        return _measured_line(first) or id(first)
+
+    lines = [sorted(each, key=lambda same: _is_librarys_time(same[0])) for each in grouped(listed, line)]
     return [list(chain(*alike)) for alike in grouped(lines, lambda line: _fix(line[0][0]))]
+
+
+def _is_librarys_time(finding: Finding) -> bool:
+    """Such as a virtual call deep inside `String.format`, about which there is nothing to advise."""
+    return bool(finding.in_callee and finding.place.span) and not (finding.by_bytes or finding.advice)
 
 
 def _measured_line(finding: Finding) -> Hashable:
@@ -149,10 +180,16 @@ def _headline(totals: Totals, entries: Sequence[Sequence[_Same]]) -> str:
 
 
 def _finding(
-    same: _Same, others: Sequence[_Same], sources: Sources, told: set[str], *, is_brief: bool
+    same: _Same,
+    others: Sequence[_Same],
+    sources: Sources,
+    told: set[str],
+    last: Sequence[str],
+    *,
+    is_brief: bool,
 ) -> Iterator[Line]:
-    """A warning has all its notes, since they qualify it. Others repeat none that is in `told`."""
-    finding = same[0]
+    """A warning has all its notes but those said `last`. Others repeat none that is in `told`."""
+    finding = replace(same[0], notes=tuple(note for note in same[0].notes if note not in last))
     colour = _COLOURS[finding.severity]
     yield (
         (f"{location(finding.place) or finding.function}: ", "bold"),
@@ -190,9 +227,16 @@ def _also(first: Finding, others: Sequence[_Same], sources: Sources) -> str:
             return f"line {place.line}"
         return f"`{text}`" if 0 < len(text) <= _MAX_QUOTE and "\n" not in text else "more on this line"
 
-    names = wording.listed(list(dict.fromkeys(named(same[0].place) for same in others)), _MAX_ALSO)
+    inner = [same for same in others if _is_librarys_time(same[0]) and same[0].rule != first.rule]
+    places = (same[0].place for same in others if same not in inner)
+    names = wording.listed(list(dict.fromkeys(map(named, places))), _MAX_ALSO)
     share = _bytes_share(others)
-    return names + (f", with {wording.share(share)} more of the bytes" if share else "")
+    parts = [names + (f", with {wording.share(share)} more of the bytes" if names and share else "")]
+    for alike in grouped([same[0] for same in inner], lambda each: each.rule):
+        share = max(each.importance for each in alike)
+        work = wording.counted(len(alike), *RULES[alike[0].rule].noun)
+        parts.append(f"{work} inside" + (f", with {wording.share(share)} of the time" if share else ""))
+    return "; ".join(filter(None, parts))
 
 
 def _short(related: Related) -> str:

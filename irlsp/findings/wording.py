@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from irlsp.ir.frames import HostFrame, Method, simple_name
 from irlsp.ir.hidden_classes import host_class, is_lambda
 from irlsp.ir.numbers import number as number
-from irlsp.ir.sites import Compilation
+from irlsp.ir.sites import Compilation, Compiler
 from irlsp.sources.place import Place
 
 _MAX_LISTED = 3
@@ -96,6 +96,14 @@ def short_name(compilation: Compilation) -> str:
         return compilation.name
     holder = function.method.holder
     return class_name(holder) if is_lambda(holder) else function.method.short_name
+
+
+def first_tier(compilations: Iterable[Compilation]) -> str:
+    return "C1" if all(each.compiler is Compiler.C1 for each in compilations) else "the first tier"
+
+
+def assumed_sizes(compilation: Compilation) -> str:
+    return f"Sizes assume {compilation.assumed_layout}, as the dump doesn't tell."
 
 
 def with_fork(function: str, label: str) -> str:

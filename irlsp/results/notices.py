@@ -7,7 +7,6 @@ from irlsp.findings import wording
 from irlsp.findings.model import Function
 from irlsp.findings.rules import RULES
 from irlsp.formats import tiers
-from irlsp.ir.sites import Compilation, Compiler
 from irlsp.results.newest import Newest
 from irlsp.runs.history import is_final, succeeded
 from irlsp.settings import Settings
@@ -60,10 +59,6 @@ def awaits_last_tier(function: Function) -> bool:
     return bool(waiting) and len(waiting) == len(compilations) and not function.inlined_into
 
 
-def _first_tier(compilations: Sequence[Compilation]) -> str:
-    return "C1" if all(each.compiler is Compiler.C1 for each in compilations) else "the first tier"
-
-
 @lru_cache(maxsize=1)  # an editor asks after each edit
 def _silence(newest: Newest) -> list[str]:
     return list(_reasons(newest))
@@ -95,14 +90,14 @@ def _reasons(newest: Newest) -> Iterator[str]:
         if all(each.failure is None for each in chosen):
             yield "The dumps end before there is anything to judge. Let the program run on, or run it again."
     elif chosen and not any(map(is_final, chosen)):
-        tier = _first_tier(chosen)
+        tier = wording.first_tier(chosen)
         yield f"Only {tier} compiled your code, so nothing is a warning yet. Run it for longer."
     elif not any(each.warnings for each in own) and (
         waiting := [each for each in own if awaits_last_tier(each)]
     ):
         # With no warning beside them, these would pass for clean.
         names = wording.listed([f"`{each.short_name}`" for each in waiting])
-        tier = _first_tier([each.chosen[0].compilation for each in waiting])
+        tier = wording.first_tier(each.chosen[0].compilation for each in waiting)
         yield f"{names} stayed in {tier}, and can't be judged yet. Run the program for longer."
 
     missing = sorted({each.place.name for each in own if each.place.name and not each.place.file})

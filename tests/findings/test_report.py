@@ -155,6 +155,12 @@ def test_each_warning_has_the_notes_that_qualify_it(text):
     assert printed.count("come from a cache") >= len(re.findall(r"warning: .*\[boxing\]", printed)) > 0
 
 
+def test_what_sizes_assume_is_said_once(text, report):
+    root = EXAMPLES / "java"
+    assert sum("Sizes assume" in " ".join(each["notes"]) for each in report(root)["findings"]) > 1
+    assert text(root).count("Sizes assume") == 1
+
+
 def test_the_text_marks_the_range_and_puts_the_worst_first(text):
     lines = text(JAVA).splitlines()
     assert lines[0].startswith(

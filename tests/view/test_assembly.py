@@ -107,6 +107,7 @@ def test_what_has_no_code_says_why(shop, tmp_path):
     assert "`irlsp run" in refusal(tmp_path / "java" / "src")
     rewrite_log(shop, lambda log: re.sub(rb"(?s)<print_nmethod.*?</print_nmethod>", b"", log))
     assert "no machine code of Orders.total" in refusal(shop, "--function", "total")
+    assert "hold no machine code" in refusal(shop)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,25 @@ def svg_rows(file, style="node"):
     return [" ".join(" ".join(each.itertext()).split()) for each in groups if each.get("data-id")]
 
 
+def test_the_users_function_is_meant_before_the_jdks(irlsp, nodes):
+    assert "jdk.internal." in irlsp("list", LOG, "--function", "ock")
+    assert nodes(LOG, "--function", "ock")[0]["label"] == "Cases.locks"
+    assert "java.lang.String" in irlsp("nodes", LOG, "--function", "hashCode", status=2)
+
+
+def test_a_logs_nodes_have_their_frequency_and_loop(irlsp, nodes):
+    arguments = LOG, "--function", "allocatesInLoop", "--loop-depth", 1, "--class", "Allocation"
+    (array,) = nodes(*arguments)
+    assert (array["loop_depth"], array["frequency"]) == (1, pytest.approx(100, rel=0.1))
+    assert "per call" not in irlsp("nodes", *arguments)
+
+
+def test_help_keeps_the_case_of_names(capsys):
+    with pytest.raises(SystemExit):
+        main(["attach", "--help"])
+    assert "Record a running JVM" in capsys.readouterr().out
+
+
 def test_list_gives_each_phase_its_index_and_node_count(irlsp, nodes):
     (unit,) = strict(irlsp("list", dump_of("escapes"), "--format", "json"))["compilations"]
     assert "Cases.escapes(int)" in unit["name"]

@@ -245,7 +245,7 @@ def _notes(work: Work) -> Iterator[str]:
     elif work.splits > 1 and compilation.compiler is Compiler.TRUFFLE:
         yield f"Survives in {len(work.evidence)} of the function's {work.splits} splits."
     if compilation.assumed_layout and work.bytes_per_call and not work.size_measured:
-        yield f"Sizes assume {compilation.assumed_layout}, as the dump doesn't tell."
+        yield wording.assumed_sizes(compilation)
     # A doubtful site's notes give the doubt, which samples settle.
     sites = (site for site in work.sites if not (site.doubtful and work.confirmed))
     yield from dict.fromkeys(note for site in sites for note in site.notes)

@@ -10,7 +10,7 @@ from irlsp.findings.model import Finding, Function, Heap, Related, range_key
 from irlsp.findings.rule import FunctionRule
 from irlsp.findings.rules import RULES
 from irlsp.findings.steps.anchor import Placer
-from irlsp.ir.sites import Compiler, Kind, Tier
+from irlsp.ir.sites import Kind, Tier
 from irlsp.results.current import Results
 from irlsp.results.expectations.nodes import FoundNode, Graphs, find_nodes
 from irlsp.results.expectations.syntax import Expectation, MaxBytecode, MaxBytes, NodeCount, NoFindings
@@ -191,7 +191,7 @@ def _obstacle(function: Function) -> Outcome | None:
         if function.failed_late or compilation.failure is not None:
             return Outcome(Status.UNJUDGED, "failed to compile")
         if compilation.tier is Tier.FIRST:
-            tier = "C1" if compilation.compiler is Compiler.C1 else "the first tier"
+            tier = wording.first_tier([compilation])
             remedy = "the VM keeps so simple a method there" if compilation.settled else "run it for longer"
             remedy = f"leave out {compilation.run.limit}" if compilation.run.limit else remedy
             return Outcome(Status.UNJUDGED, f"was compiled only by {tier}: {remedy}")
