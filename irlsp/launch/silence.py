@@ -53,9 +53,11 @@ def _saw_only_the_jdk(request: Request, summaries: Sequence[Summary]) -> bool:
 
 def _reasons(request: Request, plan: Plan, status: int, compilations: Sequence[Compilation]) -> str:
     if cause := plan.cause or _cause(request, plan, status):
-        # Where there are compilations, the report has said it in full.
-        said = any(each.run.limit for each in compilations)
-        return f"none of your code was optimized. {cause.partition('. ')[0] + '.' if said else cause}"
+        # The report explains the flag that limited a compilation, and no other cause.
+        limit = next((each.run.limit for each in compilations if each.run.limit), "")
+        if limit and cause == tiers.explained(limit):
+            return f"none of your code was optimized. The VM ran with {limit}."
+        return f"none of your code was optimized. {cause}"
     reasons = list(plan.obstacles)
     if status:
         reasons.append(f"The command ended with status {status}, perhaps before its code was hot.")
