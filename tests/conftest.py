@@ -21,6 +21,12 @@ def _own_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def _usual_import_path():
+    """An earlier test that started a worker in this process has left the variable set."""
+    os.environ.pop("PYTHONSAFEPATH", None)
+
+
 @pytest.fixture(scope="session")
 def distributions(tmp_path_factory):
     """A folder with the sdist and both wheels of the working tree."""

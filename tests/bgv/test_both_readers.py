@@ -1,6 +1,5 @@
 """The compiled readers and their source, run as plain Python, must agree."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -26,8 +25,7 @@ FOLDERS = [*sorted(EXAMPLES.glob("*/graal_dumps")), DATA / "broken/writer-failed
 
 def digests(package_parent):
     command = [sys.executable, "-c", DIGEST, *FOLDERS]
-    environment = {**os.environ, "PYTHONPATH": str(package_parent)}
-    return subprocess.check_output(command, cwd=package_parent, env=environment, text=True).splitlines()
+    return subprocess.check_output(command, cwd=package_parent, text=True).splitlines()
 
 
 def test_both_give_the_same_summaries_and_graphs(tmp_path):
