@@ -12,7 +12,7 @@ from irlsp.findings.wording import number
 from irlsp.ir.graph import Graph, Node
 from irlsp.results.expectations.nodes import is_of_class
 from irlsp.view.picture import printable
-from irlsp.view.records import Json, file_and_line, frames, node_records
+from irlsp.view.records import Json, file_and_line, frames, node_records, weight
 
 _LISTED_EDGES = 6
 
@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
             counts = Counter(sorted(node.class_name for node in nodes)).most_common()
             records: list[Json] = [{"class": name, "count": count} for name, count in counts]
         else:
-            records = [each | _weight(graph, graph.nodes[each["id"]]) for each in node_records(graph, nodes)]
+            records = list(node_records(graph, nodes))
     if arguments.format == "json":
         for record in records:
             print(json.dumps(record))
@@ -68,19 +68,10 @@ def _file_name(path: str) -> str:
     return re.split(r"[/\\]", path)[-1]
 
 
-def _weight(graph: Graph, node: Node) -> Json:
-    """A log's tree has no blocks, so its nodes have their own."""
-    if node.block is not None:
-        block = graph.blocks[node.block]
-        return {"loop_depth": block.loop_depth, "frequency": block.frequency}
-    own = {} if graph.blocks else node.properties
-    return {"loop_depth": own.get("loop_depth", 0), "frequency": own.get("frequency")}
-
-
 def _passes(graph: Graph, node: Node, arguments: argparse.Namespace) -> bool:
     if arguments.classes and not any(is_of_class(node, name) for name in arguments.classes):
         return False
-    if _weight(graph, node)["loop_depth"] < arguments.loop_depth:
+    if weight(graph, node)["loop_depth"] < arguments.loop_depth:
         return False
     if arguments.line is None:
         return True

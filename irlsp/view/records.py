@@ -56,7 +56,6 @@ def graph_json(unit: Unit, phase: Phase, graph: Graph) -> Json:
 def node_records(graph: Graph, nodes: Collection[Node]) -> Iterator[Json]:
     inputs, outputs = _neighbours(graph, nodes)
     for node in nodes:
-        block = None if node.block is None else graph.blocks[node.block]
         yield {
             "id": node.id,
             "class": node.class_name,
@@ -64,14 +63,22 @@ def node_records(graph: Graph, nodes: Collection[Node]) -> Iterator[Json]:
             "role": node.role,
             "stamp": node.stamp,
             "block": node.block,
-            "loop_depth": block.loop_depth if block else 0,
-            "frequency": block.frequency if block else None,
+            **weight(graph, node),
             "inputs": inputs[node.id],
             "outputs": outputs[node.id],
             "frames": [_frame_json(frame) for frame in frames(node)],
             "badges": node.badges,
             "properties": {name: _finite(value) for name, value in node.properties.items()},
         }
+
+
+def weight(graph: Graph, node: Node) -> Json:
+    """A log's tree has no blocks, so its nodes have their own."""
+    if node.block is not None:
+        block = graph.blocks[node.block]
+        return {"loop_depth": block.loop_depth, "frequency": block.frequency}
+    own = {} if graph.blocks else node.properties
+    return {"loop_depth": own.get("loop_depth", 0), "frequency": own.get("frequency")}
 
 
 def _neighbours(graph: Graph, nodes: Collection[Node]) -> tuple[dict[int, list[Json]], dict[int, list[Json]]]:
