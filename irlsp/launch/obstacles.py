@@ -21,8 +21,8 @@ _LEAST = {
 _SIZE = re.compile(r"(\d+)([kmgt]?)", re.IGNORECASE)
 # A VM that archives its classes refuses JFR's flag. If asked later, it would archive JFR's classes too.
 _FORBIDS = re.compile(
-    r"-XX:(-FlightRecorder|-UseTLAB|(ArchiveClassesAtExit|AOTCacheOutput|DumpLoadedClassList)=.*"
-    r"|AOTMode=(record|create))|-Xshare:dump"
+    r"-XX:(-FlightRecorder|-UseTLAB|\+AutoCreateSharedArchive"
+    r"|(ArchiveClassesAtExit|AOTCacheOutput|DumpLoadedClassList)=.*|AOTMode=(record|create))|-Xshare:dump"
 )
 # The flag adds JFR's module, and an archive fits only the modules that it was made with.
 _USES_ARCHIVE = re.compile(r"-XX:(SharedArchiveFile|AOTCache)=")

@@ -17,7 +17,7 @@ def _jar(name: str) -> str:
     return rf"((?!\.jar).)*\b({name})[\w.-]*\.jar"
 
 
-# Gradle's workers, in `worker.org.gradle`, and Surefire's forks run the user's code, so they stay.
+# Gradle's test workers, in `worker.org.gradle`, and Surefire's forks run the user's code, so they stay.
 BUILD_TOOLS = (
     BuildTool(
         ("mvn", "mvnw", "mvnd"),
@@ -28,7 +28,9 @@ BUILD_TOOLS = (
     BuildTool(
         ("gradle", "gradlew"),
         ("build.gradle", "build.gradle.kts", "gradle.properties"),
-        rf"org\.gradle\.|{_jar('gradle-(wrapper|launcher|gradle-cli-main)')}",
+        rf"org\.gradle\.|{_jar('gradle-(wrapper|launcher|gradle-cli-main)')}"
+        # With a toolchain it starts each JDK to ask for its release, and compiles in a worker.
+        r"|JavaProbe\s*$|(worker\.org\.gradle\.\S+ )?('|&apos;)Gradle Worker Daemon ",
         "run it as a test, or in a JavaExec task",
     ),
     BuildTool(("sbt",), ("build.sbt",), rf"xsbt\.boot\.|{_jar('sbt-launch')}", "`fork := true`"),

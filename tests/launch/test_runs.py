@@ -52,6 +52,8 @@ def kept(summaries):
         ("jdk.compiler/com.sun.tools.javac.Main A.java", False),
         ("jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher A.java", True),
         ("worker.org.gradle.process.internal.worker.GradleWorkerMain 'Gradle Test Executor 1'", True),
+        ("worker.org.gradle.process.internal.worker.GradleWorkerMain 'Gradle Worker Daemon 1'", False),
+        ("JavaProbe", False),
         ("/app/target/surefire/surefirebooter.jar /app/target", True),
         ("unzip.jar gradle-wrapper.jar", True),
     ],
