@@ -11,14 +11,13 @@ from irlsp.sources.tree import source
 BUILDER = re.compile(r"String(Builder|Buffer|Writer)")
 JDK_TYPE = re.compile(r"\w*(List|Map|Set|Deque|Queue|Stream)|String\w*|Arrays|Collections?|Objects?|Optional")
 
-_KEEPS = re.compile(r"(add|offer)(First|Last)?|put(IfAbsent)?|push|set")
+_KEEPS = re.compile(r"(add|offer)(First|Last)?|put(IfAbsent)?|push|(compareAnd|getAnd|lazy)Set|set")
 _WRITES = re.compile(r"append|write|print(ln)?")
 _GIVES_ITSELF = re.compile(r"append|trim|strip|intern|iterator|stream|subList")
 _ASKS = re.compile(r"(get|is|has|to)[A-Z]\w*|size|length|next|\w+Value")
 _READS = re.compile(
-    r"equals\w*|compare\w*|contains\w*|get(OrDefault)?|remove|(starts|ends)With|(lastI|i)ndexOf|replace"
-    r"|hash\w*|parse(Int|Long|Double|Float)|arraycopy|copyOf\w*|fill|sort|addAll|putAll|getChars|read"
-    r"|matche[rs]|format"
+    r"equals\w*|compare(To\w*)?|contains\w*|get|remove|(starts|ends)With|(lastI|i)ndexOf|hash\w*|sort|read"
+    r"|parse(Int|Long|Double|Float)|arraycopy|copyOf\w*|addAll|putAll|getChars|matche[rs]|format"
 )
 
 
@@ -42,4 +41,4 @@ def use_by_name(call: Node, at: int | None, type_: str) -> Use | None:
         if f"{receiver}.get({source(arguments(call)[at])})" in source(enclosing(call, *FUNCTIONS)):
             return Use(Way.UNKNOWN, call)
         return Use(Way.STORED, call, receiver if receiver.isidentifier() else "")
-    return Use(Way.SHOWN, call, name) if _READS.fullmatch(name) else None
+    return Use(Way.SHOWN, call, name) if _READS.fullmatch(name) or (name, at) == ("fill", 0) else None

@@ -152,3 +152,17 @@ def test_a_buffer_that_a_library_makes_is_the_callers_to_keep(tmp_path):
     inner = foreign("java.nio.ByteBuffer", "allocate")
     finding = finding_in(tmp_path, "data = ByteBuffer.allocate(price);", "byte[]", inner)
     assert finding.advice == "It is needed: `Cart.add` keeps it in `data` (Cart.java:4)."
+
+
+def test_a_copy_that_goes_into_a_field_is_not_to_be_replaced_by_its_original(tmp_path):
+    stored = Cause(Why.STORED_IN_FIELD, "app.Cart.bits")
+    finding = finding_in(tmp_path, "bits = bits.clone();", "int[]", cause=stored)
+    assert finding.advice == "It is needed for as long as `Cart.bits` holds it."
+
+
+@pytest.mark.parametrize(("annotation", "advice"), [("", "Return the primitive"), ("@Override ", "needed")])
+def test_an_overriding_method_is_not_told_to_change_its_result(tmp_path, annotation, advice):
+    source = f"package app;\nclass Cart {{\n  {annotation}Object add(int price) {{\n return price;\n }}\n}}\n"
+    box = site(Kind.BOX, "int", java("add", 4), cause=Cause(Why.RETURNED))
+    [finding] = analysis_of(tmp_path, compiled(ADD, box), files={"src/app/Cart.java": source}).findings
+    assert advice in finding.advice

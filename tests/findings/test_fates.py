@@ -66,6 +66,7 @@ def test_a_loop_that_replaces_its_variable_is_named(tmp_path, what, line_end):
         (ARRAY, "all.add(p.longer(2));", "keeps the Path that holds it in `all`"),
         (NEW_PATH, "Path q = p.longer(2); q.size(); Path.remember(q);", "`Path.remember` keeps it in `last`"),
         (NEW_PATH, "while (true) { p = p.longer(2); all.add(p); }", "keeps it in `all`"),
+        (NEW_PATH, "root.compareAndSet(p, p.longer(2));", "keeps it in `root`"),
         (CHAINED, "while (true) p = p.under();", "keeps the Path that holds it in `p`"),
     ],
 )
@@ -82,6 +83,8 @@ def test_what_is_kept_is_needed_and_its_keeper_is_named(tmp_path, what, body, ke
         "Path q = p.longer(2); Runnable later = q::size;",
         "while (true) { p = p.longer(2); Other.take(p); }",
         "return p.longer(2);",
+        "Arrays.fill(paths, p.longer(2));",
+        "Path q = p.longer(2); if (seen.get(q) == null) seen.put(q, 1);",
     ],
 )
 def test_what_can_not_be_followed_is_not_called_a_temporary(tmp_path, body):

@@ -81,6 +81,8 @@ def _advice(scene: Scene, why: Why | None) -> str:
         )
     if reader is Reader.JAVA and why is Why.MERGED and scene.cause and scene.cause.detail:
         return "Use a method or functional interface that returns the primitive."
+    if reader is Reader.JAVA and why is Why.RETURNED and scene.code.function.startswith("@Override"):
+        return "It is needed for the result, whose type is that of the overridden method."
     if reader is Reader.JAVA:
         return _JAVA_ADVICE.get(why, _ADVICE[reader])
     return _INLINE[reader] if why in _FORCED else _ADVICE[reader]
