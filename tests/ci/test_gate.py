@@ -6,11 +6,15 @@ import pytest
 from msgspec import UNSET, to_builtins
 from msgspec.structs import replace
 
-from irlsp.results.diff.baseline import line_digests
+from irlsp.results.current import Results
+from irlsp.results.diff.baseline import as_run, line_digests
 from irlsp.results.diff.changes import compare
 from irlsp.results.diff.side import AsRun, BenchmarkTotal, Reported, ReportedFunction, RunSummary, Side
+from irlsp.results.newest import Newest
 from irlsp.settings import Settings
+from irlsp.sources.workspace import Sources
 from tests.command import irlsp, irlsp_json
+from tests.findings.check import analysis_of, compiled, java, new_item
 
 PATH = "src/Shop.java"
 TEXT = """\
@@ -229,3 +233,42 @@ def test_benchmarks_are_compared_per_operation(tmp_path):
         "B.g: 6 ops/s -> 7 ops/s (+16.7%, no clear change), measured by JMH.",
         "B.g: 16 bytes/op -> 32 bytes/op (+100.0%, worse), measured by JMH.",
     ]
+
+
+def program_in(path, text=TEXT, *, shown_in=None, also=None):
+    """A small program's side, whose one file ran at `path`. `also` has other files that ran."""
+    found = finding(text, "new HashMap<>()", path=shown_in or path, severity="warning")
+    found = replace(found, as_run=replace(found.as_run, path=path))
+    sources = {name: line_digests(name, each) for name, each in ({path: text} | (also or {})).items()}
+    return replace(side(text, found, small_program=True), sources=sources)
+
+
+@pytest.mark.parametrize("text", [TEXT, "import a.B;\n" + TEXT], ids=["same", "edited"])
+@pytest.mark.parametrize("followed", [True, False], ids=["run", "saved report"])
+def test_a_file_that_moved_to_another_folder_is_no_change(text, followed):
+    moved = "src/main/java/Shop.java"
+    old = program_in(PATH, shown_in=moved if followed else PATH)
+    assert compare(old, program_in(moved, text), Settings()) == []
+
+
+def test_a_file_that_moved_with_its_namesake_or_was_renamed_is_no_change():
+    old = program_in("a/Shop.java", also={"b/Shop.java": "class Other {}"})
+    new = program_in("src/a/Shop.java", also={"src/b/Shop.java": "class Other {}"})
+    assert compare(old, new, Settings()) == []
+    assert compare(program_in("shop.js"), program_in("store.js"), Settings()) == []
+
+
+def test_new_work_in_a_file_that_moved_still_fails():
+    moved = "src/main/java/Shop.java"
+    new = program_in(moved, PLANTED)
+    new = replace(new, findings=[*new.findings, finding(PLANTED, "new int[2]", path=moved)])
+    assert failing(program_in(PATH, shown_in=moved), new) == ["new int[2]"]
+
+
+def test_a_report_tells_where_a_moved_file_ran(tmp_path):
+    ran = analysis_of(tmp_path, compiled(java("add"), new_item())).newest.runs[0].analysis
+    (tmp_path / "src").rename(tmp_path / "lib")
+    sources = Sources(tmp_path.resolve(), Settings())
+    results = Results(Newest([ran], sources), sources, Settings())
+    [now] = results.findings
+    assert (now.place.name, as_run(results)[id(now)].path) == ("lib/app/Cart.java", "src/app/Cart.java")

@@ -62,6 +62,7 @@ def _as_run(finding: Finding, run: ShownRun, named: Mapping[str, Sequence[Place]
         run.follower.as_run.excerpt(place) if is_expression else None,
         tuple(functions),
         tuple((each.name, each.span.line, each.span.end_line) for each in links if each.span),
+        place.name,
     )
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import Protocol
 
@@ -18,6 +18,8 @@ class EditedLines(Protocol):
     """If not, an edit may go unnoticed, and `has_new_code` is no sharper than `touch`."""
     none: bool
     """The code is known to be the same."""
+    renamed: set[str]
+    """The files that the other side has under another name, and not only in another folder."""
 
     def touch(self, stretch: Stretch) -> bool:
         """Whether code was added, changed or deleted there."""
@@ -40,17 +42,17 @@ class _ByDigests:
         self._lines: dict[str, dict[int, int]] = {}
         """For each edited file, from its unedited lines to the other side's."""
         self._same: set[str] = set()
+        partners = _partners(side.sources, other.sources)
+        self.renamed = {path for path, there in partners.items() if file_name(path) != file_name(there)}
         self._added: dict[str, dict[int, str]] = defaultdict(dict)
         self._deleted_before: dict[str, list[int]] = defaultdict(list)
         deleted: Counter[str] = Counter()
-        left = {path: text for path, text in other.sources.items() if path not in side.sources}
+        left = [other.sources[path] for path in other.sources.keys() - partners.values()]
         alone = []
         for path, text in side.sources.items():
-            moved = [each for each in left if file_name(each) == file_name(path)]
-            before = other.sources.get(path) or (left.pop(moved[0]) if len(moved) == 1 else None)
-            if before is None:
+            if path not in partners:
                 alone.append(path)
-            elif before == text:
+            elif (before := other.sources[partners[path]]) == text:
                 self._same.add(path)
             else:
                 deleted.update(self._compare(path, _code(text), _code(before)))
@@ -58,7 +60,7 @@ class _ByDigests:
         # A run keeps only the files that it compiled or sampled, so only an edit makes a lone one new.
         if not self.none:
             self._added |= {path: _code(side.sources[path]) for path in alone}
-            deleted.update(digest for text in left.values() for digest in _code(text).values())
+            deleted.update(digest for text in left for digest in _code(text).values())
         added = Counter(digest for lines in self._added.values() for digest in lines.values())
         self._new = set(added - deleted)
 
@@ -89,6 +91,26 @@ class _ByDigests:
             yield from (other[line] for line in other_lines[other_start:other_end])
 
 
+def _partners(own: Mapping[str, str], other: Mapping[str, str]) -> dict[str, str]:
+    """Each file's path on the other side. One that has moved is known by its name or by its code."""
+    found = {path: path for path in own if path in other}
+    left = {path: text for path, text in other.items() if path not in own}
+    likenesses: list[Callable[[str, str], Hashable]] = [
+        lambda path, text: (file_name(path), text),
+        lambda path, _: file_name(path),
+        lambda _, text: text,
+    ]
+    for likeness in likenesses:
+        alike = defaultdict(list)
+        for path, text in left.items():
+            alike[likeness(path, text)].append(path)
+        for path, text in own.items():
+            if path not in found and len(candidates := alike[likeness(path, text)]) == 1:
+                found[path] = candidates.pop()
+                del left[found[path]]
+    return found
+
+
 def _code(digests: str) -> dict[int, str]:
     """By line, for those that have any code."""
     each = (digests[at : at + DIGEST_LENGTH] for at in range(0, len(digests), DIGEST_LENGTH))
@@ -102,6 +124,7 @@ class _ByShifts:
 
     def __init__(self, side: Side, other: Side) -> None:
         own, others = _landmarks(side), _landmarks(other)
+        self.renamed: set[str] = set()
         self._shifts: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for key in own.keys() & others.keys():
             self._shifts[key[0]].append((own[key], own[key] - others[key]))

@@ -35,8 +35,8 @@ class Compared:
 
     @property
     def stretch(self) -> Stretch:
-        line = self.first.ran.line or 0
-        return self.first.path or "", line, line + (self.first.ran.expression or "").count("\n")
+        ran, line = self.first.ran, self.first.ran.line or 0
+        return ran.path or self.first.path or "", line, line + (ran.expression or "").count("\n")
 
 
 Pair = tuple[Compared | None, Compared | None]
@@ -87,7 +87,8 @@ def pairs(
 
     def may_have_moved(before: Compared) -> bool:
         """Or else it is a twin, which the new run happens not to show."""
-        return not old_edits.exact or old_edits.touch(before.stretch)
+        stretch = before.stretch
+        return not old_edits.exact or old_edits.touch(stretch) or stretch[0] in old_edits.renamed
 
     def does_the_same(before: Compared, after: Compared) -> bool:
         is_rewritten = by_subject and may_have_moved(before)

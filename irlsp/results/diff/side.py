@@ -27,6 +27,8 @@ class AsRun(Struct, frozen=True):
     """Those whose code decides whether the work stays: its own, those that inline it, and its cause's."""
     links: tuple[Stretch, ...] = ()
     """The calls that inline it, and its cause."""
+    path: str | None = None
+    """The finding's own follows a file that has moved since."""
 
 
 class Reported(Struct, frozen=True, kw_only=True):
