@@ -172,7 +172,8 @@ def _is_calls_result(scene: Scene) -> bool:
     returned = type_name(callee.descriptor.partition(")")[2] or "V")
     is_text = returned in ("java.lang.String", "java.lang.CharSequence") and made <= _TEXT
     is_joined = callee.holder.startswith("java.lang.String") and "+" in scene.code.expression
-    is_only = len(made) == 1 and "." in returned and not (inside and inside.maker != callee)
+    may_be_subtype = "." in returned and returned != "java.lang.Object"  # which is any generic result
+    is_only = len(made) == 1 and may_be_subtype and not (inside and inside.maker != callee)
     is_maker = callee.name == "<init>" or bool(_FACTORY.fullmatch(callee.short_name))
     return is_maker or returned in made or is_only or is_text or is_joined
 

@@ -31,4 +31,4 @@ def library_advice(scene: Scene) -> str:
     escapes_outside = scene.cause and scene.cause.why is not Why.NOT_REPLACEABLE and not scene.through
     if escapes_outside:
         return ""
-    return f"It is needed: this is the work of `{scene.inside}` itself."
+    return f"This is the work of `{scene.inside}` itself, so only calling it less or differently can help."

@@ -77,6 +77,7 @@ _REASONS = (
         "unloaded signature classes",
         "the signature of {callee} names {unloaded}, which had not been loaded for that method's class",
         "Load {unloaded} before the code gets hot, as by naming its class literal in a static initializer.",
+        _Edit.CALLEE,  # a library's method may name a class that is not public
     ),
     _Reason(
         "failed initial checks|not initialized|is not resolved",

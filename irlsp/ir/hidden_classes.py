@@ -1,4 +1,4 @@
-"""The names of the classes that the VM generates for lambdas, method handles and switches on types.
+"""The names of the classes that the VM generates for lambdas, method handles, `+` and switches on types.
 
 Such a name holds a number or an address, which changes from run to run. Each release and tool spells it anew:
 
@@ -26,8 +26,8 @@ def is_lambda(name: str) -> bool:
 
 
 def is_hidden(name: str) -> bool:
-    """Whether the class has no file. Of lasting names, only those of lambdas and switches show it."""
-    return _LAMBDA in name or "$$TypeSwitch" in name or lasting_name(name) != name
+    """Whether the class has no file. Of lasting names, only those of lambdas, switches and `+` show it."""
+    return _LAMBDA in name or "$$TypeSwitch" in name or "$$StringConcat" in name or lasting_name(name) != name
 
 
 def host_class(name: str) -> str:

@@ -166,3 +166,15 @@ def test_an_overriding_method_is_not_told_to_change_its_result(tmp_path, annotat
     box = site(Kind.BOX, "int", java("add", 4), cause=Cause(Why.RETURNED))
     [finding] = analysis_of(tmp_path, compiled(ADD, box), files={"src/app/Cart.java": source}).findings
     assert advice in finding.advice
+
+
+def test_no_advice_is_to_name_a_class_that_only_a_library_sees(tmp_path):
+    callee = "java.util.concurrent.locks.AbstractQueuedSynchronizer.signalNext"
+    refused = Cause(Why.INLINING_REFUSED, "unloaded signature classes")
+    assert advice_on(tmp_path, site(Kind.DIRECT_CALL, callee, java("add", 8), cause=refused)) == [""]
+
+
+def test_a_stream_inside_the_jdk_is_not_the_readers_to_change(tmp_path):
+    inner = foreign("java.util.stream.ReduceOps", "accept"), foreign("java.lang.String", "format")
+    [advice] = advice_on(tmp_path, site(Kind.BOX, "int", *inner, java("add", 7)))
+    assert "mapToInt" not in advice

@@ -247,3 +247,14 @@ def test_sure_objects_count_the_calls_of_their_function(tmp_path, sure, growths,
     found = findings_of(tmp_path, compiled(shop("twice"), *sites), samples=samples)
     growth = next(each for each in found if each.place.line == SECOND_ADD.line)
     assert growth.bytes_per_call == (expected and pytest.approx(expected))
+
+
+def test_the_vms_linker_is_not_named_as_a_callee(tmp_path):
+    link = foreign("java.lang.invoke.Invokers$Holder", "linkToTargetMethod")
+    samples = [
+        made("byte[]", 10, foreign("java.lang.Long", "toString"), link, WORDS),
+        made("app.Item", 9, link, MAKE),
+    ]
+    text, item = findings_of(tmp_path, samples=samples)
+    assert "`Long.toString`" in text.why
+    assert "linkToTargetMethod" not in text.message + text.why + item.message + item.why

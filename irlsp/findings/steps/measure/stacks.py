@@ -18,7 +18,9 @@ _MAX_CALLERS = 3
 _MAX_DEPTH = 16
 _LEAST_CALLER = 0.1
 # These only carry out what their caller decides.
-_HELPERS = ("java.util.Arrays", "jdk.internal.", "java.lang.reflect.Array", "java.lang.invoke.")
+_HELPERS = ("java.util.Arrays", "jdk.internal.", "java.lang.reflect.Array")
+# javac's way to a lambda, a `+` or a record's method. The source has no such call.
+_LINKER = "java.lang.invoke."
 
 
 def inside_of(hits: Sequence[Hit]) -> Inside | None:
@@ -40,7 +42,11 @@ def inside_of(hits: Sequence[Hit]) -> Inside | None:
     # The path to go by is the one that most of the bytes share for longest.
     common = {method for method, weight in through.items() if weight >= _MOST * total}
     path = max(paths, key=lambda path: (len(common.intersection(path)), paths[path]))
-    named = [method for method in path if not is_hidden(method.holder)] or list(path)
+    called = [method for method in path if not method.holder.startswith(_LINKER)]
+    named = [method for method in called if not is_hidden(method.holder)]
+    if not named and len(called) < len(path):
+        return None
+    named = named or called
     makers = (method for method in named if method in common and not method.holder.startswith(_HELPERS))
     shares = [(name, weight / total) for name, weight in types.most_common()]
     busy = [method for method, weight in through.items() if weight >= _GOOD_PART * total]
