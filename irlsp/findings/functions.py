@@ -86,7 +86,7 @@ class Functions:
         findings: Sequence[Finding],
         bytes_shares: Mapping[Method, float] | None,
         time_shares: Mapping[Method, float] | None,
-        guest_time_shares: Sequence[float],
+        guest_time_shares: Sequence[float | None],
     ) -> list[Function]:
         # The text of an earlier run may be gone, so warnings are counted by their lines.
         lines = {

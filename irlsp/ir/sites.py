@@ -161,6 +161,18 @@ class Run(Struct, frozen=True, array_like=True, gc=False):
     """The flag that held its optimizing compiler back."""
 
 
+class Entry(Struct, frozen=True, array_like=True, gc=False):
+    """A guest function that Java calls, as it is inlined into the compilation of that call."""
+
+    function: GuestFrame
+    name: str
+    counted: float
+    """Its share of the calls that were made before there was compiled code."""
+    frequency: float
+    """How often the graph takes it to be entered, on the scale of `Site.frequency`."""
+    inlined: tuple[Frame, ...] = ()
+
+
 class Compilation(Struct, frozen=True, array_like=True, gc=False):
     unit: int
     """Its `Unit.index` in the dump."""
@@ -209,6 +221,10 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
     """It is of the first tier, and the VM means to leave it there, as it does with trivial methods."""
     size: Size | None = None
     """Of a JVM method."""
+    entries: tuple[Entry, ...] = ()
+    """Where it is of a call from Java to a guest. `runs` makes a compilation of each."""
+    hosted: bool = False
+    """It was made so, and its graph is that of the whole call."""
 
 
 class EventKind(StrEnum):

@@ -84,7 +84,7 @@ def _reasons(newest: Newest) -> Iterator[str]:
             yield "No allocation was sampled in your code. Check --root, or record for longer."
     elif not functions:
         yield "The dumps hold no compilation yet. Run the program for longer, or widen its dump filter."
-    elif not own:
+    elif not own and not any(function.inlines for function in functions):
         yield "Only library code was compiled. Run your own code for longer, so that it becomes hot."
     elif chosen and not any(map(succeeded, chosen)):
         if all(each.failure is None for each in chosen):

@@ -1,7 +1,7 @@
 """Sorts one run's compilations by function, and chooses those that its findings come from."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from posixpath import basename
 from urllib.parse import unquote
 
@@ -12,6 +12,7 @@ from irlsp.ir.frames import Frame, GuestFrame, HostFrame, Method
 from irlsp.ir.hidden_classes import is_hidden, lasting_name
 from irlsp.ir.method_sizes import Size
 from irlsp.ir.sites import Compilation, Event, EventKind, Tier
+from irlsp.runs.hosted import is_hot, maybe_cold, taken_apart
 
 _ENDLESS = 20
 _UNCOMPILED = (EventKind.FAILED, EventKind.TOO_LARGE)
@@ -48,7 +49,8 @@ class History(Struct, frozen=True):
     @property
     def settles(self) -> bool:
         """Whether it was compiled no more often than a warm-up explains."""
-        return len(self.compilations) < _ENDLESS * max(len(self.chosen), 1)
+        own = sum(not each.compilation.hosted for each in self.compilations)
+        return own < _ENDLESS * max(len(self.chosen), 1)
 
     @property
     def failed_late(self) -> bool:
@@ -87,7 +89,8 @@ def histories(compilations: Iterable[Compiled], events: Sequence[Event]) -> list
         each for each in compilations if each.compilation.judged or each.compilation.name not in mangled
     )
     found = []
-    for function in grouped(_newest_first(compilations), lambda each: _identity(each.compilation)):
+    ordered = _with_hosted(_newest_first(compilations), {each.name for each in events if each.lasting})
+    for function in grouped(ordered, lambda each: _identity(each.compilation)):
         newest = function[0].compilation
         own = tuple(event for event in named.get(newest.name, ()) if is_of(event, newest))
         found.append(History(newest.name, tuple(function), _chosen(function), own))
@@ -145,6 +148,25 @@ def _newest_first(compilations: Iterable[Compiled]) -> list[Compiled]:
     return sorted(unique.values(), key=lambda each: (each.compilation.time, each.compilation.id))[::-1]
 
 
+def _with_hosted(newest_first: list[Compiled], failed_late: Container[str]) -> list[Compiled]:
+    """With a compilation for each guest function that is inlined into a call from Java."""
+    roots = [each.compilation for each in newest_first if each.compilation.entries]
+    if not roots:
+        return newest_first
+    hot = {each.compilation.function for each in newest_first}
+    hot |= {entry.function for root in roots for entry in root.entries if is_hot(entry)}
+    found = []
+    for compiled in newest_first:
+        if not compiled.compilation.entries:
+            found.append(compiled)
+            continue
+        root, *parts = taken_apart(compiled.compilation)
+        parts = parts if succeeded(root) and root.name not in failed_late else []
+        parts = [each if each.function in hot else maybe_cold(each) for each in parts]
+        found += (Compiled(compiled.dump, each) for each in (*parts, root))
+    return found
+
+
 def _chosen(function: list[Compiled]) -> tuple[Compiled, ...]:
     """The newest of each split, among those of the best standing in each fork."""
     if len(function) == 1:
@@ -152,6 +174,10 @@ def _chosen(function: list[Compiled]) -> tuple[Compiled, ...]:
     chosen: list[Compiled] = []
     for fork in grouped(function, lambda each: each.compilation.run.label):
         best = max(standing(each.compilation) for each in fork)
-        peers = (each for each in fork if standing(each.compilation) == best)
-        chosen += (split[0] for split in grouped(peers, lambda each: each.compilation.target))
+        peers = [each for each in fork if standing(each.compilation) == best]
+        own = (each for each in peers if not each.compilation.hosted)
+        splits = [split[0] for split in grouped(own, lambda each: each.compilation.target)]
+        if peers[0].compilation.hosted:  # of several splits, nothing tells which one it outdates
+            splits = [peers[0], *splits] if splits[1:] else peers[:1]
+        chosen += splits
     return tuple(chosen)

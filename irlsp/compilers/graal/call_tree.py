@@ -1,6 +1,7 @@
 """What Truffle's call tree says of guest calls: why they stayed calls, and which are rare."""
 
 from collections import defaultdict
+from collections.abc import Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from irlsp.compilers.graal.positions import PositionFinder
 from irlsp.formats.bgv.decoder import Subgraph
 from irlsp.formats.bgv.nodes import RawGraph, RawNode
 from irlsp.formats.bgv.records import NodeReference
+from irlsp.grouping import grouped
 from irlsp.ir.frames import GuestFrame
 
 _REASONS = {
@@ -52,11 +54,21 @@ class CallTree:
         names = {_name(call) for call in direct if _frequency(call) < _RARE}
         counted: dict[GuestFrame, float] = defaultdict(float)
         for call in direct:
-            if _name(call) in names and isinstance(graph := call.get("ir"), Subgraph):
-                raw = RawGraph(call.graph.decoder, graph.at)
-                if function := PositionFinder(raw, ()).function():
-                    counted[function] += _frequency(call)
+            if _name(call) in names and (function := _function(call)):
+                counted[function] += _frequency(call)
         return {function: frequency for function, frequency in counted.items() if frequency < _RARE}
+
+    def counted(self, functions: Set[GuestFrame]) -> dict[GuestFrame, tuple[str, float]]:
+        """The name of each of these inlined functions, and its counted calls at the least depth."""
+        found: dict[GuestFrame, tuple[str, float]] = {}
+        levels = grouped(self._inlined, _depth)
+        for level in sorted(levels, key=lambda calls: _depth(calls[0])):
+            wanted = functions - found.keys()
+            for call in level if wanted else ():
+                if (function := _function(call)) and function in wanted:
+                    name, calls = found.get(function, (_name(call), 0))
+                    found[function] = name, calls + _frequency(call)
+        return found
 
     @cached_property
     def _by_callee(self) -> dict[GuestFrame | None, set[NotInlined]]:
@@ -83,6 +95,18 @@ def _not_inlined(call: RawNode, first_tier: bool) -> NotInlined:
     else:
         reason = _REASONS[call.get("state")]
     return NotInlined(_name(call), reason)
+
+
+def _function(call: RawNode) -> GuestFrame | None:
+    graph = call.get("ir")
+    if not isinstance(graph, Subgraph):
+        return None
+    return PositionFinder(RawGraph(call.graph.decoder, graph.at), ()).function()
+
+
+def _depth(call: RawNode) -> int:
+    depth = call.get("Depth")
+    return depth if isinstance(depth, int) else 0
 
 
 def _name(call: RawNode) -> str:

@@ -11,6 +11,7 @@ from irlsp.compilers.graal.asts import Root
 from irlsp.compilers.graal.call_tree import CallTree
 from irlsp.compilers.graal.calls import call_sites
 from irlsp.compilers.graal.dates import read_date
+from irlsp.compilers.graal.entries import entries
 from irlsp.compilers.graal.frequencies import corrected
 from irlsp.compilers.graal.guest_names import with_guest_names
 from irlsp.compilers.graal.judged import Judged
@@ -122,14 +123,17 @@ def _as_guest(
     )
     if judged and compilation.judged:
         tree = CallTree(document.graph(unit.call_trees[-1]) if unit.call_trees else None, tier is Tier.FIRST)
-        sites = with_guest_names(corrected(judged, _surviving(judged, tree), tree), function)
+        may_host = function is None and tier is not Tier.FIRST and tree.has_inlined
+        entered = entries(judged, tree) if may_host else ()
+        sites = _surviving(judged, tree)
+        sites = with_guest_names(sites if entered else corrected(judged, sites, tree), function)
         names = {
             (root.source.section.start, root.source.section.end): plain_name(root.name)
             for root in roots
             if root.source
         }
         wins, inlined = ([], []) if tier is Tier.FIRST else guest_wins(judged, sites, names, tree.has_inlined)
-        compilation = replace(compilation, sites=(*sites, *wins), inlined=tuple(inlined))
+        compilation = replace(compilation, sites=(*sites, *wins), inlined=tuple(inlined), entries=entered)
     return replace(compilation, texts=_with_full_uris(texts, compilation))
 
 

@@ -10,16 +10,20 @@ from irlsp.findings.model import Finding, Function, Related
 from irlsp.findings.rules import RULES
 from irlsp.ir.frames import Span
 from irlsp.results.current import Results
-from irlsp.results.expectations.binding import functions_meant, lines_meant
-from irlsp.results.expectations.judging import Judge, Status, worst
+from irlsp.results.expectations.binding import by_itself, functions_meant, lines_meant
+from irlsp.results.expectations.judging import Judge, Outcome, Status, worst
 from irlsp.results.expectations.nodes import Graphs
-from irlsp.results.expectations.syntax import MARKER, MalformedError, NoFindings, parse
+from irlsp.results.expectations.syntax import MARKER, MalformedError, NodeCount, NoFindings, parse
 from irlsp.results.notices import newer_than_classes
 from irlsp.sources.place import Place, Precision
 from irlsp.sources.text import Text
 from irlsp.sources.workspace import Sources
 
 __all__ = ["Status", "Verdict", "check"]
+
+_NO_GRAPH = Outcome(
+    Status.UNJUDGED, "was compiled only as part of a call from Java, so it has no graph to count in"
+)
 
 
 class Verdict(Struct, frozen=True):
@@ -93,7 +97,8 @@ def _verdict(
             status = Status.FAILS if is_named else Status.UNJUDGED
             return Verdict(status, place, written, f"{failure.message}.", failure.function)
         return Verdict(Status.UNJUDGED, place, written, _why_unbound(functions))
-    outcome = worst([judge.judge(expectation, function) for function in meant])
+    judged = map(by_itself, meant) if isinstance(expectation, NodeCount) else meant
+    outcome = worst([judge.judge(expectation, each) if each else _NO_GRAPH for each in judged])
     name = meant[0].name
     message = f"{name} {outcome.reason}."
     if newer := next((each.newer_source for each in meant if each.newer_source), None):

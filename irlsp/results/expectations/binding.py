@@ -3,9 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from irlsp.findings.model import Function
+from irlsp.grouping import grouped
 from irlsp.ir.frames import Span
 from irlsp.results.heads import leads_its_line
+from irlsp.runs.history import is_final
 from irlsp.sources.text import Text
 
 _OPENING_MARK = re.compile(r"\s*([^\w\s]*)\W*")
@@ -30,6 +34,20 @@ def functions_meant(text: Text, comment: Span, functions: Sequence[Function]) ->
             first = min(extent for extent, _ in heads)
             return [function for extent, function in heads if extent == first]
     return []
+
+
+def by_itself(function: Function) -> Function | None:
+    """With only graphs of its own: one that it shares with a call from Java has others' nodes too."""
+    if not any(each.compilation.hosted for each in function.chosen):
+        return function
+    run = function.chosen[0].compilation.run.id
+    own = (
+        each
+        for each in function.history
+        if each.compilation.run.id == run and is_final(each.compilation) and not each.compilation.hosted
+    )
+    chosen = tuple(split[0] for split in grouped(own, lambda each: each.compilation.target))
+    return replace(function, chosen=chosen) if chosen else None
 
 
 def _extent(function: Function) -> Span | None:
