@@ -138,6 +138,13 @@ def startup(folder):
             superseded.unlink()
 
 
+def handlers(folder):
+    for name in ("handlers.js", "Handlers.java"):
+        shutil.copy(DATA / "guests" / name, folder)
+    command = [*graaljs(folder, "MultiTier=false", "CompileOnly=.execute")[:-1], "Handlers.java"]
+    dump(command, folder, DATA / "guests" / "handlers")
+
+
 def shop_rb(folder):
     for name in ("shop.rb", "shelf.rb", "Embed.java"):
         shutil.copy(DATA / "guests" / name, folder)
@@ -199,7 +206,8 @@ def access_log(folder):
 
 def main():
     on_java = (access_log, java, java_25, callees, inlining, kotlin)
-    on_truffle = (python, javascript, shop_py, shop_js, startup, shop_rb, bytecode, tiny, unstable, stuck)
+    guests = (python, javascript, shop_py, shop_js, startup, handlers, shop_rb)
+    on_truffle = (*guests, bytecode, tiny, unstable, stuck)
     makers = {maker.__name__: maker for maker in on_java + on_truffle}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(makers)} (default: all)")

@@ -93,7 +93,7 @@ def histories(compilations: Iterable[Compiled], events: Sequence[Event]) -> list
     for function in grouped(ordered, lambda each: _identity(each.compilation)):
         newest = function[0].compilation
         own = tuple(event for event in named.get(newest.name, ()) if is_of(event, newest))
-        found.append(History(newest.name, tuple(function), _chosen(function), own))
+        found.append(History(newest.name, tuple(function), choose(function), own))
     # A compilation that fails early leaves no dump, and a method that is too large has none.
     told = {id(event) for history in found for event in history.events}
     failures = (each for each in events if each.kind in _UNCOMPILED and id(each) not in told)
@@ -167,8 +167,8 @@ def _with_hosted(newest_first: list[Compiled], failed_late: Container[str]) -> l
     return found
 
 
-def _chosen(function: list[Compiled]) -> tuple[Compiled, ...]:
-    """The newest of each split, among those of the best standing in each fork."""
+def choose(function: list[Compiled]) -> tuple[Compiled, ...]:
+    """The newest of each split, among those of the best standing in each fork. They come newest first."""
     if len(function) == 1:
         return (function[0],)
     chosen: list[Compiled] = []

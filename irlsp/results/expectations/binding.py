@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from irlsp.findings.model import Function
-from irlsp.grouping import grouped
 from irlsp.ir.frames import Span
 from irlsp.results.heads import leads_its_line
-from irlsp.runs.history import is_final
+from irlsp.runs.history import choose, is_final
 from irlsp.sources.text import Text
 
 _OPENING_MARK = re.compile(r"\s*([^\w\s]*)\W*")
@@ -41,12 +40,9 @@ def by_itself(function: Function) -> Function | None:
     if not any(each.compilation.hosted for each in function.chosen):
         return function
     run = function.chosen[0].compilation.run.id
-    own = (
-        each
-        for each in function.history
-        if each.compilation.run.id == run and is_final(each.compilation) and not each.compilation.hosted
-    )
-    chosen = tuple(split[0] for split in grouped(own, lambda each: each.compilation.target))
+    in_run = (each for each in function.history if each.compilation.run.id == run)
+    own = [each for each in in_run if not each.compilation.hosted]
+    chosen = choose(own) if any(is_final(each.compilation) for each in own) else ()
     return replace(function, chosen=chosen) if chosen else None
 
 
