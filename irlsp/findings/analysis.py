@@ -24,6 +24,7 @@ from irlsp.findings.steps.measure.stand_ins import with_own_frames
 from irlsp.findings.steps.measure.tally import Tally, weight_of
 from irlsp.findings.steps.phrase import phrase_function, phrase_work
 from irlsp.findings.steps.severity import graded
+from irlsp.findings.witness import Witness
 from irlsp.findings.work import Work
 from irlsp.ir.frames import Frame, HostFrame, Method
 from irlsp.ir.sites import Kind
@@ -72,7 +73,8 @@ class _Analysis:
         self._settings = replace(settings, view=self._placer.view_for(settings.view, run.chosen))
         self._callers = Callers(run.chosen, settings.hot_threshold)
         self._guest = GuestTime(run, self._callers, settings.window)
-        heaps = Heaps(self._tally, self._placer, settings.hot_threshold)
+        witness = Witness(self._tally, self._callers, self._placer, settings.hot_threshold)
+        heaps = Heaps(witness, settings.hot_threshold)
         self._functions = Functions(run.histories, self._placer, self._callers, heaps, self._settings.view)
 
     def result(self) -> RunAnalysis:

@@ -99,9 +99,9 @@ class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     size_measured: bool = False
     """`bytes_per_call` comes from samples."""
     sampled_only: bool = False
+    """No dump shows this work as hot."""
     benchmarked: bool = False
     """It is compiled into a JMH method. Graal may record its samples in JMH's loop, where they are lost."""
-    """No dump shows this work as hot."""
 
     # What counts against a warning.
     minor: bool = False
@@ -134,12 +134,14 @@ class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
         return self.doubtful and not self.confirmed
 
 
-class Unexplained(Struct, frozen=True, array_like=True, gc=False):
-    """Objects that many samples show a compilation's own code to make, though its dump doesn't."""
+class Witnessed(Struct, frozen=True, array_like=True, gc=False):
+    """Objects that many samples show a compiled method to make, though its dump has no such hot work."""
 
     kind: Kind
     subject: str
     place: Place
+    cold: bool
+    """The dump has them on a cold path, so the bounds allow for them."""
 
 
 class Heap(Struct, frozen=True, array_like=True, gc=False):
@@ -150,7 +152,11 @@ class Heap(Struct, frozen=True, array_like=True, gc=False):
     cold_bytes: int
     least: int
     most: int | None
-    unexplained: tuple[Unexplained, ...] = ()
+    witnessed: tuple[Witnessed, ...] = ()
+
+    @property
+    def unexplained(self) -> bool:
+        return any(not each.cold for each in self.witnessed)
 
     @property
     def unknown(self) -> bool:

@@ -87,7 +87,7 @@ def _verdict(function: Function, ignored: Sequence[Finding]) -> list[str]:
         return counts
     if compilation.incomplete:
         return ["not fully judged"]
-    if any(heap.unexplained for heap in function.heap):
+    if any(heap.witnessed for heap in function.heap):
         return ["samples show allocation"]
     hinted = [each for each in function.findings if RULES[each.rule].severity == "warning" and not each.minor]
     if hinted := [each for each in hinted if not each.sampled_only]:

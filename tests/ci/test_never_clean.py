@@ -21,21 +21,24 @@ from tests.programs import javac
 
 CART = "src/app/Cart.java"
 ADD = HERE = java("add", 7)
+BUY, PEEK = java("buy", 19), java("peek", 21)
 SPLIT = foreign("java.lang.String", "split")
+REFERENCE = foreign("app.Cart$$Lambda", "apply")
+CALLING = JAVA.replace("new Item(price);", "new Item(price); peek();")
 
 
-def judged(root, expectation, *sites, samples=(), text=JAVA, **fields):
+def judged(root, expectation, *sites, samples=(), text=CALLING, others=(), **fields):
     """The expectation's status, and the end of the lens."""
     files = {CART: text.replace("add(int price) {", f"add(int price) {{ // irlsp: expect {expectation}")}
     profile = recording(*samples) if samples else None
-    results = analysis_of(root, compiled(ADD, *sites, **fields), files=files, profile=profile)
+    results = analysis_of(root, compiled(ADD, *sites, **fields), *others, files=files, profile=profile)
     (verdict,) = check(results, open_dump, [root.resolve() / CART])
-    summary = next(each.summary for each in results.functions if each.chosen)
+    summary = next(each.summary for each in results.functions if each.short_name == "Cart.add")
     return verdict.status, summary.rpartition(" · ")[2]
 
 
-def call(frequency):
-    return site(Kind.DIRECT_CALL, "java.lang.String.split", HERE, frequency=frequency)
+def call(frequency, callee="java.lang.String.split"):
+    return site(Kind.DIRECT_CALL, callee, HERE, frequency=frequency)
 
 
 @pytest.mark.parametrize(
@@ -68,8 +71,19 @@ def test_a_bound_holds_or_fails_only_where_that_is_sure(tmp_path, work, most, st
         ([], made("app.Item", 99, HERE, during=range(4)), {"time": STARTED + 3.5}, False),
         ([], made("app.Item", 99, inlined(HERE), java("buy", 19)), {}, False),
         ([], made("app.Item", 99, inlined(java("peek", 21)), HERE), {}, False),
-        ([new_item(frequency=0.001)], made("app.Item", 99, HERE), {}, False),
-        ([call(0.001)], made("byte[]", 99, SPLIT, HERE), {}, False),
+        ([call(0.001)], made("byte[]", 99, SPLIT, HERE), {}, True),
+        ([call(0.001)], made("byte[]", 1, SPLIT, HERE), {}, False),
+        ([call(1)], made("byte[]", 1, SPLIT, HERE, during=[n / 2 for n in range(12)]), {}, True),
+        ([call(1)], made("byte[]", 12, SPLIT, HERE, during=[3]), {}, False),
+        ([call(1)], made("byte[]", 5, SPLIT, inlined(HERE), BUY), {}, True),
+        ([call(1)], made("byte[]", 5, inlined(SPLIT), inlined(HERE), BUY), {}, True),
+        ([], made("byte[]", 5, SPLIT, inlined(HERE), BUY), {}, False),
+        ([call(1)], made("byte[]", 5, SPLIT, HERE), {"osr": True}, True),
+        ([], made("app.Item", 99, HERE), {"osr": True}, False),
+        ([], made("app.Item", 5, inlined(HERE), REFERENCE), {"called_as": "apply"}, True),
+        ([call(1, "app.Cart.peek")], made("app.Item", 5, PEEK, HERE), {}, True),
+        ([call(1, "app.Cart.peek")], made("app.Item", 5, interpreted(PEEK), inlined(HERE), BUY), {}, True),
+        ([call(1, "app.Cart.peek")], made("app.Item", 99, PEEK, BUY), {}, False),
     ],
 )
 def test_only_many_lasting_samples_contradict_the_code(tmp_path, sites, samples, fields, contradicts):
@@ -85,6 +99,56 @@ def test_samples_in_an_inlined_method_count_against_its_caller(tmp_path):
     samples = [made("byte[]", 5, SPLIT, inlined(peek), HERE)]
     found = judged(tmp_path, "no allocation", samples=samples, inlined=(peek,))
     assert found == ("fails", "samples show allocation")
+
+
+@pytest.mark.parametrize("stack", [[HERE], [inlined(HERE), BUY]])
+@pytest.mark.parametrize(("count", "status"), [(5, "fails"), (1, "holds")])
+def test_a_cold_path_with_many_samples_counts_and_stays_bounded(tmp_path, stack, count, status):
+    rare, samples = new_item(frequency=0.005, size=1000), [made("app.Item", count, *stack)]
+    found, lens = judged(tmp_path, "no allocation", rare, samples=samples)
+    assert found == status
+    assert not (status == "fails" and "clean" in lens)
+    assert judged(tmp_path, "at most 5 bytes", rare, samples=samples)[0] == "holds"
+
+
+def test_a_few_samples_count_where_the_objects_are_large(tmp_path, monkeypatch):
+    monkeypatch.setattr("tests.findings.sampled.WEIGHT", 10**6)
+    rare = new_item(frequency=0.005, size=10**6)
+    assert judged(tmp_path, "no allocation", rare, samples=[made("app.Item", 1, HERE)])[0] == "fails"
+    once = made("app.Item", 1, HERE, during=[3])
+    assert judged(tmp_path, "no allocation", rare, samples=[once])[0] == "holds"
+
+
+@pytest.mark.parametrize(("time", "status"), [(STARTED + 0.5, "fails"), (STARTED + 7.5, "holds")])
+def test_a_branch_that_only_a_later_caller_has_counts_once_that_is_compiled(tmp_path, time, status):
+    caller = compiled(BUY, new_item(BUY), inlined=(ADD,), time=time)
+    samples = [made("app.Item", 9, inlined(HERE), BUY)]
+    found, lens = judged(tmp_path, "no allocation", samples=samples, others=[caller])
+    assert found == status
+    assert not (status == "fails" and "clean" in lens)
+
+
+@pytest.mark.parametrize(("last", "status"), [(4, "holds"), (8, "fails")])
+def test_a_callees_warm_up_does_not_count(tmp_path, last, status):
+    callee = compiled(PEEK, time=STARTED + 3.5)
+    samples = [made("app.Item", 99, PEEK, HERE, during=range(last))]
+    found, _ = judged(tmp_path, "no allocation", call(1, "app.Cart.peek"), samples=samples, others=[callee])
+    assert found == status
+
+
+def test_uncertain_work_fails_and_the_message_says_how_to_allow_it(tmp_path):
+    def verdict(text, **fields):
+        files = {CART: text.replace("add(int price) {", "add(int price) { // irlsp: expect no allocation")}
+        profile = recording(made("app.Item", 999, PEEK))
+        results = analysis_of(tmp_path, compiled(ADD, new_item(**fields)), files=files, profile=profile)
+        return check(results, open_dump, [tmp_path.resolve() / CART])[0]
+
+    uncertain = verdict(JAVA, doubtful=True)
+    assert uncertain.status == "fails"
+    comment = re.search("`(irlsp: .*?)`", uncertain.message)[1]
+    allowed = JAVA.replace("new Item(price);", f"new Item(price); // {comment}")
+    assert verdict(allowed, doubtful=True).status == "holds"
+    assert "irlsp: ignore" not in verdict(JAVA).message
 
 
 def test_a_comment_silences_a_contradiction_too(tmp_path):
@@ -175,3 +239,45 @@ def test_graals_graph_tells_where_it_inlines_the_constructor(tmp_path):
     assert f"allocates at least {counted // 2} bytes per call" in verdicts[0].message
     assert by_ancestry != "holds"
     assert overridden != "fails"
+
+
+INLINED = """
+import java.util.*;
+
+public class Counts {
+    static final Map<String, Integer> COUNTS = new HashMap<>();
+    static final Random SIZES = new Random(1);
+    static Object kept;
+
+    static int count(String key) { return COUNTS.merge(key, 1, Integer::sum); } // irlsp: expect no boxing
+    static void rare(int i) { if (i % 200 == 0) kept = new byte[2000]; } // irlsp: expect no allocation
+    static void calling(int i) { apart(i); } // irlsp: expect no allocation
+    static void apart(int i) { kept = new long[SIZES.nextInt(4)]; }
+    static int twice(int i) { return Math.max(i, 1) * 2; } // irlsp: expect no allocation, boxing
+
+    static int batch(int from) {
+        int sum = 0;
+        for (int i = from; i < from + 100; i++) { sum += count("k") + twice(i); rare(i); calling(i); }
+        return sum;
+    }
+
+    public static void main(String[] arguments) {
+        for (int i = 0; i < 30_000; i++) { count("k"); twice(i); rare(i); calling(i); }
+        for (int i = 0; i < 20_000; i++) batch(100 * i);
+    }
+}
+"""
+
+
+@pytest.mark.live
+def test_a_method_answers_for_its_samples_whoever_inlines_it(tmp_path):
+    """Each makes 20 MB or more, where one is enough. The sizes vary, so that samples fall evenly."""
+    (tmp_path / "Counts.java").write_text(INLINED)
+    javac(tools.jdk(17), tmp_path, ["Counts.java"])
+    apart = ["-XX:CompileCommand=dontinline,Counts::apart", "-XX:-TieredCompilation"]
+    irlsp(tmp_path, "run", "--", tools.jdk(17), *apart, "-cp", "classes", "Counts")
+    results = load([], tmp_path).results
+    verdicts = check(results, open_dump, [tmp_path / "Counts.java"])
+    assert [each.status for each in verdicts] == ["fails", "fails", "fails", "holds"]
+    clean = {each.short_name for each in results.functions if "clean" in each.summary}
+    assert clean & {"Counts.count", "Counts.rare", "Counts.calling", "Counts.twice"} == {"Counts.twice"}

@@ -12,6 +12,7 @@ from irlsp.runs.history import Compiled, is_final, succeeded
 
 _MAX_CALLERS_NAMED = 6
 _GUEST_INDIRECT_CALL = Kind.INDIRECT_CALL, ""
+_MAY_ALLOCATE = Kind.ALLOCATION, Kind.BOX, Kind.DIRECT_CALL, Kind.INDIRECT_CALL
 
 
 class Caller:
@@ -29,6 +30,10 @@ class Caller:
             frames = self._frames[kind] = self._frames_of(kind)
         unseen = self.compilation.incomplete or None in frames
         return unseen or any(_may_be(other, frame) for other in frames.get(_code(frame), ()))
+
+    def removes(self, frame: Frame) -> bool:
+        """Whether it has nothing there that could make an object."""
+        return not any(self.keeps(kind, frame) for kind in _MAY_ALLOCATE)
 
     def _frames_of(self, kind: Kind) -> dict[Hashable, set[Frame]]:
         truffle = self.compilation.compiler is Compiler.TRUFFLE
@@ -52,8 +57,10 @@ class Callers:
         self._notes: dict[tuple[str, Kind, Frame], tuple[str, ...]] = {}
         self._callers: dict[int, Caller] = {}
         self._inliners: dict[tuple[str, Hashable], list[Caller]] = defaultdict(list)
+        self._own: dict[tuple[str, Hashable], Caller] = {}
         for compilation in filter(is_final, self._compilations):
             caller = self._callers[id(compilation)] = Caller(compilation)
+            self._own.setdefault((compilation.run.label, caller.function[1]), caller)
             for code in {_code(frame) for frame in compilation.inlined} - {caller.function[1]}:
                 self._inliners[compilation.run.label, code].append(caller)
 
@@ -62,6 +69,11 @@ class Callers:
 
     def inlining(self, function: Frame | None, label: str) -> Sequence[Caller]:
         return self._inliners.get((label, _code(function)), ()) if function else ()
+
+    def holding(self, frame: HostFrame, label: str) -> list[Caller]:
+        """The last-tier compilations that have the frame's method in them."""
+        own = self._own.get((label, frame.method))
+        return [*([own] if own else []), *self.inlining(frame, label)]
 
     def weigh(self, work: Work, *, with_notes: bool) -> None:
         compilation = work.compilation

@@ -14,11 +14,12 @@ from irlsp.ir.sites import Kind, Tier
 from irlsp.results.current import Results
 from irlsp.results.expectations.nodes import FoundNode, Graphs, find_nodes
 from irlsp.results.expectations.syntax import Expectation, MaxBytecode, MaxBytes, NodeCount, NoFindings
-from irlsp.results.ignore import is_ignored
+from irlsp.results.ignore import comment, is_ignored
 from irlsp.runs.history import Compiled
 
 _EDITED = "has changed since it was compiled: run the program again"
 _UNEXPLAINED = "was measured to allocate more than its compiled code shows"
+_OFTEN_COLD = "allocates only on a cold path, but was measured to allocate much there"
 
 
 class Status(StrEnum):
@@ -73,7 +74,7 @@ class Judge:
         ]
         if found:
             names = wording.listed(list(dict.fromkeys(finding.rule for finding in found)))
-            reason = f"has {wording.counted(len(found), 'finding')} of {names}"
+            reason = f"has {wording.counted(len(found), 'finding')} of {names}{_if_uncertain(found)}"
             return Outcome(Status.FAILS, reason, tuple(map(self._finding, found)))
         for rule in expectation.rules:
             if self._settings.severity.get(rule) == "off":
@@ -87,9 +88,16 @@ class Judge:
             if each.rule in expectation.rules and not is_ignored(each, self._results.sources)
         ]
         if sampled:
-            return Outcome(Status.FAILS, _UNEXPLAINED, tuple(map(self._finding, sampled)))
+            reason = _UNEXPLAINED if any(heap.unexplained for heap in function.heap) else _OFTEN_COLD
+            once_each = {(each.rule, range_key(each.place)): each for each in sampled}
+            return Outcome(Status.FAILS, reason, tuple(map(self._finding, once_each.values())))
         reason = f"has no finding of {' or '.join(expectation.rules)}"
-        if "allocation" in expectation.rules and (cold := max(each.cold_bytes for each in function.heap)):
+        if any(
+            each.sampled_only and each.confirmed and each.rule in expectation.rules
+            for each in function.findings
+        ):
+            reason += " in its compiled code, though a few samples show some"
+        elif "allocation" in expectation.rules and (cold := max(each.cold_bytes for each in function.heap)):
             reason += f", though its cold paths allocate {wording.counted(cold, 'byte')} per call"
         elif "allocation" in expectation.rules and any(
             h.unknown and not h.unexplained for h in function.heap
@@ -118,7 +126,7 @@ class Judge:
         return Outcome(Status.UNJUDGED, reason, culprits)
 
     def _sampled(self, compiled: Compiled, heap: Heap) -> Iterator[Finding]:
-        for each in heap.unexplained:
+        for each in heap.witnessed:
             rule, verb = ("boxing", "boxes") if each.kind is Kind.BOX else ("allocation", "allocates")
             yield Finding(
                 rule=rule,
@@ -170,6 +178,17 @@ def _max_bytecode(expectation: MaxBytecode, function: Function) -> Outcome:
     )
 
 
+def _if_uncertain(found: Sequence[Finding]) -> str:
+    """Samples can't pass such work: few fall on small objects, and a repeating loop can hide one from all."""
+    if not all(each.is_doubtful for each in found):
+        return ""
+    silence = comment(", ".join(dict.fromkeys(each.rule for each in found)))
+    return (
+        ". The compiled code has this work, and the run can't tell whether it happens. If you know that it "
+        f"doesn't, as with a buffer that no longer grows, put the comment `{silence}` on each line below"
+    )
+
+
 def _name(node: FoundNode) -> str:
     return f"#{node.id} {node.class_name}"
 
@@ -177,7 +196,7 @@ def _name(node: FoundNode) -> str:
 def _in_full(findings: Sequence[Finding]) -> list[Finding]:
     """Without repeats on the interpreter, and without a rule's lesser kinds: an unbox is not boxing.
 
-    What only samples show comes and goes with them, so it counts only as `Heap.unexplained`.
+    What only samples show comes and goes with them, so it counts only as `Heap.witnessed`.
     """
     return [each for each in findings if not (each.mirror or each.minor or each.sampled_only)]
 

@@ -108,8 +108,7 @@ class Join:
     def _is_warm_up(self, sampled: Sampled, known: Sequence[Work]) -> bool:
         """Whether the last tier removed the work, and the samples are from before that."""
         holders = self._holders(sampled)
-        kinds = Kind.ALLOCATION, Kind.BOX, Kind.DIRECT_CALL, Kind.INDIRECT_CALL
-        keepers = [each for each in holders if any(each.keeps(kind, sampled.frame) for kind in kinds)]
+        keepers = [each for each in holders if not each.removes(sampled.frame)]
         removed = [finished(each.compilation) for each in holders if each not in keepers]
         if not removed:
             return False
@@ -125,12 +124,7 @@ class Join:
         return late < min(ENOUGH_SAMPLES, count_of(sampled.hits) / 2)
 
     def _holders(self, sampled: Sampled) -> list[Caller]:
-        """The last-tier compilations that have the frame's method in them."""
-        own = self._optimized[sampled.label].get(sampled.frame.method)
-        return [
-            *([self._callers.of(own)] if own else []),
-            *self._callers.inlining(sampled.frame, sampled.label),
-        ]
+        return self._callers.holding(sampled.frame, sampled.label)
 
     def _sampled_work(self, sampled: Sampled, place: Place, owner: int) -> Work:
         sample, stack = sampled.heaviest

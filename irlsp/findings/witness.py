@@ -1,0 +1,196 @@
+"""What many samples show a compiled method to allocate, beyond the hot work in its dump.
+
+A sample can count for each method on its stack, whether that is inlined there or calls what allocates.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from irlsp.findings.model import Witnessed
+from irlsp.findings.steps.anchor import Placer
+from irlsp.findings.steps.inlining import Callers
+from irlsp.findings.steps.measure.tally import (
+    ENOUGH_SAMPLES,
+    AnchoredStack,
+    Hit,
+    Sampled,
+    Tally,
+    count_of,
+    sampled_subject,
+    subject_of,
+    weight_of,
+)
+from irlsp.findings.work import HEAP_KINDS
+from irlsp.grouping import grouped
+from irlsp.ir.frames import HostFrame, Method
+from irlsp.ir.hidden_classes import is_hidden
+from irlsp.ir.sites import Compilation, Kind, Site
+from irlsp.runs.history import finished, is_final
+from irlsp.sources.place import Place
+
+_LASTING_SAMPLES = 30
+_LASTING_BYTES = 1_200_000
+"""So many samples are no chance, and no work that is done once. Fewer do, where they stand for as much."""
+_MANY_MOMENTS = 10
+"""So do fewer that keep coming: a loop that repeats exactly can leave an object a fiftieth of its samples."""
+_CALLS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
+
+_Instruction = tuple[Method, int]
+
+
+class _Source(NamedTuple):
+    """An instruction with many samples."""
+
+    sampled: Sampled
+    place: Place
+    warm: float
+    """When the last tier had finished all the code that removes the work."""
+
+
+class _Passage(NamedTuple):
+    """The samples of one stack, and a method's innermost frame in it."""
+
+    source: _Source
+    hits: Sequence[Hit]
+    at: int
+
+
+class Witness:
+    def __init__(self, tally: Tally, callers: Callers, placer: Placer, hot_threshold: float) -> None:
+        self._callers = callers
+        self._threshold = hot_threshold
+        self._passages: dict[tuple[str, Method], list[_Passage]] = defaultdict(list)
+        for sampled in tally.allocations:
+            if not _are_many(sampled.hits):
+                continue
+            removed = (
+                each for each in callers.holding(sampled.frame, sampled.label) if each.removes(sampled.frame)
+            )
+            warm = max((finished(each.compilation) for each in removed), default=0)
+            source = _Source(sampled, placer.sources.place(sampled.frame, sampled.wanted), warm)
+            for hits in grouped(sampled.hits, lambda hit: id(hit.stack)):
+                stack = hits[0].stack
+                outermost_first = range(len(stack.indexes) - 1, stack.at - 1, -1)
+                for method, at in {stack.frame(at).method: at for at in outermost_first}.items():
+                    self._passages[sampled.label, method].append(_Passage(source, hits, at))
+
+    def of(self, compilation: Compilation) -> Iterator[Witnessed]:
+        function = compilation.function
+        if not isinstance(function, HostFrame) or not is_final(compilation):
+            return
+        passages = self._passages.get((compilation.run.label, function.method))
+        if not passages:
+            return
+        code = _Code(compilation, self._threshold)
+        for same in grouped(passages, lambda each: id(each.source)):
+            cold: list[Hit] = []
+            unexplained: list[Hit] = []
+            for passage in same:
+                for hit, is_cold in self._beyond_hot_work(code, passage):
+                    (cold if is_cold else unexplained).append(hit)
+            if _are_many(hits := unexplained + cold):
+                sampled, place, _ = same[0].source
+                assert sampled.kind
+                most = max(grouped(hits, lambda hit: hit.sample.subject), key=weight_of)
+                is_cold = not _are_many(unexplained) and len(cold) > 0
+                yield Witnessed(sampled.kind, subject_of(most[0].sample), place, is_cold)
+
+    def _beyond_hot_work(self, code: "_Code", passage: _Passage) -> Iterator[tuple[Hit, bool]]:
+        """Each with whether a cold site of the code makes it."""
+        source, hits, at = passage
+        stack, compiled = hits[0].stack, finished(code.compilation)
+        sites = code.sites_on(stack, at)
+        makers = [site for site in sites if site.kind is source.sampled.kind]
+        is_called = not makers and any(site.kind in _CALLS for site in sites)
+        optimized = None if hits[0].unoptimized else self._optimized_since(code, stack, at)
+        for hit in hits:
+            if hit.time <= compiled:
+                continue
+            if optimized is not None and hit.time > optimized:
+                alike = code.making(subject_of(hit.sample))
+                if hit.is_in_a_call or not alike or is_called:
+                    yield hit, False
+                elif code.are_cold(makers or alike):
+                    yield hit, True
+            elif is_called:
+                # A callee's objects may go once the last tier has it too.
+                if hit.time > source.warm or code.has(source.sampled.frame.method):
+                    yield hit, False
+            elif makers and code.are_cold(makers):
+                yield hit, True
+
+    def _optimized_since(self, code: "_Code", stack: AnchoredStack, at: int) -> float | None:
+        """From when the stack's code, from the method's frame down to the user's last, is the last tier's.
+
+        A recording doesn't tell C1's code apart, and C1 removes no object. It also leaves out a lambda's own
+        frame, so the lambda's work can seem to be inlined into its caller.
+        """
+        own, frame, root = code.compilation, stack.frame(stack.at), stack.frame(stack.root).method
+        if at > stack.root:
+            return None
+        if at == stack.root or (own.called_as and at + 1 == stack.root and is_hidden(root.holder)):
+            # Each call of a method with only a compiled loop starts in slower code.
+            return finished(own) if code.has(frame.method) and not own.osr else None
+        inliners = self._callers.inlining(frame, own.run.label)
+        return min(
+            (
+                finished(each.compilation)
+                for each in inliners
+                if each.function[1] == root and not (each.compilation.osr and each.removes(frame))
+            ),
+            default=None,
+        )
+
+
+class _Code:
+    """A compilation's objects and calls, by the method's own instruction that they are in or under."""
+
+    def __init__(self, compilation: Compilation, hot_threshold: float) -> None:
+        self.compilation = compilation
+        self._threshold = hot_threshold
+        frames = (compilation.function, *compilation.inlined)
+        self._methods = {each.method for each in frames if isinstance(each, HostFrame)}
+        self._under: dict[_Instruction, dict[_Instruction, list[Site]]] = defaultdict(dict)
+        self._making: dict[str, list[Site]] = defaultdict(list)
+        assert isinstance(compilation.function, HostFrame)
+        own = compilation.function.method
+        for site in compilation.sites:
+            if site.kind in HEAP_KINDS and site.frequency:
+                self._making[sampled_subject(site)].append(site)
+            if site.kind in _CALLS or (site.kind in HEAP_KINDS and site.frequency):
+                chain = [_instruction(each) for each in site.position.host if _is_recorded(each)]
+                for outer in {each for each in chain if each[0] == own}:
+                    self._under[outer].setdefault(chain[0], []).append(site)
+
+    def has(self, method: Method) -> bool:
+        return method in self._methods
+
+    def making(self, subject: str) -> Sequence[Site]:
+        return self._making.get(subject, ())
+
+    def are_cold(self, sites: Sequence[Site]) -> bool:
+        return sum(site.frequency or 0 for site in sites) < self._threshold
+
+    def sites_on(self, stack: AnchoredStack, at: int) -> list[Site]:
+        """Those that the stack goes through, at or below the method's frame."""
+        under = self._under.get(_instruction(stack.frame(at)), {})
+        inner = (under.get(_instruction(stack.frame(each))) for each in range(at, -1, -1)) if under else ()
+        return [site for sites in inner if sites for site in sites]
+
+
+def _are_many(hits: Sequence[Hit]) -> bool:
+    count = count_of(hits)
+    return count >= _LASTING_SAMPLES or (
+        count >= ENOUGH_SAMPLES
+        and (weight_of(hits) >= _LASTING_BYTES or len({hit.time for hit in hits}) >= _MANY_MOMENTS)
+    )
+
+
+def _is_recorded(frame: HostFrame) -> bool:
+    """A recording may leave out generated classes and the frames of a method handle."""
+    return not (is_hidden(frame.method.holder) or frame.method.holder.startswith("java.lang.invoke."))
+
+
+def _instruction(frame: HostFrame) -> _Instruction:
+    return frame.method, max(frame.bci, 0)
