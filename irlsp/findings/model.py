@@ -118,6 +118,8 @@ class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     """By the dump, every caller inlines the function and removes the work."""
     confirmed: bool = False
     """Samples show that the work happens."""
+    refuted: bool = False
+    """As in `Measure`."""
 
     # What `steps/severity.py` makes of all that. An edit changes none of these.
     severity: Severity = "warning"
@@ -131,7 +133,7 @@ class Finding(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
 
     @property
     def is_doubtful(self) -> bool:
-        return self.doubtful and not self.confirmed
+        return (self.doubtful and not self.confirmed) or self.refuted
 
 
 class Witnessed(Struct, frozen=True, array_like=True, gc=False):

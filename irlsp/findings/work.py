@@ -54,6 +54,8 @@ class Measure:
     """Of the time, where samples tell only the function. `importance` is then an estimated part of it."""
     stacks: Callable[[], Counter[tuple[HostFrame, ...]]] = Counter
     """Gives the expression's bytes by the frames from its own outward."""
+    refuted: bool = False
+    """It is a box with no samples, where it would have many if its values missed the cache."""
 
 
 @dataclass(slots=True, kw_only=True)

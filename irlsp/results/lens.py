@@ -109,7 +109,7 @@ def _counts(function: Function) -> list[str]:
 
 def _is_counted(finding: Finding) -> bool:
     """Work that is too small for a warning is still there."""
-    is_small = finding.small and (finding.confirmed or not (finding.sampled_only or finding.doubtful))
+    is_small = finding.small and (finding.confirmed or not (finding.sampled_only or finding.is_doubtful))
     return (finding.severity != "hint" or is_small) and not (
         finding.mirror or finding.minor or finding.place.stale
     )

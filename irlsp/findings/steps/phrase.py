@@ -26,6 +26,7 @@ _MAX_RELATED = 8
 _MAX_QUOTE = 48
 _FIRST_TIER = "This is a first-tier compilation, which inlines little: the last tier may remove this work."
 _UNOPTIMIZED = "Nothing shows this work in optimized code, so it may be only warm-up."
+_REFUTED = "It has no samples, and the objects beside it have many, so its values are probably all cached."
 _UNMEASURED = Measure()
 
 
@@ -93,6 +94,7 @@ def phrase_work(
         unprofiled=said.unprofiled,
         only_uninlined=bool(work.removed_by),
         confirmed=measure.confirmed,
+        refuted=measure.refuted,
     )
 
 
@@ -181,7 +183,8 @@ def _caveat(work: Work) -> str:
     caveat = early if work.first_tier else ""
     if work.confirmed:
         return caveat
-    caveat = caveat or (", though that is uncertain" if work.doubtful else "")
+    is_uncertain = work.doubtful or (work.measure or _UNMEASURED).refuted
+    caveat = caveat or (", though that is uncertain" if is_uncertain else "")
     return caveat + (", but only where it is not inlined" if work.removed_by else "")
 
 
@@ -227,6 +230,8 @@ def _notes(work: Work) -> Iterator[str]:
         reason = "Judged in the last tier of the" if work.first_tier else "Removed in all the compiled"
         yield f"{reason} callers that inline it: {work.removed_by}."
     yield from work.notes
+    if work.measure and work.measure.refuted:
+        yield _REFUTED
     if work.first_tier:
         yield _FIRST_TIER if compilation else _UNOPTIMIZED
     if anchor is None:

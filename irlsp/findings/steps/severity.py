@@ -75,18 +75,18 @@ def rank(
 
 
 def _graded(finding: Finding, settings: Settings) -> Finding:
-    def severity(*, confirmed: bool) -> Severity:
+    def severity(*, confirmed: bool, refuted: bool) -> Severity:
         chosen = settings.severity.get(finding.rule, RULES[finding.rule].severity)
         if chosen == "off" or finding.harmless or (finding.only_uninlined and not confirmed):
             return "hint"
-        unsure = (finding.doubtful and not confirmed) or finding.unprofiled
+        unsure = (finding.doubtful and not confirmed) or refuted or finding.unprofiled
         lesser = finding.minor or finding.first_tier or unsure
         return max(chosen, "information" if lesser else "error", key=SEVERITIES.index)
 
     return replace(
         finding,
-        severity=severity(confirmed=finding.confirmed),
-        compiled_severity=None if finding.sampled_only else severity(confirmed=False),
+        severity=severity(confirmed=finding.confirmed, refuted=finding.refuted),
+        compiled_severity=None if finding.sampled_only else severity(confirmed=False, refuted=False),
     )
 
 

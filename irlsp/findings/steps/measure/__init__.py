@@ -8,6 +8,7 @@ from math import inf
 from irlsp.findings.model import range_key
 from irlsp.findings.steps.anchor import Anchor, Placer
 from irlsp.findings.steps.inlining import Caller, Callers
+from irlsp.findings.steps.measure.cached_boxes import CachedBoxes
 from irlsp.findings.steps.measure.per_call import PerCall
 from irlsp.findings.steps.measure.recording import may_be_warm_up, take_cause_from
 from irlsp.findings.steps.measure.sizes import Sizes, calls_at
@@ -90,6 +91,10 @@ class Join:
         for key, own in expressions.items():
             self._share_bytes(self._ranges[key], own)
         self._share_time()
+        cached = CachedBoxes(self._tally)
+        for work in found:
+            assert work.measure
+            work.measure.refuted = cached.is_refuted(work)
         return [work for works in self._ranges.values() for work in works]
 
     def _is_wanted(self, sampled: Sampled) -> bool:

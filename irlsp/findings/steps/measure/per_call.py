@@ -23,7 +23,7 @@ _STRAY = 0.03
 
 _Measure = Callable[[Sequence[Hit]], float]
 """Grows with the number of objects that were made."""
-_Key = tuple[Method, int, str]
+Key = tuple[Method, int, str]
 
 
 class Amount(NamedTuple):
@@ -73,9 +73,9 @@ def _of_its_code(compilation: Compilation, hits: Sequence[Hit]) -> list[Hit]:
 def _scale(compilation: Compilation, hits: Sequence[Hit]) -> _Scale | None:
     if count_of(hits) < _ENOUGH_SAMPLES:
         return None
-    frequencies = _sure_frequencies(compilation)
-    inline = grouped((hit for hit in hits if not hit.is_in_a_call), _key)
-    sure = [(own, frequency) for own in inline if (frequency := frequencies.get(_key(own[0])))]
+    frequencies = sure_frequencies(compilation)
+    inline = grouped((hit for hit in hits if not hit.is_in_a_call), key_of)
+    sure = [(own, frequency) for own in inline if (frequency := frequencies.get(key_of(own[0])))]
     if sum(count_of(own) for own, _ in sure) < _ENOUGH_SAMPLES:
         return None
     scales = [
@@ -90,14 +90,14 @@ def _scale(compilation: Compilation, hits: Sequence[Hit]) -> _Scale | None:
     if len({own[0].sample.size for own, _ in sure}) > 1:
         scales = [min(scales, key=error)]
     else:
-        kinds = [own for own in grouped(hits, _key) if count_of(own) >= _STRAY * count_of(hits)]
+        kinds = [own for own in grouped(hits, key_of) if count_of(own) >= _STRAY * count_of(hits)]
         scales = [scale for scale in scales if all(_is_whole(scale.frequency(own)) for own in kinds)]
     return next((scale for scale in scales if error(scale) <= _TOLERANCE), None)
 
 
-def _sure_frequencies(compilation: Compilation) -> dict[_Key, float]:
+def sure_frequencies(compilation: Compilation) -> dict[Key, float]:
     """By each frame that an object is made in or under, and its type."""
-    frequencies: dict[_Key, float] = defaultdict(float)
+    frequencies: dict[Key, float] = defaultdict(float)
     unsure = set()
     for site in compilation.sites:
         if site.kind in HEAP_KINDS and site.frequency != 0:
@@ -108,7 +108,7 @@ def _sure_frequencies(compilation: Compilation) -> dict[_Key, float]:
     return {key: frequency for key, frequency in frequencies.items() if key not in unsure}
 
 
-def _key(hit: Hit) -> _Key:
+def key_of(hit: Hit) -> Key:
     frame = hit.stack.frame(hit.stack.at)
     return frame.method, frame.bci, subject_of(hit.sample)
 
