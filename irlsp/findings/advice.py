@@ -56,7 +56,7 @@ def advice_on_object(scene: Scene, why: Why | None) -> str:
     if fate.end is End.UNKNOWN or (is_stored and fate.end not in (End.KEPT, End.RESULT)):
         return _by_cause(scene, why)
     if fate.end in (End.KEPT, End.RESULT):
-        return f"{_needed(scene)} {_as_part(scene)}".strip()
+        return f"{_where_it_stays(scene)} {_as_part(scene)}".strip()
     return f"{_what_becomes_of_it(scene)} {_without_it(scene, why)}".strip()
 
 
@@ -77,13 +77,14 @@ def _what_becomes_of_it(scene: Scene) -> str:
     return f"`{fate.function}` {does} ({fate.file.rpartition('/')[2]}:{fate.line}{part})."
 
 
-def _needed(scene: Scene) -> str:
+def _where_it_stays(scene: Scene) -> str:
+    """Never "it is needed": what is kept may be a needless copy, or never be read."""
     fate = scene.fate
     if fate.end is End.KEPT:
-        return f"It is needed: {_what_becomes_of_it(scene)}"
+        return f"No compiler can remove it: {_what_becomes_of_it(scene)}"
     if fate.giver:
-        return f"It is needed for the result of `{fate.giver}`."
-    return f"It is needed, as a part of each {fate.holder}."
+        return f"It goes into the result of `{fate.giver}`."
+    return f"It is a part of each {fate.holder}."
 
 
 def _without_it(scene: Scene, why: Why | None) -> str:
@@ -128,9 +129,9 @@ def _by_cause(scene: Scene, why: Why | None) -> str:
             holder = f"`{keeper}`"
         else:
             holder = "the array" if cause.why is Why.STORED_IN_ARRAY else "the field"
-        return f"It is needed for as long as {holder} holds it. {_as_part(scene)}".strip()
+        return f"No compiler can remove it while {holder} holds it. {_as_part(scene)}".strip()
     if why is Why.PASSED_TO_CALL and scene.cause and _COLLECTS.match(scene.cause.detail):
-        return "It is needed for as long as the collection holds it."
+        return "No compiler can remove it while the collection holds it."
     if why is not Why.PASSED_TO_CALL or scene.cause is None:
         return hidden_cause(scene).advice
     is_own = scene.inside or scene.cause.detail == f"{scene.work.subject}.<init>"

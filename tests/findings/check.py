@@ -56,7 +56,11 @@ class NewNode {
 FILES = {"src/app/Cart.java": JAVA, "main.js": GUEST}
 WITH_INTERPRETER = FILES | {"src/lang/NewNode.java": INTERPRETER}
 
-_DESCRIPTORS = {"add": "(I)Lapp/Item;", "total": "(Ljava/util/List;Lapp/Item;I)I"}
+_DESCRIPTORS = {
+    "lambda$add$0": "(Ljava/lang/String;)Ljava/util/List;",
+    "add": "(I)Lapp/Item;",
+    "total": "(Ljava/util/List;Lapp/Item;I)I",
+}
 _ids = itertools.count(1)
 
 

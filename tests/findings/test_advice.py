@@ -47,13 +47,13 @@ def test_a_librarys_own_finding_does_not_ask_for_an_edit(tmp_path):
     assert finding.advice.startswith("This code is a library's") and not finding.idiom
 
 
-def test_a_returned_object_is_needed_where_a_caller_keeps_it(tmp_path):
+def test_a_returned_object_stays_where_a_caller_keeps_it(tmp_path):
     stored = Cause(Why.STORED_IN_FIELD, "app.Cart.last", at(java("buy", 19)))
     alone = compiled(ADD, new_item(cause=Cause(Why.RETURNED)))
     inlined = compiled(java("buy"), new_item(java("buy", 19), cause=stored))
     findings = analysis_of(tmp_path, alone, inlined, files=OPAQUE).findings
     [returned] = [each for each in findings if each.cause_kind == "returned"]
-    assert returned.advice == "It is needed for as long as `Cart.last` holds it."
+    assert returned.advice == "No compiler can remove it while `Cart.last` holds it."
 
 
 def test_a_string_that_a_library_makes_for_itself_gets_no_advice_about_text(tmp_path):
@@ -151,13 +151,13 @@ def test_an_object_is_not_to_be_kept_from_its_own_constructor(tmp_path):
 def test_a_buffer_that_a_library_makes_is_the_callers_to_keep(tmp_path):
     inner = foreign("java.nio.ByteBuffer", "allocate")
     finding = finding_in(tmp_path, "data = ByteBuffer.allocate(price);", "byte[]", inner)
-    assert finding.advice == "It is needed: `Cart.add` keeps it in `data` (Cart.java:4)."
+    assert finding.advice == "No compiler can remove it: `Cart.add` keeps it in `data` (Cart.java:4)."
 
 
 def test_a_copy_that_goes_into_a_field_is_not_to_be_replaced_by_its_original(tmp_path):
     stored = Cause(Why.STORED_IN_FIELD, "app.Cart.bits")
     finding = finding_in(tmp_path, "bits = bits.clone();", "int[]", cause=stored)
-    assert finding.advice == "It is needed for as long as `Cart.bits` holds it."
+    assert finding.advice == "No compiler can remove it while `Cart.bits` holds it."
 
 
 @pytest.mark.parametrize(("annotation", "advice"), [("", "Return the primitive"), ("@Override ", "needed")])
@@ -178,3 +178,18 @@ def test_a_stream_inside_the_jdk_is_not_the_readers_to_change(tmp_path):
     inner = foreign("java.util.stream.ReduceOps", "accept"), foreign("java.lang.String", "format")
     [advice] = advice_on(tmp_path, site(Kind.BOX, "int", *inner, java("add", 7)))
     assert "mapToInt" not in advice
+
+
+def test_a_collection_for_a_new_key_is_not_said_to_stay_empty(tmp_path):
+    body = "byName.computeIfAbsent(name, key -> new ArrayList<>());"
+    finding = finding_in(tmp_path, body, "java.util.ArrayList", method="lambda$add$0")
+    assert finding.advice.startswith("It is made only for a new key")
+
+
+@pytest.mark.parametrize(
+    ("view", "is_list"), [("", True), ("java.util.Collections$UnmodifiableCollection", False)]
+)
+def test_only_a_list_is_to_be_walked_by_index(tmp_path, view, is_list):
+    inner = [foreign(holder, "iterator") for holder in ("java.util.ArrayList", view) if holder]
+    finding = finding_in(tmp_path, "for (Item item : items()) use(item);", "java.util.ArrayList$Itr", *inner)
+    assert ("by index" in finding.advice) is is_list

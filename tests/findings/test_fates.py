@@ -70,9 +70,9 @@ def test_a_loop_that_replaces_its_variable_is_named(tmp_path, what, line_end):
         (CHAINED, "while (true) p = p.under();", "keeps the Path that holds it in `p`"),
     ],
 )
-def test_what_is_kept_is_needed_and_its_keeper_is_named(tmp_path, what, body, keeper):
+def test_the_keeper_of_what_is_kept_is_named(tmp_path, what, body, keeper):
     advice = advice_on(tmp_path, what, body)
-    assert advice.startswith("It is needed: ") and keeper in advice
+    assert advice.startswith("No compiler can remove it: ") and keeper in advice
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_what_is_kept_is_needed_and_its_keeper_is_named(tmp_path, what, body, ke
     ],
 )
 def test_what_can_not_be_followed_is_not_called_a_temporary(tmp_path, body):
-    assert advice_on(tmp_path, NEW_PATH, body).startswith("It is needed for the result of")
+    assert advice_on(tmp_path, NEW_PATH, body).startswith("It goes into the result of")
 
 
 def test_the_caller_that_drops_most_of_them_is_named_with_its_share(tmp_path):
@@ -98,7 +98,7 @@ def test_the_caller_that_drops_most_of_them_is_named_with_its_share(tmp_path):
 
 def test_a_test_stands_for_callers_that_may_do_anything(tmp_path):
     advice = advice_on(tmp_path, NEW_PATH, "p.longer(2).size();", folder="src/test/java")
-    assert advice == "It is needed for the result of `Path.longer`."
+    assert advice == "It goes into the result of `Path.longer`."
 
 
 def test_text_that_its_caller_only_appends_is_to_be_written_there(tmp_path):
