@@ -13,7 +13,7 @@ from irlsp.index.discovery import Listing
 from irlsp.index.entry import Entry, Outcome
 from irlsp.index.pool import Pool
 from irlsp.index.priority import Priority
-from irlsp.index.stamps import MISSING, Seen, stamp_of
+from irlsp.index.stamps import MISSING, Seen, Stamp, stamp_of
 from irlsp.ir.sites import Problem
 from irlsp.runs.record import read_record
 
@@ -21,9 +21,9 @@ SLICE_SECONDS = 0.05
 """How long `work` takes at most, so that events and progress are not held up."""
 PRUNE_EVERY = 200
 """Reads."""
-FREE_MEGABYTES = 6
-SECONDS_PER_MEGABYTE = 4
-"""Between two looks at a growing log, for each megabyte above the free ones."""
+SMALL_MEGABYTES, LARGE_MEGABYTES = 6, 24
+SMALL_SECONDS, LARGE_SECONDS = 0.25, 4
+"""Between two looks at a growing log: for each megabyte of a small one, and for each above that size."""
 QUIET_SECONDS = 5.0
 """A file that changed more recently counts as still being written."""
 
@@ -110,17 +110,15 @@ class Catalog:
     def _can_wait(self, entry: Entry) -> bool:
         """Each look at a growing log has its whole run analysed again, so a large one is left to grow."""
         growing = [file for file in entry.files if file.path.endswith(".log")]
-        megabytes = sum(max(file.stamp.size, 0) for file in growing) / 2**20
-        if (
-            time.monotonic() - self._read_at[entry.path]
-            >= (megabytes - FREE_MEGABYTES) * SECONDS_PER_MEGABYTE
-        ):
+        stamps = [stamp_of(file.path) for file in growing]
+        pause = _pause(_megabytes(file.stamp for file in growing), _megabytes(stamps))
+        if time.monotonic() - self._read_at[entry.path] >= pause:
             return False
         record = read_record(Path(entry.path).parent)
         if record and record.command_key:
             return record.is_going()  # at its end `irlsp run` reads the log, and caches the result
         # A VM that ends deletes its threads' files, and one that is killed leaves them as they are.
-        newest = max(stamp_of(file.path).modified_ns for file in growing) / 1e9
+        newest = max(stamp.modified_ns for stamp in stamps) / 1e9
         is_alive = time.time() - newest < QUIET_SECONDS or any(map(_runs, entry.ties.processes))
         return is_alive and len(growing) > 1 and all(f.stamp == MISSING or f.at_most_grew() for f in growing)
 
@@ -150,6 +148,16 @@ class Catalog:
             if entry.all_problems:
                 self._troubled[path] = entry
             self.changed = True
+
+
+def _pause(megabytes_then: float, megabytes_now: float) -> float:
+    """A look costs by the log's size now. Until that is large, an early look is worth what it costs."""
+    megabytes = megabytes_now if megabytes_now > LARGE_MEGABYTES else megabytes_then
+    return max(megabytes * SMALL_SECONDS, (megabytes - SMALL_MEGABYTES) * LARGE_SECONDS)
+
+
+def _megabytes(stamps: Iterable[Stamp]) -> float:
+    return sum(max(stamp.size, 0) for stamp in stamps) / 2**20
 
 
 def _runs(process: str) -> bool:

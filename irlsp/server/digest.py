@@ -1,17 +1,19 @@
 """What hovers need of one graph. A worker process makes it, so this imports nothing of LSP."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
+from pathlib import Path
 
 from msgspec import Struct
 
-from irlsp.compilers import ClassPath
+from irlsp.compilers import ClassPath, open_dump
 from irlsp.compilers.plain_words import fact_words, value_words
+from irlsp.ir.dump import Dump
 from irlsp.ir.frames import Frame, Position
 from irlsp.ir.graph import Graph, Node, Resume, Role
 from irlsp.sources.origins import may_be_in
 from irlsp.sources.place import Wanted, wanted_along
-from irlsp.view.editions import current_edition, dump_of
 
 _DEEDS = ("allocates", "target", "reason")
 _BY_INTEREST = (
@@ -50,9 +52,9 @@ class Digest(Struct, frozen=True, gc=False):
     """The nodes that each place in the source became."""
 
 
-def read_digest(dump: str, classes: ClassPath, phase: int, file_name: str) -> Digest:
+def read_digest(dump: str, classes: ClassPath, reading: Hashable, phase: int, file_name: str) -> Digest:
     """Of the host frames, of which an interpreter has thousands, only those in `file_name` are kept."""
-    graph = dump_of(current_edition(dump, classes)).graph(phase)
+    graph = _opened(dump, classes, reading).graph(phase)
     nodes = [node for node in graph.nodes.values() if node.work or node.role in _BY_INTEREST]
     nodes.sort(key=lambda node: -1 if node.work else _BY_INTEREST.index(node.role))
     origins: dict[tuple[Frame, Wanted], list[int]] = {}
@@ -60,6 +62,12 @@ def read_digest(dump: str, classes: ClassPath, phase: int, file_name: str) -> Di
         for origin in _origins(node, file_name):
             origins.setdefault(origin, []).append(node.id)
     return Digest({node.id: _note(node, graph) for node in nodes}, origins)
+
+
+@lru_cache(maxsize=2)
+def _opened(dump: str, classes: ClassPath, reading: Hashable) -> Dump:
+    """Once for each `reading` by the index. Otherwise a growing log would be scanned for every graph."""
+    return open_dump(Path(dump), classes)
 
 
 def _origins(node: Node, file_name: str) -> Iterator[tuple[Frame, Wanted]]:

@@ -4,11 +4,11 @@ import asyncio
 import logging
 from collections import OrderedDict
 
-from irlsp.compilers import ClassPath
 from irlsp.index.background import Background
 from irlsp.index.workers import WorkerLostError
 from irlsp.ir.dump import DumpError
 from irlsp.runs.history import Compiled
+from irlsp.server.analyser import Indexed
 from irlsp.server.digest import Digest, read_digest
 
 CAPACITY = 32
@@ -22,7 +22,7 @@ class DigestCache:
         self._cache: OrderedDict[object, asyncio.Task[Digest | None]] = OrderedDict()
 
     async def get(
-        self, compiled: Compiled, classes: ClassPath, file_name: str, later_phase: int | None = None
+        self, compiled: Compiled, indexed: Indexed, file_name: str, later_phase: int | None = None
     ) -> Digest | None:
         """Of the judged graph by default. None where there is none, or it can't be read just now."""
         compilation = compiled.compilation
@@ -32,8 +32,11 @@ class DigestCache:
         # The run and the time tell a dump from one that took its name.
         key = (compiled.dump, phase, compilation.run, compilation.id, compilation.time, file_name)
         if key not in self._cache:
-            reading = self._read(key, compiled.dump, classes, phase, file_name)
-            self._cache[key] = asyncio.create_task(reading)
+            entries = (each for each in indexed.entries if each.path == compiled.dump)
+            reading = next(((each.files[0], each.checksum) for each in entries), None)
+            self._cache[key] = asyncio.create_task(
+                self._read(key, compiled.dump, indexed.classes, reading, phase, file_name)
+            )
         self._cache.move_to_end(key)
         if len(self._cache) > CAPACITY:
             self._cache.popitem(last=False)

@@ -83,7 +83,9 @@ class _Hovered:
         if not finding.evidence:
             return []
         server, evidence = self._server, finding.evidence[0]
-        reading = server.digests.get(evidence.compiled, server.classes, self._file.name, evidence.later_phase)
+        reading = server.digests.get(
+            evidence.compiled, server.analyser.indexed, self._file.name, evidence.later_phase
+        )
         digest = await self._in_time(reading)
         if digest is None:
             return []

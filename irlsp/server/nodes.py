@@ -70,7 +70,7 @@ def slowest_graph(server: Server, file: Path) -> Compiled | None:
 
 async def expression_at(server: Server, file: Path, point: Span) -> Expression | None:
     for compiled in (await _compiled_at(server, file, point))[:MAX_INLINERS]:
-        digest = await server.digests.get(compiled, server.classes, file.name)
+        digest = await server.digests.get(compiled, server.analyser.indexed, file.name)
         if digest and (
             found := await asyncio.to_thread(_innermost, point, file, digest, compiled, server.results)
         ):
@@ -116,4 +116,4 @@ async def _read_ahead(server: Server) -> None:
         for compiled in await asyncio.to_thread(compiled_in, results, file)
     }
     for (_, _, file), compiled in list(wanted.items())[: CAPACITY - MAX_INLINERS]:
-        await server.digests.get(compiled, server.classes, file.name)
+        await server.digests.get(compiled, server.analyser.indexed, file.name)
