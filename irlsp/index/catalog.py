@@ -11,6 +11,7 @@ from irlsp.index.cache import Cache
 from irlsp.index.class_paths import ClassPaths
 from irlsp.index.discovery import Listing
 from irlsp.index.entry import Entry, Outcome
+from irlsp.index.growth import Growth
 from irlsp.index.pool import Pool
 from irlsp.index.priority import Priority
 from irlsp.index.stamps import MISSING, Seen, Stamp, stamp_of
@@ -21,9 +22,6 @@ SLICE_SECONDS = 0.05
 """How long `work` takes at most, so that events and progress are not held up."""
 PRUNE_EVERY = 200
 """Reads."""
-SMALL_MEGABYTES, LARGE_MEGABYTES = 6, 24
-SMALL_SECONDS, LARGE_SECONDS = 0.25, 4
-"""Between two looks at a growing log: for each megabyte of a small one, and for each above that size."""
 QUIET_SECONDS = 5.0
 """A file that changed more recently counts as still being written."""
 
@@ -37,7 +35,7 @@ class Catalog:
         """A file changed while it was read, so another update is due."""
         self._entries: dict[str, Entry] = {}
         self._troubled: dict[str, Entry] = {}
-        self._read_at: dict[str, float] = {}
+        self._growth: dict[str, Growth] = {}
         self._named: set[str] = set()
         self._cache = Cache()
         self._pool = Pool(self._cache)
@@ -74,7 +72,7 @@ class Catalog:
         self._named = set(map(str, named))
         self._listing = listing
         for path in self._entries.keys() - listing.files.keys():
-            del self._entries[path], self._read_at[path]
+            del self._entries[path], self._growth[path]
             self._troubled.pop(path, None)
             self.changed = True
         reading = self._pool.reading
@@ -108,11 +106,10 @@ class Catalog:
         return entry is not None and (self._can_wait(entry) or entry.is_current(self.classes.for_dump(path)))
 
     def _can_wait(self, entry: Entry) -> bool:
-        """Each look at a growing log has its whole run analysed again, so a large one is left to grow."""
-        growing = [file for file in entry.files if file.path.endswith(".log")]
+        """Whether it is a running VM's log, and too soon for another look."""
+        growing = _logs(entry)
         stamps = [stamp_of(file.path) for file in growing]
-        pause = _pause(_megabytes(file.stamp for file in growing), _megabytes(stamps))
-        if time.monotonic() - self._read_at[entry.path] >= pause:
+        if self._growth[entry.path].is_due(_megabytes(stamps), time.monotonic()):
             return False
         record = read_record(Path(entry.path).parent)
         if record and record.command_key:
@@ -143,17 +140,16 @@ class Catalog:
         # One that went while it was read is no problem, and the next update would drop it.
         is_gone = entry.outcome is Outcome.FAILED and not os.path.lexists(path)
         if path in self._listing.files and not is_gone:
-            self._entries[path], self._read_at[path] = entry, time.monotonic()
+            self._entries[path] = entry
+            self._growth[path] = Growth(_megabytes(file.stamp for file in _logs(entry)), time.monotonic())
             self._troubled.pop(path, None)
             if entry.all_problems:
                 self._troubled[path] = entry
             self.changed = True
 
 
-def _pause(megabytes_then: float, megabytes_now: float) -> float:
-    """A look costs by the log's size now. Until that is large, an early look is worth what it costs."""
-    megabytes = megabytes_now if megabytes_now > LARGE_MEGABYTES else megabytes_then
-    return max(megabytes * SMALL_SECONDS, (megabytes - SMALL_MEGABYTES) * LARGE_SECONDS)
+def _logs(entry: Entry) -> list[Seen]:
+    return [file for file in entry.files if file.path.endswith(".log")]
 
 
 def _megabytes(stamps: Iterable[Stamp]) -> float:
