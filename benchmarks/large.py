@@ -43,6 +43,8 @@ TYPED_IN = f"{SOURCES}/internal/compiler/parser/Parser.java"
 """The longest file: 14,000 lines."""
 ROUNDS = 3
 KEYSTROKES = 20
+COLD_SECONDS = 600
+"""How long reading and analysing a run may take on a busy machine."""
 PARTS = ("report", "editor", "runs", "live")
 
 
@@ -227,11 +229,11 @@ def _five_runs(root: Path, _: float) -> None:
         (run,) = (path.parent for path in copy.glob(".irlsp/dumps/*/run.json"))
         with Editor(copy, capabilities=VS_CODE) as editor:
             editor.open(TYPED_IN)
-            each = editor.indexed().status["dumps"]
+            each = editor.indexed(patience=COLD_SECONDS).status["dumps"]
             for count in range(2, 6):
                 arriving = shutil.copytree(run, copy / ".arriving")
                 arriving.rename(run.with_name(f"{run.name}{count}"))
-                editor.indexed(count * each)
+                editor.indexed(count * each, COLD_SECONDS)
             _as_an_editor_would(editor, TYPED_IN)
             editor.request("irlsp/runs", {})
             _settle(editor)
@@ -250,7 +252,7 @@ def _live(root: Path, _: float) -> None:
                 (copy / "hotspot.log").unlink(missing_ok=True)
             with Editor(copy, capabilities=VS_CODE) as editor:
                 text = editor.open(TYPED_IN)
-                editor.indexed()
+                editor.indexed(patience=COLD_SECONDS)
                 if is_live:
                     with _hovering(editor, text, "during a live run") if hovers else nullcontext():
                         subprocess.run(

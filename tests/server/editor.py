@@ -129,9 +129,11 @@ class Editor:
                 self._news.wait(0.05)
         return value
 
-    def indexed(self, dumps=None):
+    def indexed(self, dumps=None, patience=PATIENCE):
         """Waits until the server has shown all that it found, or that many dumps."""
-        self.until(lambda: self.status.get("indexing") is False and dumps in (None, self.status["dumps"]))
+        self.until(
+            lambda: self.status.get("indexing") is False and dumps in (None, self.status["dumps"]), patience
+        )
         return self
 
     def params_of(self, method):
