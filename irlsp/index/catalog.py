@@ -33,6 +33,8 @@ class Catalog:
         """Since the entries were last taken."""
         self.behind = False
         """A file changed while it was read, so another update is due."""
+        self.left_to_grow: set[str] = set()
+        """The logs that the last update put off. Polling comes back to them."""
         self._entries: dict[str, Entry] = {}
         self._troubled: dict[str, Entry] = {}
         self._growth: dict[str, Growth] = {}
@@ -69,6 +71,7 @@ class Catalog:
 
     def update(self, listing: Listing, named: Iterable[Path]) -> None:
         was_idle, self.behind = not self.busy, False
+        self.left_to_grow = set()
         self._named = set(map(str, named))
         self._listing = listing
         for path in self._entries.keys() - listing.files.keys():
@@ -103,7 +106,10 @@ class Catalog:
 
     def _is_current(self, path: str) -> bool:
         entry = self._entries.get(path)
-        return entry is not None and (self._can_wait(entry) or entry.is_current(self.classes.for_dump(path)))
+        if entry and self._can_wait(entry):
+            self.left_to_grow.add(path)
+            return True
+        return entry is not None and entry.is_current(self.classes.for_dump(path))
 
     def _can_wait(self, entry: Entry) -> bool:
         """Whether it is a running VM's log, and too soon for another look."""

@@ -87,7 +87,8 @@ class Tracker:
         self._classes_moved |= bool(heard.folders) or any(
             file.suffix in (".class", ".jar") for file in others
         )
-        self._dumps_moved |= bool(dumps or heard.folders) or has_record or self._catalog.behind
+        wanted = dumps - self._catalog.left_to_grow
+        self._dumps_moved |= bool(wanted or heard.folders) or has_record or self._catalog.behind
         self._locations.notice(dumps, heard.folders)
         return frozenset(others.union(map(Path, heard.folders)))
 

@@ -1,5 +1,7 @@
 """The pace of the looks at a running VM's log, on a clock of the test's own."""
 
+import pytest
+
 from irlsp.index.growth import Growth
 
 
@@ -22,8 +24,11 @@ def test_what_a_small_log_gains_after_a_pause_is_read_at_once():
     assert looks(lambda now: 3 if now < 20 else 3.1, 60) == [(0, 3), (20, 3.1)]
 
 
-def test_a_large_log_is_left_alone_while_it_grows_quickly():
-    assert sum(megabytes for _, megabytes in looks(lambda now: now, 300)) < 100
+@pytest.mark.parametrize("seconds", [30, 120, 500])
+def test_the_looks_at_a_large_log_cost_less_than_the_whole_however_long_it_takes(seconds):
+    sizes = [megabytes for _, megabytes in looks(lambda now: 100 * now / seconds, seconds)]
+    assert 10 < max(sizes) <= 20
+    assert sum(sizes) < 100
 
 
 def test_a_large_log_is_read_once_it_has_calmed_down():
