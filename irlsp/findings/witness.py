@@ -37,6 +37,8 @@ _MANY_MOMENTS = 10
 _CALLS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
 
 _Instruction = tuple[Method, int]
+_Passage = tuple[Sequence[Hit], int]
+"""The samples of one stack, and a method's innermost frame in it."""
 
 
 class _Source(NamedTuple):
@@ -46,21 +48,23 @@ class _Source(NamedTuple):
     place: Place
     warm: float
     """When the last tier had finished all the code that removes the work."""
+    stacks: list[tuple[list[Hit], list[int]]]
+    """The samples of each, the most first, with the numbers of its methods."""
 
-
-class _Passage(NamedTuple):
-    """The samples of one stack, and a method's innermost frame in it."""
-
-    source: _Source
-    hits: Sequence[Hit]
-    at: int
+    def passages(self, method: int) -> Iterator[_Passage]:
+        for hits, methods in self.stacks:
+            if method in methods[(start := hits[0].stack.at) :]:
+                yield hits, methods.index(method, start)
 
 
 class Witness:
     def __init__(self, tally: Tally, callers: Callers, placer: Placer, hot_threshold: float) -> None:
         self._callers = callers
         self._threshold = hot_threshold
-        self._passages: dict[tuple[str, Method], list[_Passage]] = defaultdict(list)
+        # Stacks are many and deep, so methods are numbered, and a stack is searched only on demand.
+        self._numbers: dict[tuple[str, Method], int] = {}
+        self._under: dict[int, list[_Source]] = defaultdict(list)
+        numbers: dict[int, list[int]] = {}
         for sampled in tally.allocations:
             if not _are_many(sampled.hits):
                 continue
@@ -68,38 +72,47 @@ class Witness:
                 each for each in callers.holding(sampled.frame, sampled.label) if each.removes(sampled.frame)
             )
             warm = max((finished(each.compilation) for each in removed), default=0)
-            source = _Source(sampled, placer.sources.place(sampled.frame, sampled.wanted), warm)
-            for hits in grouped(sampled.hits, lambda hit: id(hit.stack)):
-                stack = hits[0].stack
-                outermost_first = range(len(stack.indexes) - 1, stack.at - 1, -1)
-                for method, at in {stack.frame(at).method: at for at in outermost_first}.items():
-                    self._passages[sampled.label, method].append(_Passage(source, hits, at))
+            stacks = []
+            for hits in sorted(grouped(sampled.hits, lambda hit: id(hit.stack)), key=count_of, reverse=True):
+                profile = hits[0].stack.profile
+                if id(profile) not in numbers:
+                    keys = ((sampled.label, frame.method) for frame in profile.frames)
+                    numbers[id(profile)] = [self._numbers.setdefault(key, len(self._numbers)) for key in keys]
+                stacks.append((hits, list(map(numbers[id(profile)].__getitem__, hits[0].stack.indexes))))
+            source = _Source(sampled, placer.sources.place(sampled.frame, sampled.wanted), warm, stacks)
+            for number in set().union(*(methods[hits[0].stack.at :] for hits, methods in stacks)):
+                self._under[number].append(source)
 
     def of(self, compilation: Compilation) -> Iterator[Witnessed]:
         function = compilation.function
         if not isinstance(function, HostFrame) or not is_final(compilation):
             return
-        passages = self._passages.get((compilation.run.label, function.method))
-        if not passages:
+        number = self._numbers.get((compilation.run.label, function.method), -1)
+        if number not in self._under:
             return
         code = _Code(compilation, self._threshold)
-        for same in grouped(passages, lambda each: id(each.source)):
+        for source in self._under[number]:
             cold: list[Hit] = []
             unexplained: list[Hit] = []
-            for passage in same:
-                for hit, is_cold in self._beyond_hot_work(code, passage):
+            for passage in source.passages(number):
+                for hit, is_cold in self._beyond_hot_work(code, source, passage):
                     (cold if is_cold else unexplained).append(hit)
+                if count_of(unexplained) >= _LASTING_SAMPLES:
+                    break
             if _are_many(hits := unexplained + cold):
-                sampled, place, _ = same[0].source
-                assert sampled.kind
+                assert source.sampled.kind
                 most = max(grouped(hits, lambda hit: hit.sample.subject), key=weight_of)
-                is_cold = not _are_many(unexplained) and len(cold) > 0
-                yield Witnessed(sampled.kind, subject_of(most[0].sample), place, is_cold)
+                is_cold = bool(cold) and not _are_many(unexplained)
+                yield Witnessed(source.sampled.kind, subject_of(most[0].sample), source.place, is_cold)
 
-    def _beyond_hot_work(self, code: "_Code", passage: _Passage) -> Iterator[tuple[Hit, bool]]:
+    def _beyond_hot_work(
+        self, code: "_Code", source: _Source, passage: _Passage
+    ) -> Iterator[tuple[Hit, bool]]:
         """Each with whether a cold site of the code makes it."""
-        source, hits, at = passage
+        hits, at = passage
         stack, compiled = hits[0].stack, finished(code.compilation)
+        if all(hit.time <= compiled for hit in hits):
+            return
         sites = code.sites_on(stack, at)
         makers = [site for site in sites if site.kind is source.sampled.kind]
         is_called = not makers and any(site.kind in _CALLS for site in sites)
@@ -155,13 +168,15 @@ class _Code:
         self._making: dict[str, list[Site]] = defaultdict(list)
         assert isinstance(compilation.function, HostFrame)
         own = compilation.function.method
+        self._depth = max((len(site.position.host) for site in compilation.sites), default=0)
         for site in compilation.sites:
             if site.kind in HEAP_KINDS and site.frequency:
                 self._making[sampled_subject(site)].append(site)
             if site.kind in _CALLS or (site.kind in HEAP_KINDS and site.frequency):
-                chain = [_instruction(each) for each in site.position.host if _is_recorded(each)]
-                for outer in {each for each in chain if each[0] == own}:
-                    self._under[outer].setdefault(chain[0], []).append(site)
+                chain = site.position.host
+                if inner := next(filter(_is_recorded, chain), None):
+                    for outer in {_instruction(each) for each in chain if each.method == own}:
+                        self._under[outer].setdefault(_instruction(inner), []).append(site)
 
     def has(self, method: Method) -> bool:
         return method in self._methods
@@ -174,9 +189,12 @@ class _Code:
 
     def sites_on(self, stack: AnchoredStack, at: int) -> list[Site]:
         """Those that the stack goes through, at or below the method's frame."""
-        under = self._under.get(_instruction(stack.frame(at)), {})
-        inner = (under.get(_instruction(stack.frame(each))) for each in range(at, -1, -1)) if under else ()
-        return [site for sites in inner if sites for site in sites]
+        under = self._under.get(_instruction(stack.frame(at)))
+        if not under:
+            return []
+        # A site's chain is short, so there is no need to go down all of a deep stack.
+        inner = stack.frames(max(at + 1 - self._depth, 0), at + 1)
+        return [site for frame in inner for site in under.get(_instruction(frame), ())]
 
 
 def _are_many(hits: Sequence[Hit]) -> bool:
