@@ -1,5 +1,6 @@
 """A class under `com.sun` or `javax` is the JDK's only if its file is."""
 
+import re
 import shutil
 import subprocess
 
@@ -62,3 +63,13 @@ def test_the_programs_missing_classes_are_named(folder, tmp_path):
     moved = open_dump(tmp_path / shutil.copy(folder / "hotspot.log", tmp_path)).summarize()
     assert "no class files for com.sun.demo.Packages" in messages(moved)[0]
     assert newest(moved, "own").incomplete
+
+
+def test_a_second_build_of_a_jdk_class_asks_for_no_setting(folder):
+    log = (folder / "hotspot.log").read_text()
+    size = max(map(int, re.findall(r"<task [^>]*method='javax\.naming\.[^>]* bytes='(\d+)'", log)))
+    (folder / "second.log").write_text(log.replace(f" bytes='{size}'", f" bytes='{size + 1}'"))
+    second = open_dump(folder / "second.log", ClassPath((str(folder / "patch"),))).summarize()
+    incomplete = [each for each in second.compilations if each.incomplete]
+    assert incomplete
+    assert not [advice for each in incomplete for advice in each.advice if "classPath" in advice]

@@ -127,6 +127,10 @@ class Classes:
     def lacks(self, name: str) -> bool:
         return name in self.missing or name in self.mismatched
 
+    def can_be_supplied(self, name: str) -> bool:
+        """The JDK has second builds of some classes, as in lib/jrt-fs.jar. No setting would mend those."""
+        return not (self.in_jdk(name) and self.search.has_same_jdk)
+
     def was_rebuilt(self, name: str) -> bool:
         """Whether it differs because of a later build, and not of an agent that changed it as it loaded."""
         if name not in self.mismatched or self.in_jdk(name):
@@ -144,9 +148,7 @@ class Classes:
                 f"no class files for {' or '.join(lacking)}, so their lines and some of their allocations "
                 "are missing: add their folder, jar or JDK home to the classPath setting"
             )
-        # The JDK has second builds of some classes, as in lib/jrt-fs.jar. No rerun would mend those.
-        mendable = [name for name in self.mismatched if not (self.in_jdk(name) and self.search.has_same_jdk)]
-        if mendable:
+        if mendable := list(filter(self.can_be_supplied, self.mismatched)):
             messages.append(
                 f"the class files of {_listed(mendable)} are not the ones that ran (rebuilt since, or "
                 "changed by an agent), so the methods that differ have no lines: run the program again, or "

@@ -63,9 +63,12 @@ def judge(compilation: Compilation, root: Activation, classes: Classes) -> Compi
     """None for generated code in which nothing has a source."""
     parsed = [root, *root.inlined()]
     own = [each for each in parsed if not each.in_jdk and not is_hidden(each.method.holder)]
-    lacking = any(
-        not each.body and classes.lacks(each.method.holder) and not _is_trivial(each) for each in parsed
-    )
+    lacking = [
+        each.method.holder
+        for each in parsed
+        if not each.body and classes.lacks(each.method.holder) and not _is_trivial(each)
+    ]
+    is_mendable = any(map(classes.can_be_supplied, lacking))
     # Only the code shows whether a vector is boxed.
     unseen = not root.has_code and any(
         call.intrinsic and is_vector_operation(call) for each in parsed for call in each.scope.calls.values()
@@ -76,9 +79,9 @@ def judge(compilation: Compilation, root: Activation, classes: Classes) -> Compi
         judged=True,
         sites=with_traces(sites(root, classes), classes),
         inlined=tuple(dict.fromkeys(each.frames(0)[0] for each in named)),
-        advice=(_NO_BYTECODE,) * lacking + (_INFERRED,) * (not root.has_code),
+        advice=(_NO_BYTECODE,) * is_mendable + (_INFERRED,) * (not root.has_code),
         assumed_layout=classes.layout if classes.layout.assumed else None,
-        incomplete=lacking or unseen,
+        incomplete=bool(lacking) or unseen,
     )
     if not is_hidden(root.method.holder):
         return judged
