@@ -66,6 +66,20 @@ def only_in_removed_objects(activation: Activation, bci: int) -> bool:
     return held
 
 
+def only_for_its_length(activation: Activation, bci: int) -> bool:
+    """Whether the result's length is read, and the rest only passes it on."""
+    visited: dict[Place, None] = {}
+    opcodes = set()
+    for user, at, slot in _uses(_result(activation, bci), visited):
+        assert user.body
+        if _use(user, at, slot):
+            return False
+        callees = user.callees.get(at)
+        if not (callees and all(each.body and each.takes_operands for each in callees)):
+            opcodes.add(user.body.instructions[at].opcode)
+    return opcodes - {op.ARETURN, op.CHECKCAST} == {op.ARRAYLENGTH} and len(visited) <= _MAX_VISITS
+
+
 def _escapes_when_read(root: Activation, field: Member) -> Iterator[Cause]:
     for each in (root, *root.inlined()):
         for bci, member in each.body.members.items() if each.body else ():

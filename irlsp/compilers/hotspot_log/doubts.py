@@ -1,6 +1,6 @@
 """Work that is in the compiled code as far as the log shows, and still may never happen."""
 
-from irlsp.compilers.hotspot_log.causes import only_in_removed_objects
+from irlsp.compilers.hotspot_log.causes import only_for_its_length, only_in_removed_objects
 from irlsp.compilers.hotspot_log.draft import Draft
 from irlsp.formats.bytecode import SWITCHES
 from irlsp.ir.sites import Kind
@@ -18,6 +18,9 @@ def doubt_about(work: Draft, release: int) -> str:
     unlogged = is_object and release < _NESTED_ESCAPE_ANALYSIS and not work.activation.root.has_code
     if unlogged and only_in_removed_objects(work.activation, work.bci):
         return f"Only a removed object holds it. JDK {release} may drop it without a word in the log."
+    # The call of the slow path stays, for a negative or huge length, so the machine code seems to have it.
+    if is_object and work.subject.endswith("[]") and only_for_its_length(work.activation, work.bci):
+        return "Only its length is read, so C2 may check that and make no array."
     return work.doubt or _guessed_branch(work) or _borrowed_profile(work)
 
 
