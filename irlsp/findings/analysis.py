@@ -1,7 +1,6 @@
 """Takes one run through the steps."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
 
 from msgspec.structs import replace
 
@@ -27,7 +26,6 @@ from irlsp.findings.steps.severity import graded
 from irlsp.findings.witness import Witness
 from irlsp.findings.work import Work
 from irlsp.ir.frames import Frame, HostFrame, Method
-from irlsp.ir.sites import Kind
 from irlsp.runs.calls import likely_calls
 from irlsp.runs.contents import RunContents
 from irlsp.runs.history import History
@@ -87,7 +85,7 @@ class _Analysis:
             for owner, history in enumerate(run.histories)
             for work in gather(history, owner, costs, placer, settings)
         ]
-        hosts = self._hosts()
+        hosts = self._guest.hosts
         for work in found:
             if work.owner not in hosts:  # Java calls it, whatever its other callers remove
                 self._callers.weigh(work, with_notes=placer.reads(library=work.place.library))
@@ -95,7 +93,7 @@ class _Analysis:
         if self._is_measured:
             found = join.join(found, self._functions.index_of)
         elif self._guest.is_measured:
-            self._measure_guest(found, costs, hosts)
+            self._guest.measure(found, lambda work: work.nanoseconds(costs[work.kind]))
         totals = self._totals(join)
         findings = one_each(graded(self._phrased(found, join), settings, totals, small_program=self._small))
         record = run.record
@@ -122,36 +120,6 @@ class _Analysis:
     @property
     def _is_measured(self) -> bool:
         return any(each.allocations or each.executions for each in self._run.profiles)
-
-    def _hosts(self) -> dict[int, int]:
-        """From each guest function that a chosen call from Java inlines to that call, as indexes."""
-        histories = list(enumerate(self._run.histories))
-        roots = {
-            (each.dump, each.compilation.unit): at
-            for at, history in histories
-            if history.function is None
-            for each in history.chosen
-        }
-        return {
-            at: roots[key]
-            for at, history in histories
-            for each in history.compilations
-            if each.compilation.hosted and (key := (each.dump, each.compilation.unit)) in roots
-        }
-
-    def _measure_guest(
-        self, found: Sequence[Work], costs: Mapping[Kind, float], hosts: dict[int, int]
-    ) -> None:
-        """Samples name the call from Java. Its time ranks the work in it, but is no one function's."""
-        shares = self._guest.shares
-        timed = [copy(work) for work in found]
-        for work in timed:
-            work.owner = max(work.owner, hosts.get(work.owner, work.owner), key=shares.__getitem__)
-        self._guest.measure(timed, lambda work: work.nanoseconds(costs[work.kind]))
-        for work, twin in zip(found, timed, strict=True):
-            work.measure = twin.measure
-            if work.measure and twin.owner != work.owner:
-                work.measure.function_share = 0
 
     def _has_few_lines(self) -> bool:
         run, placer = self._run, self._placer

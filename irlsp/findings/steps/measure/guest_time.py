@@ -56,6 +56,23 @@ class GuestTime:
         measured = self._samples if self.is_measured else []
         return [sum(each.seconds for each in own) / self._seconds for own in measured]
 
+    @cached_property
+    def hosts(self) -> dict[int, int]:
+        """From each guest function that a chosen call from Java inlines to that call."""
+        histories = list(enumerate(self._histories))
+        roots = {
+            (each.dump, each.compilation.unit): at
+            for at, history in histories
+            if history.function is None
+            for each in history.chosen
+        }
+        return {
+            at: roots[key]
+            for at, history in histories
+            for each in history.compilations
+            if each.compilation.hosted and (key := (each.dump, each.compilation.unit)) in roots
+        }
+
     def samples_of(self, function: int) -> int:
         return sum(each.samples for each in self._samples[function])
 
@@ -63,8 +80,8 @@ class GuestTime:
         shares = self.shares
         importance: dict[Hashable, float] = defaultdict(float)
         samples: dict[Hashable, int] = defaultdict(int)
-        for works in grouped(found, lambda work: work.owner):
-            owner = works[0].owner
+        for works in grouped(found, self._timed_in):
+            owner = self._timed_in(works[0])
             whole = _REST_NANOSECONDS + sum(nanoseconds(work) for work in works if not work.mirror)
             count = self.samples_of(owner)
             for work in works:
@@ -72,9 +89,12 @@ class GuestTime:
                 samples[_expression(work)] += count
         for work in found:
             key = _expression(work)
-            work.measure = Measure(
-                importance=importance[key], samples=samples[key], function_share=shares[work.owner]
-            )
+            own_share = shares[work.owner] if self._timed_in(work) == work.owner else 0
+            work.measure = Measure(importance=importance[key], samples=samples[key], function_share=own_share)
+
+    def _timed_in(self, work: Work) -> int:
+        """Samples name the call from Java. Its time ranks the work in it, but is no one function's."""
+        return max(work.owner, self.hosts.get(work.owner, work.owner), key=self.shares.__getitem__)
 
     def _warm(self, samples: list[list[Event]], callers: Callers) -> list[list[Event]]:
         """A function warms up until it has run optimized, and so have all the callers that inline it."""
