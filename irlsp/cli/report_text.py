@@ -13,7 +13,7 @@ from irlsp.cli.terminal import Line, print_lines
 from irlsp.findings import wording
 from irlsp.findings.model import SEVERITIES, WARNINGS, Finding, Related, Totals, range_key
 from irlsp.findings.rules import RULES
-from irlsp.findings.steps.severity import FIRST_FEW, is_negligible
+from irlsp.findings.steps.severity import FIRST_FEW
 from irlsp.grouping import grouped
 from irlsp.ir.sites import Compiler, Why
 from irlsp.results.current import Results
@@ -64,9 +64,6 @@ def _report(results: Results, findings: Sequence[Finding], selection: Selection)
     with_small = everything or (is_brief and bool(top or filtered))
     listed = [same for same in own if same[0].severity != "hint" or (with_small and same[0].small)]
     entries = _entries(listed)[: top or FIRST_FEW] if is_brief else [[same] for same in listed]
-    if totals and is_brief and not with_small:
-        worth = [each for each in entries if not all(is_negligible(same[0], totals) for same in each)]
-        entries = worth or entries
     assumed = _assumed_sizes(entry[0][0] for entry in entries)
 
     if totals:

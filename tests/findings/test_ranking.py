@@ -149,16 +149,6 @@ def test_one_screen(tmp_path, capsys):
         assert len(entries(printed(results, capsys, **selection))) == count
 
 
-def test_the_first_few_leave_out_what_samples_show_to_be_nothing(tmp_path, capsys):
-    results = makers(tmp_path, [10_000, 100, 1], files=SMALL)
-    lines = printed(results, capsys)
-    assert entries(lines) == [shop("make0").line, shop("make1").line]
-    assert lines[0].endswith("2 findings below make 100% of it.")
-    assert f"{MAKERS - 2} smaller findings: irlsp report --all" in lines
-    assert len(entries(printed(results, capsys, top=5))) == 5
-    assert len(entries(printed(makers(tmp_path, [9, 1], files=SMALL), capsys))) == 10
-
-
 def test_a_librarys_own_calls_go_with_what_it_allocates(tmp_path, capsys):
     words, split = shop("words"), foreign("java.lang.String", "split")
     inside = [foreign("java.util.regex.Pattern", "compile"), split, words]

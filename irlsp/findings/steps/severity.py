@@ -38,13 +38,6 @@ def graded(
     return _ranked([each if stays(each) else replace(each, severity="hint", small=True) for each in graded])
 
 
-def is_negligible(finding: Finding, totals: Totals) -> bool:
-    """Whether the samples show it to be next to nothing. In a small program it is still a warning."""
-    can_show = _samples_of_its_kind(finding, totals) >= _RICH_PROFILE
-    is_sampled = not (finding.benchmarked or finding.earlier_run or finding.severity == "error")
-    return can_show and is_sampled and finding.importance < _NOISE
-
-
 def _ranked(findings: Sequence[Finding]) -> list[Finding]:
     """One edit tends to mend a whole line, so its first expression ranks by the bytes of all of them."""
     lines: dict[Hashable, float] = {}
