@@ -1,5 +1,6 @@
 """The commands and the server on Windows, with `java` and `javac` on the PATH."""
 
+import os
 import shutil
 import subprocess
 
@@ -51,6 +52,15 @@ def warned(folder):
     return {(each["path"], each["expression"]) for each in own}
 
 
+def succeeds(action, *paths):
+    """Windows refuses to move or remove a folder in the moment that the server looks into it."""
+    try:
+        action(*paths)
+    except OSError:
+        return False
+    return True
+
+
 def test_run_report_and_check(project):
     assert "src/Main.java:7:38: warning: `new long[4]`" in run(project, *JAVA).stdout
     assert warned(project) == {("src/Main.java", "new long[4]")}
@@ -85,16 +95,16 @@ def test_the_server_follows_a_run_a_rename_and_a_fix(project):
         assert "Try" in editor.hover("src/Main.java", shown["range"]["start"])
         editor.close("src/Main.java")
 
-        shutil.move(project / "src", project / "main sources")
+        editor.until(lambda: succeeds(os.rename, project / "src", project / "main sources"))
         editor.until(
             lambda: editor.shown("main sources/Main.java", WARNING) and not editor.shown("src/Main.java")
         )
-        shutil.move(project / "main sources", project / "src")
+        editor.until(lambda: succeeds(os.rename, project / "main sources", project / "src"))
         editor.until(lambda: editor.shown("src/Main.java", WARNING))
 
-        # The server must hold no file open, or Windows would refuse the build and the removal.
+        # The server must keep no file open, or Windows would refuse the build and the removal.
         build(project, SOURCE.replace("new long[4]", "Main.class"))
         run(project, *JAVA)
         editor.until(lambda: not editor.shown("src/Main.java", WARNING))
-        shutil.rmtree(project / ".irlsp")
+        editor.until(lambda: succeeds(shutil.rmtree, project / ".irlsp"))
         editor.indexed(0)
