@@ -90,11 +90,8 @@ def run(arguments: argparse.Namespace) -> int:
         wait=not arguments.no_wait,
     )
     if arguments.print:
-        print(
-            inert(
-                _as_typed(_plan(request if arguments.no_profile else replace(request, scratch=folder.path)))
-            )
-        )
+        plan = _plan(request if arguments.no_profile else replace(request, scratch=folder.path))
+        print(inert(_as_typed(plan)))
         complain(f"to run this yourself, first make the folder {folder.path}")
         return 0
     with nullcontext() if arguments.no_profile else scratches.made(run=folder.path) as scratch:

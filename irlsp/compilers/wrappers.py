@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from irlsp.ir.frames import HostFrame, Method, Position, in_jdk
-from irlsp.ir.hidden_classes import is_lambda
+from irlsp.ir.hidden_classes import is_lambda, is_linker
 from irlsp.ir.sites import Compilation, Kind, Site
 
 
@@ -44,7 +44,7 @@ def as_its_body(compilation: Compilation, is_jdks: Callable[[str], bool] = in_jd
 
 
 def _is_wrapper(frame: HostFrame) -> bool:
-    return is_lambda(frame.method.holder) or frame.method.holder.startswith("java.lang.invoke.")
+    return is_lambda(frame.method.holder) or is_linker(frame.method.holder)
 
 
 def without_wrappers(chain: Sequence[HostFrame]) -> tuple[HostFrame, ...]:

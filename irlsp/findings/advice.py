@@ -14,7 +14,7 @@ from irlsp.findings.jdk import library_advice
 from irlsp.findings.rule import Scene
 from irlsp.findings.work import Work
 from irlsp.idioms import IT
-from irlsp.ir.frames import HostFrame, type_name
+from irlsp.ir.frames import HostFrame, return_type
 from irlsp.ir.sites import Cause, Kind, Why
 from irlsp.sources.place import Place
 
@@ -170,7 +170,7 @@ def _is_calls_result(scene: Scene) -> bool:
     if not callee:
         return True
     made = {name for name, share in inside.types if share > 1 - _MOST} if inside else set(scene.work.subjects)
-    returned = type_name(callee.descriptor.partition(")")[2] or "V")
+    returned = return_type(callee.descriptor)
     is_text = returned in ("java.lang.String", "java.lang.CharSequence") and made <= _TEXT
     is_joined = callee.holder.startswith("java.lang.String") and "+" in scene.code.expression
     may_be_subtype = "." in returned and returned != "java.lang.Object"  # which is any generic result

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from irlsp.findings.advice import keepers
 from irlsp.findings.details import details_by_file
 from irlsp.findings.encoding import pack
-from irlsp.findings.following import Follower
+from irlsp.findings.fate_finder import FateFinder
 from irlsp.findings.functions import Functions
 from irlsp.findings.heap import Heaps
 from irlsp.findings.model import Finding, RunAnalysis, Totals
@@ -146,7 +146,7 @@ class _Analysis:
             functions.foreign_classes(each.callee.rpartition(".")[0] for each in refusals),
             any(site.receivers for each in self._run.chosen for site in each.compilation.sites),
             keepers(found),
-            Follower(placer, self._frames()).fate_of,
+            FateFinder(placer, self._frames()).fate_of,
         )
         findings = [
             phrase_work(rule, work, functions[work.owner], calls.get(work.owner, 1), placer, view, facts)

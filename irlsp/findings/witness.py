@@ -24,7 +24,7 @@ from irlsp.findings.steps.measure.tally import (
 from irlsp.findings.work import HEAP_KINDS
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
-from irlsp.ir.hidden_classes import is_hidden
+from irlsp.ir.hidden_classes import is_hidden, is_linker
 from irlsp.ir.sites import Compilation, Kind, Site
 from irlsp.runs.history import finished, is_final
 from irlsp.sources.place import Place
@@ -207,7 +207,7 @@ def _are_many(hits: Sequence[Hit]) -> bool:
 
 def _is_recorded(frame: HostFrame) -> bool:
     """A recording may leave out generated classes and the frames of a method handle."""
-    return not (is_hidden(frame.method.holder) or frame.method.holder.startswith("java.lang.invoke."))
+    return not (is_hidden(frame.method.holder) or is_linker(frame.method.holder))
 
 
 def _instruction(frame: HostFrame) -> _Instruction:

@@ -143,6 +143,10 @@ def type_name(descriptor: str) -> str:
     return name + "[]" * (len(descriptor) - len(element))
 
 
+def return_type(descriptor: str) -> str:
+    return type_name(descriptor.rpartition(")")[2] or "V")
+
+
 def parameter_types(descriptor: str) -> list[str]:
     text = descriptor[1:].partition(")")[0]
     types = []

@@ -30,6 +30,11 @@ def is_hidden(name: str) -> bool:
     return _LAMBDA in name or "$$TypeSwitch" in name or "$$StringConcat" in name or lasting_name(name) != name
 
 
+def is_linker(name: str) -> bool:
+    """Whether the class is part of the VM's way to a lambda, a `+` or a method handle's target."""
+    return name.startswith("java.lang.invoke.")
+
+
 def host_class(name: str) -> str:
     """The class in which a lambda is written. Any other class is its own host."""
     return name.partition(_LAMBDA)[0]

@@ -161,7 +161,7 @@ class Run(Struct, frozen=True, array_like=True, gc=False):
     """The flag that held its optimizing compiler back."""
 
 
-class Entry(Struct, frozen=True, array_like=True, gc=False):
+class GuestEntry(Struct, frozen=True, array_like=True, gc=False):
     """A guest function that Java calls, as it is inlined into the compilation of that call."""
 
     function: GuestFrame
@@ -221,7 +221,7 @@ class Compilation(Struct, frozen=True, array_like=True, gc=False):
     """It is of the first tier, and the VM means to leave it there, as it does with trivial methods."""
     size: Size | None = None
     """Of a JVM method."""
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[GuestEntry, ...] = ()
     """Where it is of a call from Java to a guest. `runs` makes a compilation of each."""
     hosted: bool = False
     """It was made so, and its graph is that of the whole call."""

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from irlsp.ir.frames import NOWHERE, GuestFrame
-from irlsp.ir.sites import Compilation, Entry, Site
+from irlsp.ir.sites import Compilation, GuestEntry, Site
 
 _OFTEN = 0.01
 """Of the root's calls. Truffle stops counting once it has compiled the root, so less proves nothing."""
@@ -23,7 +23,7 @@ _MAYBE_COLD = (
 
 def taken_apart(root: Compilation) -> list[Compilation]:
     """What is left of the root, and then each function, with frequencies for one of its own calls."""
-    indexes: dict[Entry | None, list[int]] = defaultdict(list)
+    indexes: dict[GuestEntry | None, list[int]] = defaultdict(list)
     for index in range(len(root.sites)):
         whole = _whole(root.sites, index)
         entry = _entry_around(whole, root.entries)
@@ -37,7 +37,7 @@ def taken_apart(root: Compilation) -> list[Compilation]:
     return [rest, *(_hosted(rest, each, _picked(sites, indexes[each])) for each in root.entries)]
 
 
-def is_hot(entry: Entry) -> bool:
+def is_hot(entry: GuestEntry) -> bool:
     return entry.counted >= _OFTEN
 
 
@@ -45,7 +45,7 @@ def maybe_cold(hosted: Compilation) -> Compilation:
     return replace(hosted, sites=tuple(_doubted(site, _MAYBE_COLD) for site in hosted.sites))
 
 
-def _hosted(root: Compilation, entry: Entry, sites: Sequence[Site]) -> Compilation:
+def _hosted(root: Compilation, entry: GuestEntry, sites: Sequence[Site]) -> Compilation:
     return replace(
         root,
         name=entry.name,
@@ -59,7 +59,7 @@ def _hosted(root: Compilation, entry: Entry, sites: Sequence[Site]) -> Compilati
     )
 
 
-def _entry_around(site: Site, entries: Sequence[Entry]) -> Entry | None:
+def _entry_around(site: Site, entries: Sequence[GuestEntry]) -> GuestEntry | None:
     around = (each for each in entries for frame in site.position.guest[-1:] if _has(each.function, frame))
     return min(around, key=lambda each: each.function.end - each.function.start, default=None)
 

@@ -6,7 +6,7 @@ import pytest
 
 from irlsp.compilers.graal.entries import times_entered
 from irlsp.ir.graph import Block
-from irlsp.ir.sites import Entry, Event, EventKind, Kind, Run
+from irlsp.ir.sites import Event, EventKind, GuestEntry, Kind, Run
 from irlsp.results.current import Results
 from irlsp.results.expectations import check as check_expectations
 from irlsp.results.newest import Newest
@@ -23,7 +23,7 @@ VALUE = site(Kind.ALLOCATION, "org.graalvm.polyglot.Value", foreign("org.graalvm
 
 
 def entry(function=STEP, counted=1.0, frequency=1.0, inlined=()):
-    return Entry(function, "loop" if function == LOOP else "step", counted, frequency, inlined)
+    return GuestEntry(function, "loop" if function == LOOP else "step", counted, frequency, inlined)
 
 
 def execute(entries, *sites, **fields):

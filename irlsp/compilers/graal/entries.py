@@ -8,12 +8,12 @@ from irlsp.compilers.graal.chains import frames, source_position
 from irlsp.compilers.graal.judged import Judged
 from irlsp.ir.frames import GuestFrame
 from irlsp.ir.graph import Block
-from irlsp.ir.sites import Entry
+from irlsp.ir.sites import GuestEntry
 
 _HOST_TO_GUEST = ".HostToGuestRootNode"
 
 
-def entries(judged: Judged, tree: CallTree) -> tuple[Entry, ...]:
+def entries(judged: Judged, tree: CallTree) -> tuple[GuestEntry, ...]:
     """Of a compilation with no guest source. A built-in has none, since its callbacks are part of it."""
     nodes = list(judged.fixed_nodes())
     chains = (frames(source_position(node)) for node in nodes)
@@ -29,7 +29,7 @@ def entries(judged: Judged, tree: CallTree) -> tuple[Entry, ...]:
                 blocks[functions[-1]].add(block.id)
     counted = tree.counted(blocks.keys())
     found = [
-        Entry(function, *counted[function], frequency, tuple(inlined[function]))
+        GuestEntry(function, *counted[function], frequency, tuple(inlined[function]))
         for function, inside in blocks.items()
         if function in counted and (frequency := times_entered(judged.control.blocks, inside))
     ]

@@ -12,7 +12,7 @@ from irlsp.formats import bytecode as op
 from irlsp.formats.hotspot_log.code import Place
 from irlsp.formats.hotspot_log.task import Call, Removal, Scope, Target
 from irlsp.ir.frames import HostFrame
-from irlsp.ir.hidden_classes import is_hidden, lasting_name
+from irlsp.ir.hidden_classes import is_hidden, is_linker, lasting_name
 from irlsp.ir.sites import Refusal
 
 _COMPARISONS = (eq, ne, lt, ge, gt, le)
@@ -118,7 +118,7 @@ class Activation:
         call = self.scope.calls.get(bci)
         if call is None:
             return Weight(estimated=bool(self.scope.branches)) if bci in self.kept else NEVER
-        forwards = is_hidden(self.method.holder) or self.method.holder.startswith("java.lang.invoke.")
+        forwards = is_hidden(self.method.holder) or is_linker(self.method.holder)
         if forwards and not self.scope.branches:
             return ONCE
         if call.count < 0:

@@ -15,7 +15,7 @@ from irlsp.compilers.hotspot_log.vectors import boxed_vector, is_vector_operatio
 from irlsp.compilers.hotspot_log.weights import Weight
 from irlsp.formats import bytecode as op
 from irlsp.formats.hotspot_log.task import Call
-from irlsp.ir.frames import Method, parameter_types, type_name
+from irlsp.ir.frames import Method, parameter_types, return_type
 from irlsp.ir.hidden_classes import is_lambda, lasting_name
 from irlsp.ir.layout import BOXED
 from irlsp.ir.sites import Cause, Kind, Why
@@ -73,7 +73,7 @@ def _only_in_code(activation: Activation, bci: int, classes: Classes) -> Draft:
     type_ = activation.body.allocations.get(bci, "") if activation.body else ""
     size = classes.size(type_) if type_ and not is_array else None
     if call:
-        result = type_name(call.targets[-1].callee.method.descriptor.rpartition(")")[2])
+        result = return_type(call.targets[-1].callee.method.descriptor)
         type_ = result if (result.endswith("[]") if is_array else "." in result) else ""
     return _judged(Draft(Kind.ALLOCATION, activation, bci, type_, size=size))
 

@@ -10,6 +10,7 @@ from irlsp.formats.bytecode import Instruction
 from irlsp.formats.classfile import ClassFile, ClassFormatError, Code, Member
 from irlsp.formats.hotspot_log.task import Scope
 from irlsp.ir.frames import HostFrame, Method, type_name
+from irlsp.ir.hidden_classes import is_linker
 
 _NO_FALL_THROUGH = op.EXITS | {op.GOTO, op.GOTO_W, *op.SWITCHES}
 _MAX_HANDLERS = 200
@@ -80,7 +81,7 @@ class Body:
             member, callee = self.members.get(bci), call.targets[0].callee.method
             if member is None or self.instructions[bci].opcode != call.opcode:
                 return False
-            linked_by_vm = callee.holder.startswith("java.lang.invoke.")
+            linked_by_vm = is_linker(callee.holder)
             if not linked_by_vm and (member.name, member.descriptor) != (callee.name, callee.descriptor):
                 return False
             if member.name == "<init>" and member.holder != callee.holder:

@@ -22,7 +22,7 @@ from irlsp.compilers.hotspot_log.weights import Weight
 from irlsp.formats import bytecode as op
 from irlsp.formats.classfile import SYNCHRONIZED
 from irlsp.formats.hotspot_log.task import Call, Target
-from irlsp.ir.frames import HostFrame, Method, Position, type_name
+from irlsp.ir.frames import HostFrame, Method, Position, return_type
 from irlsp.ir.hidden_classes import host_class, is_hidden, is_lambda, lasting_name
 from irlsp.ir.sites import Cause, Kind, Site, Why
 
@@ -203,7 +203,7 @@ def _locked_type(activation: Activation, bci: int) -> str:
         match activation.resolve(value):
             case maker, (Source.RESULT, made) if maker.body:
                 member = maker.body.members.get(made)
-                declared = type_name(member.descriptor.rpartition(")")[2]) if member else ""
+                declared = return_type(member.descriptor) if member else ""
                 return maker.body.allocations.get(made, declared)
     return ""
 

@@ -8,7 +8,7 @@ from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.causes import infer_cause
 from irlsp.compilers.hotspot_log.draft import Draft
 from irlsp.formats.hotspot_log.task import Call
-from irlsp.ir.frames import type_name
+from irlsp.ir.frames import return_type
 from irlsp.ir.sites import Cause, Kind, Why
 
 _PACKAGE = "jdk.incubator.vector."
@@ -34,7 +34,7 @@ def boxed_vector(activation: Activation, bci: int) -> Draft:
     entry = activation
     while entry.caller and entry.caller.method.holder.startswith(_PACKAGE):
         entry = entry.caller
-    type_ = type_name(entry.method.descriptor.rpartition(")")[2])
+    type_ = return_type(entry.method.descriptor)
     type_ = type_ if type_.startswith(_PACKAGE) else f"{_PACKAGE}Vector"
     escape = infer_cause(activation, bci) or Cause(Why.BOXED_VECTOR)
     cause = replace(escape, why=Why.BOXED_VECTOR, detail=_EXITS.get(escape.why, ""))

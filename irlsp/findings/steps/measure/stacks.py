@@ -10,7 +10,7 @@ from irlsp.findings.steps.measure.tally import Hit, weight_of
 from irlsp.findings.work import Inside
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
-from irlsp.ir.hidden_classes import is_hidden
+from irlsp.ir.hidden_classes import is_hidden, is_linker
 
 _MOST = 0.5
 _GOOD_PART = 1 / 3
@@ -19,8 +19,6 @@ _MAX_DEPTH = 16
 _LEAST_CALLER = 0.1
 # These only carry out what their caller decides.
 _HELPERS = ("java.util.Arrays", "jdk.internal.", "java.lang.reflect.Array")
-# javac's way to a lambda, a `+` or a record's method. The source has no such call.
-_LINKER = "java.lang.invoke."
 
 
 def inside_of(hits: Sequence[Hit]) -> Inside | None:
@@ -42,7 +40,7 @@ def inside_of(hits: Sequence[Hit]) -> Inside | None:
     # The path to go by is the one that most of the bytes share for longest.
     common = {method for method, weight in through.items() if weight >= _MOST * total}
     path = max(paths, key=lambda path: (len(common.intersection(path)), paths[path]))
-    called = [method for method in path if not method.holder.startswith(_LINKER)]
+    called = [method for method in path if not is_linker(method.holder)]
     named = [method for method in called if not is_hidden(method.holder)]
     if not named and len(called) < len(path):
         return None

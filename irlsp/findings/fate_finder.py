@@ -18,7 +18,15 @@ from irlsp.findings.fate import End, Fate
 from irlsp.findings.library_calls import BUILDER, JDK_TYPE, use_by_name
 from irlsp.findings.steps.anchor import Placer
 from irlsp.findings.work import Work
-from irlsp.ir.frames import Frame, HostFrame, Method, Span, parameter_types, simple_name, type_name
+from irlsp.ir.frames import (
+    Frame,
+    HostFrame,
+    Method,
+    Span,
+    parameter_types,
+    return_type,
+    simple_name,
+)
 from irlsp.ir.hidden_classes import is_hidden
 from irlsp.sources.java.file import JavaFile
 from irlsp.sources.java.syntax import descendants, enclosing, erased, name_of, parameters, part
@@ -58,7 +66,7 @@ class _Value:
         return self.carried[1] < len(self.holders) if self.carried else None
 
 
-class Follower:
+class FateFinder:
     def __init__(self, placer: Placer, functions: Iterable[Frame]) -> None:
         self.placer = placer
         self._functions = functions
@@ -136,15 +144,15 @@ class Follower:
 class _Walk:
     """Along one stack, whose first frame is the expression's."""
 
-    def __init__(self, follower: Follower, stack: Sequence[HostFrame]) -> None:
-        self._follower = follower
+    def __init__(self, finder: FateFinder, stack: Sequence[HostFrame]) -> None:
+        self._finder = finder
         self._stack = stack
         self._entries: dict[int, Node] = {}
         self.deepest = 0
         """The frames beyond this one made no difference."""
 
     def fate(self, work: Work) -> Fate:
-        node = self._follower.expression_at(work.place)
+        node = self._finder.expression_at(work.place)
         if node is None:
             return Fate()
         start = _Value(node, work.place.name, self._stack[0].method.short_name, _made_type(work, node))
@@ -165,7 +173,7 @@ class _Walk:
         return _main_end(ends, start.type)
 
     def _step(self, value: _Value) -> Iterator[_Value | Fate]:
-        for use in uses(value.node, self._follower.types(value.node)):
+        for use in uses(value.node, self._finder.types(value.node)):
             yield from self._after(value, use)
             if use.way is Way.CARRIED:
                 value = replace(value, carried=(use.to, len(value.holders)))
@@ -211,7 +219,7 @@ class _Walk:
 
     def _out(self, value: _Value, *, is_part: bool) -> Iterator[_Value | Fate]:
         """To the caller's expression: the call that returns it, or the `new` that it is a part of."""
-        placer, callee = self._follower.placer, self._stack[value.depth].method
+        placer, callee = self._finder.placer, self._stack[value.depth].method
         for depth in range(value.depth + 1, len(self._stack)) if not value.calls else ():
             self.deepest = max(self.deepest, depth)
             frame = self._stack[depth]
@@ -220,7 +228,7 @@ class _Walk:
             if not placer.is_users(frame):
                 break
             place = placer.sources.place(frame, Wanted(callee=self._stack[depth - 1].method))
-            node = self._follower.expression_at(place)
+            node = self._finder.expression_at(place)
             if frame.method.name == callee.name and (
                 not node or node.type == "explicit_constructor_invocation"
             ):
@@ -249,8 +257,8 @@ class _Walk:
         elif receiver is None or receiver.type in ("this", "super"):
             holder = _class_of(value.function.rpartition(".")[0])
         else:
-            holder = self._follower.types(receiver).of(receiver) or source(receiver)
-        methods = self._follower.methods(call.node, holder)
+            holder = self._finder.types(receiver).of(receiver) or source(receiver)
+        methods = self._finder.methods(call.node, holder)
         is_own = any(_class_of(each.method.holder) == holder for each in methods)
         is_builder = bool(BUILDER.fullmatch(value.type))
         known = None if is_own and not is_builder else use_by_name(call.node, at, value.type)
@@ -268,7 +276,7 @@ class _Walk:
 
     def _into(self, call: _Value, methods: list[HostFrame], at: int | None) -> Iterator[_Value | Fate]:
         """`at` is the argument's index, or None for the receiver."""
-        follower, verb = self._follower, End.DROPPED if at is None else End.PASSED
+        finder, verb = self._finder, End.DROPPED if at is None else End.PASSED
         if at is not None:
             fitting = (each for each in methods if _takes(each.method, at) == call.type)
             methods = (
@@ -278,8 +286,8 @@ class _Walk:
             )
         yield _read(verb, call, name_of(call.node))
         for method in methods:
-            place = follower.placer.place_function(method)
-            header = follower.node_at(place.name, place.function.header if place.function else None)
+            place = finder.placer.place_function(method)
+            header = finder.node_at(place.name, place.function.header if place.function else None)
             declared = header and (header if header.type in FUNCTIONS else enclosing(header, *FUNCTIONS))
             taken = parameters(declared) if declared else []
             if not declared or len(taken) != len(arguments(call.node)):
@@ -288,7 +296,7 @@ class _Walk:
             if at is None:
                 found = [Use(Way.BECOMES, each) for each in descendants(declared, "this")]
             elif taken[at].type == "formal_parameter":
-                found = list(mentions(taken[at], part(declared, "body"), follower.types(declared)))
+                found = list(mentions(taken[at], part(declared, "body"), finder.types(declared)))
             else:
                 found = [Use(Way.UNKNOWN, declared)]
             inner = replace(
@@ -348,6 +356,6 @@ def _made_type(work: Work, node: Node) -> str:
     if node.type == "object_creation_expression":
         return erased(node.child_by_field_name("type"))
     inside = work.measure and work.measure.inside
-    returned = type_name(inside.callee.descriptor.partition(")")[2] or "V") if inside else ""
+    returned = return_type(inside.callee.descriptor) if inside else ""
     is_text = node.type == "binary_expression" or "java.lang.String" in (returned, *work.subjects)
     return "String" if is_text else _class_of(work.subject)
