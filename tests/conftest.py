@@ -1,6 +1,7 @@
 """What all tests share: their own cache, seeded examples, one build of the package, and no skips in CI."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -19,6 +20,12 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IRLSP_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _heeded_interrupt():
+    """A shell's background job ignores Ctrl-C, and so would every program that a test starts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -49,9 +49,8 @@ def test_an_interrupted_run_on_a_module_path_has_its_expressions(tmp_path):
     arguments[at : at + 2] = ["-p", jars, "--add-modules=org.graalvm.polyglot", "-cp", "classes"]
     only = [f"--only={name}" for name in ("inlined", "several", "boxes")]
     command = [*IRLSP, "run", *only, "--", *tools.graal25_java(jit=False), *arguments]
-    heed = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 (a background job ignores it)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, preexec_fn=heed, **pipes) as run:
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes) as run:
         assert run.stdout.readline() == b"compiled\n"
         run.send_signal(signal.SIGINT)
         run.stdout.read()

@@ -63,9 +63,7 @@ def test_a_command_that_leaves_no_dump_gets_the_flags_and_no_folder(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_signals_reach_the_program(tmp_path, number):
     command = [*IRLSP, "run", *python(WAITS)]
-    heed = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 (a background job ignores it)
-    options = {"stdout": subprocess.PIPE, "start_new_session": True, "preexec_fn": heed}
-    with subprocess.Popen(command, cwd=tmp_path, **options) as run:
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, start_new_session=True) as run:
         assert run.stdout.readline() == b"ready\n"
         run.send_signal(number)
         assert run.wait(120) == number + 40
@@ -86,14 +84,9 @@ def test_a_signal_that_comes_while_the_program_starts_reaches_it(monkeypatch):
 @pytest.mark.skipif(sys.platform == "win32", reason="lacks a POSIX terminal")
 def test_on_a_terminal_the_program_has_the_terminal_and_one_interrupt_a_key(tmp_path):
     keyboard, terminal = os.openpty()
-
-    def attach():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        os.login_tty(terminal)
-
     command = [*IRLSP, "run", *python(COUNTS)]
     with (
-        subprocess.Popen(command, cwd=tmp_path, preexec_fn=attach) as run,
+        subprocess.Popen(command, cwd=tmp_path, preexec_fn=lambda: os.login_tty(terminal)) as run,
         os.fdopen(keyboard, "r+b", 0) as user,
     ):
         assert user.readline().strip() == b"True"
