@@ -22,7 +22,7 @@ function dayTotal() {
 }
 
 let total = 0;
-for (let day = 0; day < 20000; day++) {
+for (let day = 0; day < 100000; day++) {
   total = dayTotal();
 }
 console.log(total);
