@@ -42,6 +42,14 @@ class ShownRun:
             self._details[name] = unpack(stored, FileDetail) if stored else FileDetail()
         return self._details[name]
 
+    @property
+    def failure(self) -> str:
+        """In words, where its program ended with an error."""
+        record = self.record
+        if not record or record.status in (None, 0, *_INTERRUPTED):
+            return ""
+        return f"{f'`{record.title}`' if record.title else 'The program'} failed with status {record.status}"
+
     def replaces(self, older: "ShownRun") -> bool:
         """The same command ran again, to its end or as far as before."""
         new, old = self.record, older.record

@@ -59,6 +59,10 @@ def awaits_last_tier(function: Function) -> bool:
     return bool(waiting) and len(waiting) == len(compilations) and not function.inlined_into
 
 
+def _has_result(function: Function) -> bool:
+    return bool(function.warnings) or any(is_final(each.compilation) for each in function.chosen)
+
+
 @lru_cache(maxsize=1)  # an editor asks after each edit
 def _silence(newest: Newest) -> list[str]:
     return list(_reasons(newest))
@@ -76,9 +80,13 @@ def _reasons(newest: Newest) -> Iterator[str]:
             "The recording has only the VM's throttled allocation samples, so shares can be far off. "
             "`irlsp run` records better ones."
         )
+    # More work is no remedy for a program that fails.
+    failure = newest.runs[0].failure if newest.runs else ""
     limits = {each.compilation.run.limit for function in functions for each in function.chosen} - {""}
     if limits and not any(map(is_final, chosen)):
         yield tiers.explained(min(limits))
+    elif failure and not any(map(_has_result, own)) and not any(each.inlines for each in functions):
+        yield f"{failure} before any of your code was optimized. Fix that, and run it again."
     elif totals and not any(function.chosen for function in functions):
         if not own:
             yield "No allocation was sampled in your code. Check --root, or record for longer."

@@ -83,6 +83,10 @@ def test_of_a_program_that_did_not_start_nothing_is_reported(tmp_path):
     assert "Could not find or load main class" in done.stderr
     said = [line for line in done.stderr.splitlines() if "Missing" not in line]
     assert said == ["irlsp: the program failed with status 1 before any of its own code was seen to run."]
+    for command in ("report", "doctor"):
+        later = irlsp(tmp_path, command).stdout
+        assert "`java Missing` failed with status 1" in later
+        assert "longer" not in later
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="lacks TMPDIR")
