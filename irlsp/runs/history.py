@@ -32,7 +32,7 @@ class History(Struct, frozen=True):
     compilations: tuple[Compiled, ...]
     """Newest first."""
     chosen: tuple[Compiled, ...]
-    """One, or one for each split and fork. They are failed or cut where none is better."""
+    """One, or one for each split and VM. They are failed or cut where none is better."""
     events: tuple[Event, ...] = ()
 
     @property
@@ -168,16 +168,24 @@ def _with_hosted(newest_first: list[Compiled], failed_late: Container[str]) -> l
 
 
 def choose(function: list[Compiled]) -> tuple[Compiled, ...]:
-    """The newest of each split, among those of the best standing in each fork. They come newest first."""
+    """The newest of each split in each VM that took the function furthest. They come newest first."""
     if len(function) == 1:
         return (function[0],)
     chosen: list[Compiled] = []
     for fork in grouped(function, lambda each: each.compilation.run.label):
-        best = max(standing(each.compilation) for each in fork)
-        peers = [each for each in fork if standing(each.compilation) == best]
-        own = (each for each in peers if not each.compilation.hosted)
-        splits = [split[0] for split in grouped(own, lambda each: each.compilation.target)]
-        if peers[0].compilation.hosted:  # of several splits, nothing tells which one it outdates
-            splits = [peers[0], *splits] if splits[1:] else peers[:1]
-        chosen += splits
+        furthest = max(standing(each.compilation)[:2] for each in fork)
+        peers = (each for each in fork if standing(each.compilation)[:2] == furthest)
+        # A benchmark's forks repeat one another. Other VMs may each do something else.
+        for vm in grouped(peers, lambda each: each.compilation.run.label or each.compilation.run.process):
+            chosen += _newest_of_each_split(vm)
     return tuple(chosen)
+
+
+def _newest_of_each_split(vm: list[Compiled]) -> list[Compiled]:
+    best = max(standing(each.compilation) for each in vm)
+    peers = [each for each in vm if standing(each.compilation) == best]
+    own = (each for each in peers if not each.compilation.hosted)
+    splits = [split[0] for split in grouped(own, lambda each: each.compilation.target)]
+    if peers[0].compilation.hosted:  # of several splits, nothing tells which one it outdates
+        return [peers[0], *splits] if splits[1:] else peers[:1]
+    return splits

@@ -100,6 +100,16 @@ def test_splits_are_judged_together_and_are_no_recompilations(tmp_path):
     assert len(finding.evidence) == 2
 
 
+def test_work_counts_that_any_vm_of_the_run_has(tmp_path):
+    first, second, third = (Run("run", process=each) for each in "123")
+    allocating = compiled(ADD, new_item(), run=first)
+    unfinished = compiled(ADD, run=third, tier=Tier.FIRST)
+    analysis = analysis_of(tmp_path, allocating, compiled(ADD, run=second), unfinished)
+    assert [each.severity for each in analysis.findings] == ["warning"]
+    assert [each.compilation.run.process for each in analysis.functions[0].chosen] == ["2", "1"]
+    assert not analysis_of(tmp_path, allocating, compiled(ADD, run=first)).findings
+
+
 def test_forks_are_judged_apart_and_per_operation(tmp_path):
     small = compiled(ADD, new_item(), run=Run("run", "Cart.add (size = 1)"), benchmark=True)
     large = compiled(ADD, new_item(frequency=10), run=Run("run", "Cart.add (size = 10)"), benchmark=True)

@@ -29,7 +29,7 @@ class _Placed(NamedTuple):
 def gather(
     history: History, owner: int, kinds: Container[Kind], placer: Placer, settings: Settings
 ) -> Iterator[Work]:
-    """Of a piece of work that several splits have, the costliest gives the figures."""
+    """Of a piece of work that several splits or VMs have, the costliest gives the figures."""
     traps = _traps(history)
     chosen = (each for each in history.chosen if succeeded(each.compilation))
     for splits in grouped(chosen, lambda each: each.compilation.run.label):
@@ -43,10 +43,11 @@ def gather(
         if len(splits) == 1:
             yield from found
             continue
+        is_one_vm = len({each.compilation.run.process for each in splits}) == 1
         for copies in grouped(found, lambda each: (each.kind, range_key(each.place))):
             copies.sort(key=lambda each: each.nanoseconds(_USUAL_NANOSECONDS), reverse=True)
             copies[0].evidence = tuple(evidence for each in copies for evidence in each.evidence)
-            copies[0].splits = len(splits)
+            copies[0].splits = len(splits) if is_one_vm else 1
             yield copies[0]
 
 
