@@ -9,6 +9,8 @@ from irlsp.fixes.fields import StaticFields, is_failure_caught, may_be_statement
 from irlsp.fixes.names import dotted
 from irlsp.fixes.rewrite import Fix, Rewrite, has_comment
 from irlsp.sources.java.syntax import child_of_type, name_of, part
+from irlsp.sources.java.types import Types
+from irlsp.sources.java.uses import Way, uses
 from irlsp.sources.tree import parts, source
 
 _VALUES = (
@@ -52,7 +54,25 @@ def _keep(rewrite: Rewrite, made: Node, classes: tuple[str, ...], noun: str) -> 
     needs = constants_in(part(made, "arguments"), unit)
     if needs is None or not fields.can_see(needs) or child_of_type(made, "class_body") or has_comment(made):
         return None
-    if is_failure_caught(made) or may_be_statement(made):
+    if is_failure_caught(made) or may_be_statement(made) or _identity_counts(made, unit.types(made)):
         return None
     rewrite.replace(made, fields.add(type_, name_for(made, noun), source(made), needs))
     return rewrite.fix(f"Keep the {type_.rpartition('.')[2]} in a static field")
+
+
+def _identity_counts(made: Node, types: Types) -> bool:
+    """Whether its method could tell one shared object from many equal ones."""
+    holders = [made]
+    for node in holders:
+        parent = node.parent or node
+        is_compared = source(parent.child_by_field_name("operator")) in ("==", "!=")
+        if parent.type == "synchronized_statement" or (
+            is_compared and "null" not in map(source, parts(parent))
+        ):
+            return True
+        for use in uses(node, types):
+            if use.name == "identityHashCode":
+                return True
+            if use.way is Way.BECOMES and use.to not in holders:
+                holders.append(use.to)
+    return False
