@@ -8,6 +8,7 @@ _SETTINGS = (
     (r"-X(int|mixed|comp)", r"-Xint"),
     (r"-XX:[+-]UseCompiler", r"-XX:-UseCompiler"),
     (r"-XX:TieredStopAtLevel=.*", r".*=[0-3]"),
+    (r"-XX:[+-](NeverActAsServerClassMachine|TieredCompilation)", r"-XX:\+Never.*"),
     (r"-XX:CompilationMode=.*", r".*=quick-only"),
 )
 _SPRING_BOOT = (

@@ -341,6 +341,7 @@ def test_a_release_that_is_too_old_or_too_new_is_named(tmp_path, version, said):
         ("-Xmx1g -XX:TieredStopAtLevel=1", "-XX:TieredStopAtLevel=1"),
         ("-XX:TieredStopAtLevel=1 -XX:TieredStopAtLevel=4", ""),
         ("-Xint -Xmixed", ""),
+        ("-XX:+NeverActAsServerClassMachine", "-XX:+NeverActAsServerClassMachine"),
         ("-XX:CompilationMode=quick-only", "-XX:CompilationMode=quick-only"),
     ],
 )
