@@ -3,6 +3,7 @@
 import argparse
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from irlsp.cli import UsageError, sarif
@@ -13,7 +14,9 @@ from irlsp.cli.terminal import Line, print_lines
 from irlsp.cli.workspace import Workspace
 from irlsp.compilers import open_dump
 from irlsp.findings import wording
+from irlsp.results.current import Results
 from irlsp.results.expectations import Status, Verdict, check
+from irlsp.results.notices import left_by_failure
 
 _EXIT_STATUS = {Status.HOLDS: 0, Status.FAILS: 1, Status.UNJUDGED: 2, Status.MALFORMED: 2}
 _WORDS = {
@@ -79,11 +82,32 @@ def _text(verdicts: Sequence[Verdict], workspace: Workspace) -> Iterator[Line]:
             yield ((f"    and {len(rest):,} more", ""),)
     counts = Counter(verdict.status for verdict in verdicts)
     yield ()
-    if counts[Status.UNJUDGED]:
-        yield from ((("note: ", "bold"), (notice, "")) for notice in workspace.results.notices)
-    # A field or a constant is in no function's text, so an edit to it withdraws nothing.
-    if counts[Status.HOLDS] and (edited := workspace.results.edited_files):
-        note = f"What held is the code that ran, and you have edited {wording.listed(edited)} since."
-        yield ("note: ", "bold"), (note, "")
+    notes = [
+        *(workspace.results.notices if counts[Status.UNJUDGED] else ()),
+        *(_doubts(workspace.results) if counts[Status.HOLDS] else ()),
+    ]
+    yield from ((("note: ", "bold"), (note, "")) for note in dict.fromkeys(notes) if note)
     totals = ", ".join(f"{counts[status]} {word}" for status, (word, _) in _WORDS.items() if counts[status])
     yield ((f"{wording.counted(len(verdicts), 'expectation')}: {totals}.", "bold"),)
+
+
+def _doubts(results: Results) -> Iterator[str]:
+    """Why what held may not be today's code."""
+    yield left_by_failure(results.newest)
+    # A field or a constant is in no function's text, so an edit to it withdraws nothing.
+    if edited := results.edited_files:
+        yield f"What held is the code that ran, and you have edited {wording.listed(edited)} since."
+    elif newer := list(_saved_since_the_run(results)):
+        yield f"What held is the code that ran, and {wording.listed(newer)} changed on disk since."
+
+
+def _saved_since_the_run(results: Results) -> Iterator[str]:
+    """A run keeps no text of a file that has only constants, so there its time is all that tells."""
+    newest = results.newest
+    runs = (run for run in newest.shown if not run.failure)
+    ran = [max(run.record.started, run.analysis.time) for run in runs if run.record]
+    kept = {name for run in newest.shown for name in run.analysis.files.texts}
+    for file in results.sources.files() if ran else ():
+        with suppress(OSError):
+            if (name := results.sources.name(file)) not in kept and file.stat().st_mtime > ran[0]:
+                yield name

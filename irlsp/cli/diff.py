@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     problems = list(dict.fromkeys(wrong + old_problems + new_problems))
     if missing := unjudged(changes, new):
         problems.append(Problem(str(arguments.new), _not_compiled(missing)))
-    wholes, notices = totals(old.summary, new.summary), list(caveats(old.summary, new.summary))
+    wholes, notices = totals(old.summary, new.summary), [*caveats(old.summary, new.summary), *new.notices]
     listed = [each for each in changes if each.direction is not Direction.SHRANK]
     if arguments.format == "json":
         print_document(

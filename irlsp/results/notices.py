@@ -26,6 +26,7 @@ def notices(newest: Newest, withdrawn: Collection[str], settings: Settings) -> I
     for name in sorted(settings.severity.keys() - RULES.keys()):
         yield f"The severity setting names no rule `{name}`. The rules are: {', '.join(RULES)}."
     yield from _silence(newest)
+    yield from filter(None, [left_by_failure(newest)])
     texts = [each for run in newest.shown for each in run.analysis.files.texts.items()]
     uncompiled = {name for name, text in texts if text.uncompiled or (text.kept and text.misfit)}
     uncompiled = {name for name in uncompiled if name.endswith(_COMPILED_SUFFIXES)}
@@ -39,6 +40,13 @@ def notices(newest: Newest, withdrawn: Collection[str], settings: Settings) -> I
     if edited := sorted(set(withdrawn) - uncompiled):
         remedy = "Rebuild and run it again." if edited[0].endswith(_COMPILED_SUFFIXES) else "Run it again."
         yield f"Findings in {wording.listed(edited)} are withdrawn, as their code has changed. {remedy}"
+
+
+def left_by_failure(newest: Newest) -> str:
+    """A run that fails replaces no other, so what is shown can look like its results."""
+    if not (newest.shown[1:] and newest.runs[0].failure):
+        return ""
+    return f"{newest.runs[0].failure}, so what it did not get to is taken from earlier runs."
 
 
 def newer_than_classes(files: Sequence[str]) -> str:
@@ -81,7 +89,7 @@ def _reasons(newest: Newest) -> Iterator[str]:
             "`irlsp run` records better ones."
         )
     # More work is no remedy for a program that fails.
-    failure = newest.runs[0].failure if newest.runs else ""
+    failure = newest.runs[0].failure if newest.runs and not left_by_failure(newest) else ""
     limits = {each.compilation.run.limit for function in functions for each in function.chosen} - {""}
     if limits and not any(map(is_final, chosen)):
         yield tiers.explained(min(limits))

@@ -10,6 +10,7 @@ from irlsp.results.current import Results
 from irlsp.results.diff.baseline import as_run, line_digests
 from irlsp.results.diff.changes import compare
 from irlsp.results.diff.side import AsRun, BenchmarkTotal, Reported, ReportedFunction, RunSummary, Side
+from irlsp.results.diff.totals import caveats, totals
 from irlsp.results.newest import Newest
 from irlsp.settings import Settings
 from irlsp.sources.workspace import Sources
@@ -272,3 +273,20 @@ def test_a_report_tells_where_a_moved_file_ran(tmp_path):
     results = Results(Newest([ran], sources), sources, Settings())
     [now] = results.findings
     assert (now.place.name, as_run(results)[id(now)].path) == ("lib/app/Cart.java", "src/app/Cart.java")
+
+
+def test_work_that_was_too_small_for_a_warning_fails_once_it_is_large():
+    small = finding(TEXT, "new HashMap<>()", bytes_share=0.004)
+    large = replace(small, severity="warning", small=False, bytes_share=0.3)
+    assert failing(side(TEXT, small), side(TEXT, large)) == ["new HashMap<>()"]
+    assert failing(side(TEXT, small), side(TEXT, replace(large, bytes_share=0.02))) == []
+    assert failing(side(TEXT, replace(large, bytes_share=0.02)), side(TEXT, large)) == []
+    # Its bytes are the same, and all else has gone.
+    assert failing(side(TEXT, small), side(TEXT, large, whole_bytes=14 * 10**6, waited=False)) == []
+
+
+def test_a_run_that_failed_early_is_no_improvement():
+    old, new = replace(RUN, status=0), replace(RUN, status=1, whole_bytes=1000)
+    assert totals(old, new) == []
+    assert "statuses 0 and 1" in next(caveats(old, new))
+    assert [each.verdict for each in totals(replace(old, status=1), new)] == ["better"]

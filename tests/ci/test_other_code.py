@@ -1,5 +1,8 @@
 """Neither an expectation nor a lens vouches for other code than what was compiled."""
 
+import os
+import time
+
 import pytest
 
 from irlsp.cli.workspace import load
@@ -8,6 +11,7 @@ from irlsp.ir.frames import HostFrame, Method
 from irlsp.ir.method_sizes import Limits, Size
 from irlsp.results.current import Results
 from irlsp.results.expectations import check
+from tests import tools
 from tests.ci.projects import CASES, expect
 from tests.command import irlsp
 from tests.files import example
@@ -156,3 +160,23 @@ def test_an_edit_to_an_inlined_python_function(tmp_path, new, status):
     results = load([], file.parents[1]).results
     results = typed(results, file, "\n\ndef stays_local", "\n# irlsp: expect no allocation\ndef stays_local")
     assert seen(typed(results, file, "self.y = y\n", new), file)[0].status == status
+
+
+def test_check_names_an_edit_to_a_file_that_no_compiled_code_is_from(root):  # noqa: F811
+    expect(root, "staysLocal", "no allocation")
+    (constants := root / "src/demo/Limits.java").write_text("class Limits { static final int MOST = 1; }")
+    set_age(constants, 60)
+    keep(root)
+    assert "What held" not in irlsp(root, "check").stdout
+    os.utime(constants, (time.time() + 60,) * 2)
+    assert "src/demo/Limits.java changed on disk since" in irlsp(root, "check").stdout
+
+
+@pytest.mark.live
+def test_check_and_diff_say_that_the_newest_run_failed(root):  # noqa: F811
+    expect(root, "staysLocal", "no allocation")
+    keep(root)
+    (root / "old.json").write_text(irlsp(root, "report", "--format", "json").stdout, "utf-8")
+    irlsp(root, "run", "--", tools.jdk(17), "Mian")
+    for command in (["check"], ["diff", "old.json", ".irlsp/dumps"]):
+        assert "`java Mian` failed with status 1, so" in irlsp(root, *command).stdout

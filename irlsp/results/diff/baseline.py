@@ -82,6 +82,7 @@ def summary(results: Results) -> RunSummary | None:
         samples=totals.allocation_samples if totals else None,
         whole_bytes=totals.whole_bytes if totals else None,
         command=(record.command_key if record else None) or None,
+        status=record.status if record else None,
         small_program=run.analysis.small_program,
         benchmarks=tuple(_benchmarks(run)),
     )

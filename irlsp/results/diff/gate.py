@@ -11,6 +11,7 @@ from irlsp.ir.sites import Why
 from irlsp.results.diff.edits import EditedLines
 from irlsp.results.diff.matching import Compared
 from irlsp.results.diff.side import Reported, Side
+from irlsp.results.diff.totals import is_same_work
 from irlsp.settings import Settings
 
 _CLEARLY_HOT = 5
@@ -40,7 +41,8 @@ class Gate:
         """The finding that fails, if any does."""
         warnings = [each for each in after.compiled.values() if each.level in WARNINGS]
         if before and any(each.level in WARNINGS or not each.is_graded for each in before.findings):
-            return self._in_another_function(before, after)
+            is_large_now = self._was_small_and_is_large(before, after)
+            return after.first if is_large_now else self._in_another_function(before, after)
         if self.strict and warnings:
             return after.first
         if before and before.share and before.share >= after.share / 2:
@@ -48,6 +50,16 @@ class Gate:
         if self._is_measured_and_new(before, after):
             return after.first
         return next((each for each in warnings if self._is_the_codes_doing(each, before, after)), None)
+
+    def _was_small_and_is_large(self, before: Compared, after: Compared) -> bool:
+        """Work that was too small to be warned of is new to the user, though the old dumps had it."""
+        old, new = self._old.summary, self._new.summary
+        if not (old.samples and all(each.small for each in before.findings if each.level in WARNINGS)):
+            return False
+        # A share also rises when other work goes.
+        growth = (new.whole_bytes or 0) / old.whole_bytes if old.whole_bytes and is_same_work(old, new) else 1
+        is_shown = any(each.severity in WARNINGS for each in after.findings)
+        return is_shown and after.share >= _LARGE_SHARE and before.share < after.share * growth / 2
 
     def _in_another_function(self, before: Compared, after: Compared) -> Reported | None:
         """Work that was a warning already is new to a function that was rid of it, and now has it too."""

@@ -118,6 +118,8 @@ class RunSummary(Struct, frozen=True):
     whole_bytes: int | None = None
     command: str | None = None
     """A digest."""
+    status: int | None = None
+    """The program's exit status."""
     small_program: bool = True
     benchmarks: tuple[BenchmarkTotal, ...] = ()
 
@@ -128,6 +130,7 @@ class Side(Struct, frozen=True, kw_only=True, dict=True):
     run: RunSummary | None = None
     sources: dict[str, str] = {}
     """By path, the digests of the lines that ran."""
+    notices: tuple[str, ...] = ()
 
     @property
     def summary(self) -> RunSummary:

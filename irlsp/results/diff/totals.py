@@ -38,7 +38,12 @@ def totals(old: RunSummary, new: RunSummary) -> list[Total]:
 
 
 def is_same_work(old: RunSummary, new: RunSummary) -> bool:
-    return bool(old.command) and old.command == new.command and not (old.benchmarks or new.benchmarks)
+    is_same_command = bool(old.command) and old.command == new.command
+    return is_same_command and not (_end_differently(old, new) or old.benchmarks or new.benchmarks)
+
+
+def _end_differently(old: RunSummary, new: RunSummary) -> bool:
+    return (old.status or 0) != (new.status or 0)
 
 
 def differ_in_waiting(old: RunSummary, new: RunSummary) -> bool:
@@ -55,6 +60,9 @@ def caveats(old: RunSummary, new: RunSummary) -> Iterator[str]:
             yield "An estimate leaves out calls that are not inlined. JMH's `-prof gc` measures all bytes."
     elif found:
         yield "That holds if the command does a fixed amount of work. A rate is no measure of improvement."
+    elif _end_differently(old, new):
+        statuses = f"{old.status or 0} and {new.status or 0}"
+        yield f"The runs ended with the statuses {statuses}, so only findings are compared."
     elif len(unmeasured) == 1:
         yield f"The {unmeasured[0]} side has no measured total, so only findings are compared."
     elif not unmeasured:
