@@ -24,7 +24,9 @@ def how_it_escapes(scene: Scene) -> str:
     through = f" inside `{scene.through}`" if says_more else ""
     inferred = " (inferred from the bytecode)" if cause.inferred else ""
     ending = "" if scene.work.only_passed else _ENDINGS.get(cause.why, "")
-    if cause.why is Why.MERGED and cause.detail:
+    if cause.is_box_cache:
+        ending = ", which come from its cache"
+    elif cause.why is Why.MERGED and cause.detail:
         ending = ", a call that sees more than one class"
     handler = ", in an exception handler" * cause.in_handler
     return f"{clause}{through}{scene.where}{handler}{ending}{inferred}"

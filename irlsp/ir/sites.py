@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from irlsp.ir import samples
 from irlsp.ir.frames import NOWHERE, Frame, GuestFrame, HostFrame, Position, SourceText
-from irlsp.ir.layout import Layout
+from irlsp.ir.layout import BOXED, Layout
 from irlsp.ir.method_sizes import Size
 
 INTERNAL = "internal"
@@ -75,6 +75,12 @@ class Cause(Struct, frozen=True, array_like=True, gc=False):
     """It is in an exception handler that was compiled, though nothing shows it to run."""
     refusal: Refusal | None = None
     """Why the call that it names was not inlined."""
+
+    @property
+    def is_box_cache(self) -> bool:
+        """The merge is the one in a box's `valueOf`, of a new box and a cached one."""
+        holder, _, name = self.detail.rpartition(".")
+        return self.why is Why.MERGED and name == "valueOf" and holder in BOXED
 
 
 class Site(Struct, frozen=True, array_like=True, gc=False):

@@ -122,6 +122,17 @@ def test_an_object_has_its_cause_and_the_advice_removes_it(ran, case, why, advic
     assert ran.bytes[mended] == 0 and not ran.findings(mended, "allocation")
 
 
+def test_an_identity_hash_code_is_a_cause(ran):
+    assert ran.bytes["caseIdentity"] > 0
+    assert "its identity hash code is taken" in ran.finding("caseIdentity", "allocation")["why"]
+
+
+def test_the_branch_in_value_of_is_not_the_users(on_17):
+    (unused,) = (each for each in on_17.findings("caseUnusedBox", "boxing") if "1000" in each["expression"])
+    assert "`Long.valueOf`" in unused["why"] and "its cache" in unused["why"]
+    assert "branch" not in unused["why"] + unused["advice"]
+
+
 def test_a_handler_that_nothing_can_reach_keeps_nothing(ran):
     assert ran.bytes["caseNothingThrows"] == 0 and not ran.findings("caseNothingThrows", "allocation")
 

@@ -32,6 +32,7 @@ class Activation:
         """`bci` is the call's in `caller`; for the compiled method itself, where its code is entered."""
         self.scope = scope
         self.layout = classes.layout
+        self.release = classes.search.release
         self._classes = classes
         self.method = scope.logged.method
         self.caller = caller
@@ -137,7 +138,7 @@ class Activation:
         body, weights = self.body, self.weights
         if not (body and weights and body.catchers):
             return set()
-        keeps_all = self._classes.search.release < _PRUNES_HANDLERS
+        keeps_all = self.release < _PRUNES_HANDLERS
         with_calls = {body.block_of[bci] for bci in self.scope.calls}
         pending = [
             handler

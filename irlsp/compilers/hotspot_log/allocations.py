@@ -8,6 +8,7 @@ from irlsp.compilers.hotspot_log.activation import Activation
 from irlsp.compilers.hotspot_log.body import java_type
 from irlsp.compilers.hotspot_log.causes import NO_ESCAPE, infer_cause, only_in_removed_objects
 from irlsp.compilers.hotspot_log.classes import Classes
+from irlsp.compilers.hotspot_log.doubts import NESTED_ESCAPE_ANALYSIS
 from irlsp.compilers.hotspot_log.draft import Draft
 from irlsp.compilers.hotspot_log.ranges import cache_misses, exact
 from irlsp.compilers.hotspot_log.survivors import Kept
@@ -105,7 +106,8 @@ def _explained(work: Draft) -> Draft:
         cause = infer_cause(work.activation, work.bci)
         if work.cause is None or (cause and cause.why not in NO_ESCAPE):
             work.cause = cause
-        if not work.cause and work.activation.kept and only_in_removed_objects(work.activation, work.bci):
+        may_be_nested = work.activation.kept and work.activation.release < NESTED_ESCAPE_ANALYSIS
+        if not work.cause and may_be_nested and only_in_removed_objects(work.activation, work.bci):
             work.cause = Cause(Why.NOT_REPLACEABLE, _NESTED, inferred=True)
     return work
 

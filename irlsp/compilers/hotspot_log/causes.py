@@ -24,6 +24,7 @@ _STRONGEST_FIRST = (
     Why.MERGED,
 )
 NO_ESCAPE = (Why.HOLDS_ITSELF, Why.NOT_REPLACEABLE, Why.MERGED)
+_IDENTITY_HASHES = ("_hashCode", "_identityHashCode")
 _MAX_VISITS = 100
 _MAX_HOLDERS = 8
 
@@ -46,8 +47,8 @@ def infer_cause(activation: Activation, bci: int) -> Cause | None:
 
 
 def strongest_cause(causes: Iterable[Cause]) -> Cause | None:
-    def weakness(cause: Cause) -> tuple[bool, bool, int]:
-        return cause.why in NO_ESCAPE, cause.in_handler, _STRONGEST_FIRST.index(cause.why)
+    def weakness(cause: Cause) -> tuple[bool, bool, int, bool]:
+        return cause.why in NO_ESCAPE, cause.in_handler, _STRONGEST_FIRST.index(cause.why), cause.is_box_cache
 
     return min(causes, key=weakness, default=None)
 
@@ -157,7 +158,10 @@ def _merge_of_results(activation: Activation, bci: int) -> Cause | None:
         for value in callee.operands(at)
         if callee.weight(at).frequency
     }
-    return Cause(Why.MERGED) if len(returned) > 1 else None
+    if len(returned) < 2:
+        return None
+    named = (Cause(Why.MERGED, each.method.qualified_name) for each in callees)
+    return next((each for each in named if each.is_box_cache), Cause(Why.MERGED))
 
 
 def _use(activation: Activation, bci: int, slot: int) -> Cause | None:
@@ -178,6 +182,8 @@ def _use(activation: Activation, bci: int, slot: int) -> Cause | None:
         return Cause(Why.THROWN)
     if opcode == op.ARETURN and activation.caller is None:
         return Cause(Why.RETURNED)
+    if call and call.intrinsic in _IDENTITY_HASHES and not call.virtual:
+        return Cause(Why.NOT_REPLACEABLE, "its identity hash code is taken")
     if call and opcode != op.INVOKEDYNAMIC:
         refused = [target for target, _ in chosen(call) if call.direct and not target.accepted]
         if call.virtual or refused:

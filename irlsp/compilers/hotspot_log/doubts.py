@@ -5,7 +5,7 @@ from irlsp.compilers.hotspot_log.draft import Draft
 from irlsp.formats.bytecode import SWITCHES
 from irlsp.ir.sites import Kind
 
-_NESTED_ESCAPE_ANALYSIS = 19
+NESTED_ESCAPE_ANALYSIS = 19
 """The first release that removes, and logs, an object that only a removed one held."""
 _NEARLY_ALWAYS = 0.9
 
@@ -15,7 +15,7 @@ def doubt_about(work: Draft, release: int) -> str:
     is_object = work.kind in (Kind.ALLOCATION, Kind.BOX)
     if not work.weight.frequency or not (is_object or work.kind in (Kind.INDIRECT_CALL, Kind.DIRECT_CALL)):
         return ""
-    unlogged = is_object and release < _NESTED_ESCAPE_ANALYSIS and not work.activation.root.has_code
+    unlogged = is_object and release < NESTED_ESCAPE_ANALYSIS and not work.activation.root.has_code
     if unlogged and only_in_removed_objects(work.activation, work.bci):
         return f"Only a removed object holds it. JDK {release} may drop it without a word in the log."
     # The call of the slow path stays, for a negative or huge length, so the machine code seems to have it.

@@ -69,6 +69,8 @@ def _explain(scene: Scene) -> Explanation | None:
 
 def _advice(scene: Scene, why: Why | None) -> str:
     reader = scene.reader
+    if scene.cause and scene.cause.is_box_cache:
+        why = None
     if why is Why.GUEST_ARGUMENT and scene.cause and scene.cause.detail == scene.function.name:
         return "Only inlining removes the box, and recursion can't be inlined to the end: use a loop."
     if reader is Reader.GUEST and why is Why.MERGED:

@@ -135,6 +135,15 @@ public class Causes {
         return apart(i) + new Reader().get(ring);
     }
 
+    static int caseIdentity(int i) { return System.identityHashCode(new Value(i)); }
+
+    static void keepSecond(Object first, Object second) { sink = second; }
+
+    static int caseUnusedBox(int i) {
+        keepSecond(i + 1000L, i + 2000L);
+        return i;
+    }
+
     static int big(int i) { int t = 0; /* mix 30 */ return t; }
 
     static int almostBig(int i) { int t = 0; /* mix 28 */ return t; }
@@ -239,5 +248,7 @@ public class Causes {
         measure("caseOwnProfile", Causes::caseOwnProfile);
         measure("caseNullForItself", Causes::caseNullForItself);
         measure("caseOneWay", Causes::caseOneWay);
+        measure("caseIdentity", Causes::caseIdentity);
+        measure("caseUnusedBox", Causes::caseUnusedBox);
     }
 }
