@@ -206,7 +206,7 @@ def _finding(
     elif finding.is_doubtful or finding.earlier_run:
         notes = [note for note in finding.notes if note not in told]
         told.update(notes)
-    details.append(("calls", callers))
+    details += [("calls", callers), ("for", _by_benchmark(same))]
     if is_brief:
         # Samples have settled what a dump's notes would qualify.
         is_settled = callers and not (finding.is_doubtful or finding.first_tier or finding.earlier_run)
@@ -215,6 +215,22 @@ def _finding(
     for label, text in (*details, *(("note", note) for note in notes)):
         if text:
             yield (f"{label:>6}: ", "cyan"), (text, "")
+
+
+def _by_benchmark(same: _Same) -> str:
+    """The entry's own figures are those of the first."""
+    parts = []
+    for own in grouped([each for each in same if " [" in each.function], _benchmark):
+        first, share = own[0], _bytes_share([own])
+        is_operation = any(each.compiled.compilation.benchmark for each in first.evidence)
+        size = first.bytes_per_call if is_operation and not first.size_unknown else None
+        figures = [size and f"{wording.size(size)} per operation", share and wording.share(share)]
+        parts.append(", ".join([_benchmark(first), *(each for each in figures if isinstance(each, str))]))
+    return "; ".join(wording.first_few(parts, _MAX_ALSO)) if parts[1:] else ""
+
+
+def _benchmark(finding: Finding) -> str:
+    return finding.function.partition(" [")[2].removesuffix("]")
 
 
 def _also(first: Finding, others: Sequence[_Same], sources: Sources) -> str:

@@ -29,6 +29,7 @@ from irlsp.ir.frames import Frame, HostFrame, Method
 from irlsp.runs.calls import likely_calls
 from irlsp.runs.contents import RunContents
 from irlsp.runs.history import History
+from irlsp.runs.jmh import warm_from
 from irlsp.runs.window import window_of
 from irlsp.settings import Settings
 from irlsp.sources.as_run import RunSources, RunText
@@ -56,7 +57,11 @@ class _Analysis:
         self._rules = [rule for rule in RULES.values() if settings.severity.get(rule.name) != "off"]
         self._placer = Placer(as_run, show_library=settings.show_library)
         self._small = bool(run.record and run.record.only) or self._has_few_lines()
-        self._windows = [window_of(each, settings.window, whole=self._small) for each in run.profiles]
+        forks = run.record.forks if run.record else ()
+        self._windows = [
+            window_of(each, settings.window, whole=self._small, warm=warm_from(forks, each.started))
+            for each in run.profiles
+        ]
         self._tally = Tally()
         for profile, window in zip(run.profiles, self._windows, strict=True):
             self._tally.add(

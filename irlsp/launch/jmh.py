@@ -13,6 +13,7 @@ from irlsp.runs.jmh import Fork
 _HEADING = re.compile(r"# (Benchmark|Parameters|Measurement|(?:Warmup )?Fork): ([^\r\n\x1b]*)")
 _NUMBER = r"(\d{1,20}(?:[.,]\d+)?)"
 _SCORE = re.compile(rf"(?<!Warmup )Iteration +\d+: {_NUMBER} (?:\S*\(99.9%\) \S+ )?(\w+/op|ops/\w+)")
+_WARM_UP = re.compile(r"# Warmup Iteration +\d+: ")
 _ALLOCATED = re.compile(rf"gc\.alloc\.rate\.norm: +(?:{_NUMBER}|\S+ (?:0|10\S+)) B/op")
 """JMH writes next to nothing as `≈ 10⁻⁴`."""
 
@@ -57,10 +58,14 @@ class Announcements:
         return True
 
     def _read_result(self, line: str) -> bool:
-        if not self.forks or "Warmup Fork" in self._headings:
+        if not self.forks:
             return False
         fork = self.forks[-1]
-        if score := _SCORE.search(line):
+        if _WARM_UP.search(line):  # JMH ends this line when the iteration ends
+            self.forks[-1] = replace(fork, warm=time.time())
+        elif "Warmup Fork" in self._headings:
+            return False
+        elif score := _SCORE.search(line):
             self.forks[-1] = replace(fork, scores=(*fork.scores, _number(score[1])), unit=score[2])
         elif allocated := _ALLOCATED.search(line):
             self.forks[-1] = replace(fork, allocated=(*fork.allocated, _number(allocated[1] or "0")))

@@ -80,7 +80,10 @@ def _reasons(newest: Newest) -> Iterator[str]:
     functions = [row.function for row in newest.rows if row.function.chosen or not row.function.failed]
     own = [function for function in functions if not function.place.library]
     chosen = [each.compilation for function in own or functions for each in function.chosen]
-    yield from dict.fromkeys(advice for compilation in chosen for advice in compilation.advice)
+    # What a program that still runs lacks may yet come.
+    is_going = any(run.record and run.record.is_going() for run in newest.runs[:1])
+    if not is_going:
+        yield from dict.fromkeys(advice for compilation in chosen for advice in compilation.advice)
 
     totals = newest.runs[0].analysis.totals if newest.runs else None
     if totals and totals.biased:
@@ -88,11 +91,15 @@ def _reasons(newest: Newest) -> Iterator[str]:
             "The recording has only the VM's throttled allocation samples, so shares can be far off. "
             "`irlsp run` records better ones."
         )
+    # Beside the user's own code, code with no source is a dependency.
+    with_source = [each for each in own if each.place.file]
     # More work is no remedy for a program that fails.
     failure = newest.runs[0].failure if newest.runs and not left_by_failure(newest) else ""
     limits = {each.compilation.run.limit for function in functions for each in function.chosen} - {""}
     if limits and not any(map(is_final, chosen)):
         yield tiers.explained(min(limits))
+    elif is_going:
+        pass
     elif failure and not any(map(_has_result, own)) and not any(each.inlines for each in functions):
         yield f"{failure} before any of your code was optimized. Fix that, and run it again."
     elif totals and not any(function.chosen for function in functions):
@@ -109,7 +116,7 @@ def _reasons(newest: Newest) -> Iterator[str]:
         tier = wording.first_tier(chosen)
         yield f"Only {tier} compiled your code, so nothing is a warning yet. Run it for longer."
     elif not any(each.warnings for each in own) and (
-        waiting := [each for each in own if awaits_last_tier(each)]
+        waiting := [each for each in with_source or own if awaits_last_tier(each)]
     ):
         # With no warning beside them, these would pass for clean.
         names = wording.listed([f"`{each.short_name}`" for each in waiting])
@@ -117,7 +124,7 @@ def _reasons(newest: Newest) -> Iterator[str]:
         yield f"{names} stayed in {tier}, and can't be judged yet. Run the program for longer."
 
     missing = sorted({each.place.name for each in own if each.place.name and not each.place.file})
-    if missing and not any(each.place.file for each in own):
+    if missing and not with_source:
         yield (
             f"The source of {wording.listed(missing)} was not found. Open the folder that holds it "
             "(--root on the command line), or set sourcePaths or pathMappings."

@@ -35,6 +35,8 @@ class Fork(Struct, frozen=True):
     """Of the scores: `ns/op`, `ops/s`."""
     allocated: tuple[float, ...] = ()
     """Bytes per operation in each measured iteration, with `-prof gc`."""
+    warm: float = 0.0
+    """When its last warm-up iteration so far ended."""
 
     @property
     def method_name(self) -> str:
@@ -51,6 +53,12 @@ class Fork(Struct, frozen=True):
         # JMH's output names a nested class `Inner`, and its stubs name it `Outer_Inner`.
         named, nested = self.label.partition(".")[0], method.holder.rpartition(".")[2]
         return named == nested.replace("$", "_") or f"${nested}".endswith(f"${named}")
+
+
+def warm_from(announced: Sequence[Fork], started: float) -> float:
+    """When the fork that was running at `started` had warmed up, or 0."""
+    fork = max((each for each in announced if each.time <= started), key=lambda each: each.time, default=None)
+    return fork.warm if fork else 0
 
 
 def is_harness(name: str) -> bool:

@@ -22,10 +22,11 @@ class Window(NamedTuple):
     words: str
 
 
-def window_of(profile: Profile, setting: str, *, whole: bool) -> Window:
+def window_of(profile: Profile, setting: str, *, whole: bool, warm: float = 0) -> Window:
     """`auto` is the steady state, where the VM's life ends in one.
 
     A small program is read `whole`, since its few parts often run one after the other.
+    Where JMH has said when the VM was `warm`, that counts.
     """
     age = profile.started - profile.vm_started if profile.vm_started else 0.0
     length = max(profile.ended - profile.started, 0.0)
@@ -36,6 +37,8 @@ def window_of(profile: Profile, setting: str, *, whole: bool) -> Window:
         words = f"seconds {start + age:.1f} to {end + age:.1f} of the run"
         missed = f"the window {setting}, as only seconds {age:.1f} to {length + age:.1f} were recorded"
         return Window(start, end, words if start < end else missed)
+    if setting == "auto" and 0 < (start := warm - profile.started) < length:
+        return Window(start, length, f"the measured iterations ({start + age:.1f} to {length + age:.1f} s)")
     for name, part in _ENDINGS.items() if setting == "auto" and not whole else ():
         start = length - part * (age + length)
         if start <= 0:

@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+from irlsp.cli.report_text import _by_benchmark
 from irlsp.ir.frames import GuestFrame, HostFrame, Method
 from irlsp.ir.sites import Compiler, Event, EventKind, Kind, Run, Tier
 from tests.findings.check import (
@@ -119,6 +120,9 @@ def test_forks_are_judged_apart_and_per_operation(tmp_path):
         ("app.Cart.add(int) [Cart.add (size = 1)]", "on every operation (16 bytes per operation)"),
     ]
     assert analysis.functions[0].summary == "1 allocation · ~160 B/op (estimate)"
+    assert _by_benchmark(analysis.findings) == (
+        "Cart.add (size = 10), 160 bytes per operation; Cart.add (size = 1), 16 bytes per operation"
+    )
 
 
 def test_a_compilation_in_two_files_counts_once(tmp_path):

@@ -4,6 +4,7 @@ import pytest
 
 from irlsp.ir.samples import NotInlined, Optimized
 from irlsp.ir.sites import Cause, Kind, Why
+from irlsp.runs.jmh import Fork, warm_from
 from irlsp.runs.window import window_of
 from tests.findings.check import analysis_of, at, check, compiled, foreign, java, new_item, site
 from tests.findings.sampled import (
@@ -199,6 +200,14 @@ def phases(*seconds):
 )
 def test_the_window(samples, setting, words):
     assert window_of(recording(*samples), setting, whole=False).words == words
+
+
+def test_a_benchmarks_window_starts_after_its_warm_up_iterations():
+    profile = recording(*phases(range(8)))
+    forks = [Fork(STARTED + 20 * at - 21, "B.f", warm=STARTED + 20 * at - 17) for at in range(3)]
+    warm = warm_from(forks, profile.started)
+    assert window_of(profile, "auto", whole=True, warm=warm)[:2] == (3, 8)
+    assert window_of(profile, "all", whole=True, warm=warm)[:2] == (0, 8)
 
 
 def test_a_recording_of_a_vm_that_was_already_warm_counts_whole():

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from irlsp.ir.frames import GuestFrame, HostFrame, Method
-from irlsp.ir.sites import Cause, Kind, Why
+from irlsp.ir.sites import Cause, Compiler, Kind, Tier, Why
 from irlsp.results.current import Results
 from irlsp.results.merge import by_range, for_editor
 from irlsp.settings import InlayHints, Settings
@@ -394,3 +394,12 @@ def test_an_enums_values_does_not_make_its_other_methods_a_library(tmp_path):
     made = site(Kind.ALLOCATION, "app.Cart[]", values, caller), new_item(caller)
     found = analysis_of(tmp_path, compiled(caller, *made)).findings
     assert ("src/app/Cart.java", 7) in [(each.place.name, each.place.line) for each in found]
+
+
+def test_a_dependency_that_stayed_in_c1_is_not_named(tmp_path):
+    unfinished = {"tier": Tier.FIRST, "compiler": Compiler.C1}
+    runner = compiled(foreign("org.tests.Runner", "next"), **unfinished)
+    assert analysis_of(tmp_path, compiled(ADD), runner).notices == []
+    assert (
+        "stayed in C1" in analysis_of(tmp_path, compiled(ADD), compiled(java("buy"), **unfinished)).notices[0]
+    )

@@ -6,13 +6,19 @@ import time as clock
 import pytest
 from msgspec.structs import replace
 
+from irlsp.findings.analysis import analyse
 from irlsp.ir.frames import HostFrame, Method, Position
 from irlsp.ir.samples import Profile
 from irlsp.ir.sites import Compilation, Compiler, Kind, Run, Site, Summary
 from irlsp.launch import benchmarks, jmh
 from irlsp.launch.folders import RunFolder
+from irlsp.results.current import Results
+from irlsp.results.newest import Newest
+from irlsp.runs.contents import runs_in
 from irlsp.runs.jmh import FORK_MAIN, Fork
 from irlsp.runs.vms import regroup
+from irlsp.settings import Settings
+from irlsp.sources.workspace import Sources
 from tests.paths import DATA
 
 LIST = "META-INF/BenchmarkList"
@@ -243,3 +249,19 @@ def test_jmhs_scores_are_noted_but_not_those_of_the_warm_up():
         ((), "", ()),
         ((4.854, 4.5), "ns/op", (24.001, 0)),
     ]
+    assert [fork.warm >= fork.time for fork in announcements.forks] == [False, True]
+
+
+def test_silence_is_not_explained_while_the_program_runs(folder, tmp_path):
+    def notices():
+        sources, runs = (
+            Sources(tmp_path, Settings()),
+            runs_in([vm(folder.path, 1, "a.Main", "java.util.HashMap.put")]),
+        )
+        return Results(
+            Newest([analyse(each, sources, Settings()) for each in runs], sources), sources, Settings()
+        ).notices
+
+    assert notices() == []
+    folder.end(0, optimized=False)
+    assert "Only library code" in notices()[0]
