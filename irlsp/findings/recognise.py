@@ -66,6 +66,8 @@ def _shows(sign: Sign, scene: Scene) -> bool:
         and (not sign.around or pattern(sign.around).search(code.function))
         and (not sign.then or pattern(sign.then).search(code.rest))
         and (not sign.fate or pattern(sign.fate).fullmatch(scene.fate.end))
+        and (not sign.holder or pattern(sign.holder).fullmatch(scene.fate.holder))
+        and (not sign.used_for or any(map(pattern(sign.used_for).fullmatch, scene.fate.names)))
     )
 
 

@@ -62,6 +62,10 @@ class Sign(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """In the rest of that function, where `<it>` is the variable that the expression is assigned to."""
     fate: str = ""
     """A value of `End`: what becomes of the expression's result. It is `unknown` outside Java."""
+    holder: str = ""
+    """The class of the outermost object that the result becomes a part of."""
+    used_for: str = ""
+    """Any method or field that the fate names."""
 
 
 class Objection(Sign, frozen=True, kw_only=True, forbid_unknown_fields=True):
