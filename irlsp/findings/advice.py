@@ -7,14 +7,14 @@ or reused, and a library can't be edited. Where nothing shows a fix, there is on
 import re
 from collections.abc import Iterable
 
-from irlsp.findings import wording
-from irlsp.findings.fate import End
+from irlsp.findings import shape, wording
+from irlsp.findings.fate import End, Fate, Store
 from irlsp.findings.hidden_causes import hidden_cause
 from irlsp.findings.jdk import library_advice
+from irlsp.findings.kept import FOR_ITERATOR, for_copy, for_kept, for_part
 from irlsp.findings.rule import Scene
 from irlsp.findings.work import Work
-from irlsp.idioms import IT
-from irlsp.ir.frames import HostFrame, return_type
+from irlsp.ir.frames import only_in_jdk, return_type
 from irlsp.ir.sites import Cause, Kind, Why
 from irlsp.sources.place import Place
 
@@ -23,17 +23,11 @@ IN_LIBRARY = "This code is a library's: the only thing to change is how your own
 _KEEPS = (Why.STORED_IN_FIELD, Why.STORED_IN_ARRAY, Why.HELD_BY_OBJECT)
 _TEXT = {"java.lang.String", "java.lang.StringBuilder", "byte[]", "char[]"}
 _COLLECTS = re.compile(r"java\.util\..*\.(add|put|push|offer|set)\w*")
-# With arguments, to make it later could give another object.
-_STARTS_EMPTY = re.compile(r"(new )?[A-Z]\w*(<[^()]*>)? ?\(\)")
-_FEW_VALUES = 40
-"""Bytes, of an object or array that a few variables could stand for."""
 _FEW_USES = 2
 _MOST = 0.95
-_BUILDER = re.compile(r"new String(Builder|Buffer|Writer)\b")
 _FACTORY = re.compile(r".*\.(of|valueOf|copyOf|create|from|wrap|allocate|new[A-Z]\w*)")
+_WITHER = re.compile(r".*\.with[A-Z]\w*")
 _COMPARES = re.compile(r"equals\w*|(starts|ends)With|isEmpty|length|charAt")
-_COPY_OUT = {"new String", "arraycopy", "fill"}
-_NUMBERS_IN_FIELD = re.compile(r"^(this\.)?\w+ ?= ?new (int|long|double|float|boolean) ?\[[^\]]*\][ {;]")
 
 
 def keepers(works: Iterable[Work]) -> dict[Place, Cause]:
@@ -56,14 +50,15 @@ def advice_on_object(scene: Scene, why: Why | None) -> str:
     if fate.end is End.UNKNOWN or (is_stored and fate.end not in (End.KEPT, End.RESULT)):
         return _by_cause(scene, why)
     if fate.end in (End.KEPT, End.RESULT):
-        return f"{_where_it_stays(scene)} {_as_part(scene)}".strip()
+        return f"{_where_it_stays(scene)} {for_kept(scene, fate)}".strip()
     return f"{_what_becomes_of_it(scene)} {_without_it(scene, why)}".strip()
 
 
 def _what_becomes_of_it(scene: Scene) -> str:
     fate = scene.fate
-    is_builder = _BUILDER.match(scene.code.expression)
-    it = f"the {fate.holder} that holds it" if fate.holder else "its text" if is_builder else "it"
+    it = (
+        f"the {fate.holder} that holds it" if fate.holder else "its text" if shape.is_builder(scene) else "it"
+    )
     names = wording.listed([f"`{name}`" for name in fate.names if name != "length"], _FEW_USES)
     does = f"only uses {it} for {names}" if names else f"uses {it} and drops it"
     match fate.end:
@@ -78,13 +73,12 @@ def _what_becomes_of_it(scene: Scene) -> str:
 
 
 def _where_it_stays(scene: Scene) -> str:
-    """Never "it is needed": what is kept may be a needless copy, or never be read."""
     fate = scene.fate
     if fate.end is End.KEPT:
-        return f"No compiler can remove it: {_what_becomes_of_it(scene)}"
+        return _what_becomes_of_it(scene)
     if fate.giver:
         return f"It goes into the result of `{fate.giver}`."
-    return f"It is a part of each {fate.holder}."
+    return "" if shape.owner(scene) else f"It is a part of each {fate.holder}."
 
 
 def _without_it(scene: Scene, why: Why | None) -> str:
@@ -93,25 +87,40 @@ def _without_it(scene: Scene, why: Why | None) -> str:
     if fate.end is End.REPLACED:
         return f"Let the loop work in place, on its own copy of the data, and make one {made} at the end."
     if fate.end is End.APPENDED and not fate.holder:
-        if not ("+" in scene.code.expression or _is_built(scene)):
+        if not ("+" in scene.code.expression or shape.is_built(scene)):
             return ""
         return f"Let `{fate.giver}` write there itself." if fate.giver else "Append its parts one by one."
-    if _is_text(scene):
+    if shape.is_text(scene):
         is_compared = fate.names and not fate.holder and all(map(_COMPARES.fullmatch, fate.names))
         return "Test the text that it is made from instead." if is_compared else ""
+    if shape.is_copy(scene):
+        return for_copy(scene)
+    if shape.is_iterator(scene):
+        return FOR_ITERATOR
     if fate.holder:
-        return _as_part(scene)
+        fill = f"If nothing keeps that {made}, a variant of `{fate.giver}` can fill one that is passed in."
+        return for_part(scene) or (fill if fate.giver else "")
     if scene.work.subject.endswith("[]"):
         return _as_scratch(scene)
     hidden = hidden_cause(scene).advice
     if hidden and why is not Why.PASSED_TO_CALL:
         return hidden
-    # With no arguments it is no carrier of values, but has a state that changes.
-    if not _is_small(scene) or _STARTS_EMPTY.fullmatch(scene.code.expression):
+    if scene.inside:
         return ""
+    if _WITHER.fullmatch(fate.giver):
+        return (
+            f"Each such step makes a new {made}. If the steps and their start never vary, keep the result. "
+            "Otherwise take several steps in one."
+        )
+    if not shape.is_few_values(scene):
+        return (
+            "If nothing keeps it, and it can be reset, a caller that makes many calls can pass in one "
+            "for all of them. Otherwise each use needs its own."
+        )
     if fate.giver and not _FACTORY.fullmatch(fate.giver):
-        is_direct = fate.depth == 1 and len(fate.names) <= _FEW_USES
-        return f"A variant of `{fate.giver}` that does this itself needs no {made}." if is_direct else ""
+        if fate.end is End.DROPPED and fate.depth == 1 and len(fate.names) <= _FEW_USES:
+            return f"A variant of `{fate.giver}` that does this itself needs no {made}."
+        return f"It only carries a few values: get those without `{fate.giver}`, and pass them on one by one."
     if why is Why.MERGED:
         return "Carry its values in local variables through the branch or loop."
     values = "Keep its few values in local variables, and pass the values instead."
@@ -129,9 +138,11 @@ def _by_cause(scene: Scene, why: Why | None) -> str:
             holder = f"`{keeper}`"
         else:
             holder = "the array" if cause.why is Why.STORED_IN_ARRAY else "the field"
-        return f"No compiler can remove it while {holder} holds it. {_as_part(scene)}".strip()
+        advice = for_kept(scene, _as_fate(scene, cause))
+        return f"No compiler can remove it while {holder} holds it. {advice}".strip()
     if why is Why.PASSED_TO_CALL and scene.cause and _COLLECTS.match(scene.cause.detail):
-        return "No compiler can remove it while the collection holds it."
+        advice = for_kept(scene, Fate(End.KEPT, store=Store.ELEMENT))
+        return f"No compiler can remove it while the collection holds it. {advice}".strip()
     if why is not Why.PASSED_TO_CALL or scene.cause is None:
         return hidden_cause(scene).advice
     is_own = scene.inside or scene.cause.detail == f"{scene.work.subject}.<init>"
@@ -139,27 +150,27 @@ def _by_cause(scene: Scene, why: Why | None) -> str:
     return "It is needed for that call, which is not yours to change." if is_foreign else ""
 
 
-def _as_part(scene: Scene) -> str:
-    """Where it is made for a field."""
-    code, frame = scene.code, scene.work.anchor and scene.work.anchor.frame
-    if _NUMBERS_IN_FIELD.search(code.lines) and _is_small(scene):
-        return "The array is mostly header: if it never has more than a few numbers, fields can hold them."
-    is_constructor = isinstance(frame, HostFrame) and frame.method.name == "<init>"
-    if is_constructor and _STARTS_EMPTY.fullmatch(code.expression) and IT not in code.rest:
-        return "If its owner often has no use for it, create it when it is first needed."
-    return ""
+def _as_fate(scene: Scene, cause: Cause) -> Fate:
+    """The compiler's cause tells of one store, but not whether a field is one that other threads read."""
+    if cause.why is Why.HELD_BY_OBJECT and not only_in_jdk(cause.detail):
+        return Fate(End.KEPT, holder=wording.class_name(cause.detail))
+    is_element = cause.why is Why.STORED_IN_ARRAY or (
+        scene.cause_in and _COLLECTS.match(scene.cause_in.qualified_name)
+    )
+    return Fate(End.KEPT, store=Store.ELEMENT if is_element else Store.UNKNOWN)
 
 
 def _as_scratch(scene: Scene) -> str:
-    """Only an array that never leaves its method, and whose length doesn't count, can be used again."""
-    fate, code = scene.fate, scene.code
-    if fate.giver or not code.expression.startswith("new ") or not set(fate.names) <= _COPY_OUT:
+    """For an array that is only read. The walk is no proof of that, so the advice has it as a condition."""
+    has_rows = scene.work.subject.endswith("[][]")  # which may be kept
+    if has_rows or not scene.code.expression.startswith(("new ", "{")):
         return ""
-    if re.search(rf"(: ?{IT}|\({IT}) ?\)", code.rest):  # read to its end
-        return ""
-    if scene.work.subject.endswith("[][]") or _is_small(scene):  # Its rows may be kept.
-        return ""
-    return "A caller that makes many calls can pass in one scratch array, to be cleared and used again."
+    reuse = (
+        "If nothing keeps it, a caller that makes many calls can pass in one array, cleared and used again."
+    )
+    if shape.has_fixed_length(scene):
+        return reuse
+    return f"{reuse} That one may be longer, so go by a count, and not to its end."
 
 
 def _is_calls_result(scene: Scene) -> bool:
@@ -179,19 +190,5 @@ def _is_calls_result(scene: Scene) -> bool:
     return is_maker or returned in made or is_only or is_text or is_joined
 
 
-def _is_small(scene: Scene) -> bool:
-    work = scene.work
-    size = (work.measure and work.measure.array_bytes) or (work.sites and work.sites[0].most_size)
-    return bool(size and size <= _FEW_VALUES and not scene.inside)
-
-
-def _is_built(scene: Scene) -> bool:
-    return bool(_BUILDER.match(f"new {scene.inside}") or _BUILDER.match(scene.code.expression))
-
-
-def _is_text(scene: Scene) -> bool:
-    return "java.lang.String" in scene.work.subjects or "String" in scene.inside
-
-
 def _made(scene: Scene) -> str:
-    return scene.fate.holder or ("String" if _is_text(scene) else wording.class_name(scene.work.subject))
+    return scene.fate.holder or shape.made_type(scene)

@@ -1,6 +1,6 @@
 """What becomes of an expression's objects."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from msgspec import Struct
 
@@ -17,6 +17,18 @@ class End(StrEnum):
     APPENDED = "appended"  # to other text
 
 
+class Store(Enum):
+    """How an object is kept."""
+
+    UNKNOWN = auto()
+    FIELD = auto()
+    ELEMENT = auto()  # of an array or a collection
+    STACKED = auto()
+    LAZY = auto()  # in a field or element that had no value yet
+    PUBLISHED = auto()  # for other threads: atomically, or in a volatile field
+    CHAINED = auto()  # by the object that the loop's next turn makes
+
+
 class Fate(Struct, frozen=True):
     end: End = End.UNKNOWN
     function: str = ""
@@ -31,3 +43,6 @@ class Fate(Struct, frozen=True):
     """How many callers up from the expression this is."""
     share: float | None = None
     """Of the expression's bytes."""
+    store: Store = Store.UNKNOWN
+    is_conditional: bool = False
+    """It is made first, and only then is it decided whether to keep it."""

@@ -14,9 +14,10 @@ from functools import cached_property
 from msgspec import structs
 from tree_sitter import Node
 
-from irlsp.findings.fate import End, Fate
+from irlsp.findings.fate import End, Fate, Store
 from irlsp.findings.library_calls import BUILDER, JDK_TYPE, use_by_name
 from irlsp.findings.steps.anchor import Placer
+from irlsp.findings.stores import is_conditional, store_at
 from irlsp.findings.work import Work
 from irlsp.ir.frames import (
     Frame,
@@ -163,9 +164,9 @@ class _Walk:
                 seen.add(key)
                 self._entries.setdefault(value.depth, value.node)
                 found = list(self._step(value))
-                if kept := [each for each in found if isinstance(each, Fate) and each.end is End.KEPT]:
-                    return kept[0]
                 ends += [each for each in found if isinstance(each, Fate)]
+                if any(map(_is_final, ends)):
+                    break
                 pending += [each for each in found if isinstance(each, _Value)]
             if len(seen) > _MAX_STEPS:
                 ends.append(_lost(value))
@@ -188,7 +189,7 @@ class _Walk:
             case Way.CARRIED:
                 yield self._carried(onward, use.name)
             case Way.STORED:
-                yield _end(End.KEPT, onward, use.name)
+                yield self._stored(onward, use.name)
             case Way.PART:
                 yield from self._out(onward, is_part=True)
             case Way.RETURNED if value.calls:
@@ -209,9 +210,18 @@ class _Walk:
             case Way.UNKNOWN:
                 yield _lost(value)
 
+    def _stored(self, value: _Value, name: str) -> Fate:
+        made = self._entries[value.depth]
+        outermost, *inner = (each.node for each in (*value.calls, value))
+        store = store_at(value.node, self._finder.types(value.node), None if inner else made)
+        if store is Store.STACKED and (value.giver or value.holders):  # It was not made for the stack.
+            store = Store.ELEMENT
+        is_sometimes = is_conditional(outermost, made) or any(is_conditional(each, None) for each in inner)
+        return structs.replace(_end(End.KEPT, value, name), store=store, is_conditional=is_sometimes)
+
     def _carried(self, value: _Value, variable: str) -> Fate:
         if value.has_grown and value.carried and value.carried[0] == value.node:
-            return _end(End.KEPT, value, variable)  # Each turn's object holds the last.
+            return structs.replace(_end(End.KEPT, value, variable), store=Store.CHAINED)
         # A loop's first value is made only once.
         loop, made = loop_around(value.node), self._entries[value.depth]
         is_made_in_it = loop and not value.calls and made.start_byte in range(*loop.byte_range)
@@ -306,7 +316,14 @@ class _Walk:
                 yield from self._after(inner if call.calls else replace(inner, verb=verb), use)
 
 
+def _is_final(fate: Fate) -> bool:
+    """A field may hold only the latest, and a store on a condition may be rare: another can tell more."""
+    return fate.end is End.KEPT and fate.store is not Store.FIELD and not fate.is_conditional
+
+
 def _main_end(ends: list[Fate], type_: str) -> Fate:
+    if kept := [each for each in ends if each.end is End.KEPT]:
+        return min(kept, key=lambda each: (not _is_final(each), each.is_conditional))
     first = min(ends, key=lambda each: (list(End).index(each.end), -each.depth), default=Fate())
     if first.end not in (End.DROPPED, End.PASSED, End.APPENDED):
         return first

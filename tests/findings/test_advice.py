@@ -62,11 +62,11 @@ def test_a_string_that_a_library_makes_for_itself_gets_no_advice_about_text(tmp_
     assert "the work of `File.exists`" in advice
 
 
-def finding_in(tmp_path, body, subject, *inner, method="add", cause=None):
+def finding_in(tmp_path, body, subject, *inner, method="add", cause=None, size=None):
     """For an allocation on the first line of a method's or a constructor's body."""
     head = "Cart()" if method == "<init>" else "Item add(int price)"
     source = f"package app;\nclass Cart {{\n  {head} {{\n    {body}\n  }}\n}}\n"
-    made = site(Kind.ALLOCATION, subject, *inner, java(method, 4), cause=cause)
+    made = site(Kind.ALLOCATION, subject, *inner, java(method, 4), cause=cause, size=size)
     results = analysis_of(tmp_path, compiled(java(method), made), files={"src/app/Cart.java": source})
     [finding] = results.findings
     return finding
@@ -88,17 +88,81 @@ def test_a_collection_that_the_code_goes_on_to_fill_is_needed(tmp_path, rest, id
 
 
 @pytest.mark.parametrize(
-    ("body", "can_wait"),
+    ("body", "subject", "advice"),
     [
-        ("item = new Item();", True),
-        ("item = new Item(other);", False),  # `other` may have changed by then
-        ("item = new Item();\nitem.open();", False),
+        ("item = new Item();", "app.Item", "If it often goes unused, create it"),
+        ("item = new Item(other);", "app.Item", "and its arguments stay the same, create it"),
+        ("item = new Item();\nitem.open();", "app.Item", "It is needed, unless"),
+        ("items = new Item[8];", "app.Item[]", "If it often stays empty"),
+        ("text = new char[128];", "char[]", "reset one Cart"),
+        ("text = new char[count];", "char[]", "Each Cart needs an array"),
+        ("items = new Item[8];\nitems[0] = first;", "app.Item[]", "Each Cart needs an array"),
+        ("this.bits = bits.clone();", "int[]", "needed if it or the original may change"),
     ],
 )
-def test_only_a_part_that_starts_empty_and_unused_can_be_made_later(tmp_path, body, can_wait):
-    stored = Cause(Why.STORED_IN_FIELD, "app.Cart.item")
-    finding = finding_in(tmp_path, body, "app.Item", method="<init>", cause=stored)
-    assert ("when it is first needed" in finding.advice) is can_wait
+def test_only_a_part_that_its_constructor_leaves_unused_can_be_made_later(tmp_path, body, subject, advice):
+    stored = Cause(Why.STORED_IN_FIELD, "app.Cart.part")
+    assert advice in finding_in(tmp_path, body, subject, method="<init>", cause=stored).advice
+
+
+@pytest.mark.parametrize(
+    ("body", "subject", "advice"),
+    [
+        ("Item old = first(); all.add(new Item(old));", "app.Item", "It is a copy"),
+        ("Item parent = first(); all.add(new Item(parent));", "app.Item", "hold `parent` itself"),
+        ("all.add(new Item(price, 2));", "app.Item", "an array for each of its few fields"),
+        ("all.add(new Item(true, 2));", "app.Item", "All start alike"),
+        ("all.add(new Line(new Item(price, 2)));", "app.Item", "its few values as fields"),
+        ("all.push(new Item(price, 2));", "app.Item", "fill them again at the next push"),
+        ("last = new Node(price, head);", "app.Node", "a node for each element"),
+        ("Item it = free.poll(); if (it == null) it = new Item(); all.add(it);", "app.Item", "pool is empty"),
+        ("all.add(new ItemIterator(price));", "app.ItemIterator", "access by index"),
+        ("items = new Item[price];", "app.Item[]", "nothing else holds"),
+    ],
+)
+def test_the_advice_on_what_is_kept_goes_by_how_it_is_made(tmp_path, body, subject, advice):
+    assert advice in finding_in(tmp_path, body, subject, size=24).advice
+
+
+@pytest.mark.parametrize(("use", "is_carrier"), [("getPrice()", True), ("setPrice(1)", False)])
+def test_an_object_that_is_changed_is_no_carrier_of_values(tmp_path, use, is_carrier):
+    finding = finding_in(tmp_path, f"Item item = new Item(price); item.{use};", "app.Item", size=24)
+    assert ("local variables" in finding.advice) is is_carrier
+
+
+@pytest.mark.parametrize(
+    ("body", "subject", "callee"),
+    [
+        ("last = seen.clone();", "java.util.BitSet", ("java.util.BitSet", "clone")),
+        (
+            "for (Item each : all.values()) use(each);",
+            "java.util.HashMap$Values",
+            ("java.util.HashMap", "values"),
+        ),
+    ],
+)
+def test_what_a_call_returns_is_not_taken_for_a_new_empty_collection(tmp_path, body, subject, callee):
+    assert finding_in(tmp_path, body, subject, foreign(*callee)).idiom != "java/unused-collection"
+
+
+@pytest.mark.parametrize(
+    ("holder", "node", "advice"),
+    [
+        ("HashMap", "HashMap$Node", "open addressing"),
+        ("TreeMap", "TreeMap$Entry", "A sorted map"),
+        ("LinkedHashMap", "LinkedHashMap$Entry", "keeps its order"),
+        ("concurrent.ConcurrentHashMap", "concurrent.ConcurrentHashMap$Node", "A concurrent map"),
+    ],
+)
+def test_a_map_is_not_to_lose_its_order_or_its_safety(tmp_path, holder, node, advice):
+    put = foreign(f"java.util.{holder}", "put")
+    assert advice in finding_in(tmp_path, "all.put(name, name);", f"java.util.{node}", put).advice
+
+
+def test_an_appendable_is_not_said_to_take_numbers(tmp_path):
+    body = "Appendable text = open(); text.append(Integer.toString(price));"
+    finding = finding_in(tmp_path, body, "byte[]", foreign("java.lang.Integer", "toString"))
+    assert finding.idiom == "java/number-text"
 
 
 @pytest.mark.parametrize(
@@ -115,8 +179,7 @@ def test_the_advice_on_a_format_fits_what_it_does(tmp_path, form, advice):
     ("body", "is_scratch"),
     [
         ("int[] codes = new int[price];\nlast = new String(codes, 0, 1);", True),
-        ("int[] codes = new int[price];\nlast = new String(codes, 0, codes.length);", False),
-        ("int[] codes = new int[price];\nfor (int each : codes) price++;", False),
+        ("int[] codes = new int[price];\nfor (int each : codes) price++;", True),
         ("int[] codes = new int[price];\nLog.note(codes, 1);", False),
         ("return new int[price];", False),
         ("bits = new int[price];", False),
@@ -126,7 +189,8 @@ def test_the_advice_on_a_format_fits_what_it_does(tmp_path, form, advice):
 )
 def test_only_an_array_that_stays_in_its_method_is_to_be_used_again(tmp_path, body, is_scratch):
     varying = Cause(Why.NOT_REPLACEABLE, "its length is not a constant")
-    assert ("used again" in finding_in(tmp_path, body, "int[]", cause=varying).advice) is is_scratch
+    advice = finding_in(tmp_path, body, "int[]", cause=varying).advice
+    assert ("used again" in advice) is ("go by a count" in advice) is is_scratch
 
 
 @pytest.mark.parametrize(("rest", "escapes"), [("price = bits[0];", False), ("this.bits = bits;", True)])
@@ -151,13 +215,13 @@ def test_an_object_is_not_to_be_kept_from_its_own_constructor(tmp_path):
 def test_a_buffer_that_a_library_makes_is_the_callers_to_keep(tmp_path):
     inner = foreign("java.nio.ByteBuffer", "allocate")
     finding = finding_in(tmp_path, "data = ByteBuffer.allocate(price);", "byte[]", inner)
-    assert finding.advice == "No compiler can remove it: `Cart.add` keeps it in `data` (Cart.java:4)."
+    assert finding.advice.startswith("`Cart.add` keeps it in `data` (Cart.java:4).")
 
 
 def test_a_copy_that_goes_into_a_field_is_not_to_be_replaced_by_its_original(tmp_path):
     stored = Cause(Why.STORED_IN_FIELD, "app.Cart.bits")
     finding = finding_in(tmp_path, "bits = bits.clone();", "int[]", cause=stored)
-    assert finding.advice == "No compiler can remove it while `Cart.bits` holds it."
+    assert "others who hold that see no change" in finding.advice and "use the original" not in finding.advice
 
 
 @pytest.mark.parametrize(("annotation", "advice"), [("", "Return the primitive"), ("@Override ", "needed")])
