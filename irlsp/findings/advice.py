@@ -27,6 +27,7 @@ _FEW_USES = 2
 _MOST = 0.95
 _FACTORY = re.compile(r".*\.(of|valueOf|copyOf|create|from|wrap|allocate|new[A-Z]\w*)")
 _WITHER = re.compile(r".*\.with[A-Z]\w*")
+_PARSES = re.compile(r"parse(Int|Long)")
 _COMPARES = re.compile(r"equals\w*|(starts|ends)With|isEmpty|length|charAt")
 
 
@@ -90,7 +91,9 @@ def _without_it(scene: Scene, why: Why | None) -> str:
         if not ("+" in scene.code.expression or shape.is_built(scene)):
             return ""
         return f"Let `{fate.giver}` write there itself." if fate.giver else "Append its parts one by one."
-    if shape.is_text(scene):
+    if shape.is_text(scene) or shape.is_builder(scene):
+        if any(map(_PARSES.fullmatch, fate.names)) and shape.is_built(scene):
+            return "If only the number is wanted, add up the digits as they come, and check for overflow."
         is_compared = fate.names and not fate.holder and all(map(_COMPARES.fullmatch, fate.names))
         return "Test the text that it is made from instead." if is_compared else ""
     if shape.is_copy(scene):
@@ -100,7 +103,7 @@ def _without_it(scene: Scene, why: Why | None) -> str:
     if fate.holder:
         fill = f"If nothing keeps that {made}, a variant of `{fate.giver}` can fill one that is passed in."
         return for_part(scene) or (fill if fate.giver else "")
-    if scene.work.subject.endswith("[]"):
+    if shape.is_array(scene):
         return _as_scratch(scene)
     hidden = hidden_cause(scene).advice
     if hidden and why is not Why.PASSED_TO_CALL:

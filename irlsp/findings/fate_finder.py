@@ -28,7 +28,7 @@ from irlsp.ir.frames import (
     return_type,
     simple_name,
 )
-from irlsp.ir.hidden_classes import is_hidden
+from irlsp.ir.hidden_classes import is_hidden, is_lambda
 from irlsp.sources.java.file import JavaFile
 from irlsp.sources.java.syntax import descendants, enclosing, erased, name_of, parameters, part
 from irlsp.sources.java.types import FileTypes, Types
@@ -154,7 +154,8 @@ class _Walk:
 
     def fate(self, work: Work) -> Fate:
         node = self._finder.expression_at(work.place)
-        if node is None:
+        # The value of `Item::new` is the function, and not what that makes.
+        if node is None or (node.type == "method_reference" and not is_lambda(work.subject)):
             return Fate()
         start = _Value(node, work.place.name, self._stack[0].method.short_name, _made_type(work, node))
         pending, seen, ends = [start], set(), list[Fate]()

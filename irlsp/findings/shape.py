@@ -17,6 +17,7 @@ _WORKER = re.compile(
 )
 _CHANGES = re.compile(r"(add|append|close|next|put|read|release|reset|set|update|visit|write)([A-Z]\w*)?")
 _LOCAL = re.compile(r"(final )?(?!va[lr] )[\w.]+(<.*>)?(\[\])* \w+(\[\])* ?=")
+_NEW_OBJECT = re.compile(r"new [\w.]+(<[^()]*>)? ?\(")
 _ONE_ARGUMENT = re.compile(r"new (\w+)(?:<[^()]*>)? ?\( ?(\w+) ?\)")
 
 
@@ -42,7 +43,10 @@ def is_joined(scene: Scene) -> bool:
 
 
 def is_array(scene: Scene) -> bool:
-    return scene.work.subject.endswith("[]") and not is_text(scene)
+    """Not where the array is made within a library's object."""
+    return scene.work.subject.endswith("[]") and not (
+        is_text(scene) or _NEW_OBJECT.match(scene.code.expression)
+    )
 
 
 def has_fixed_length(scene: Scene) -> bool:
@@ -116,7 +120,7 @@ def owner(scene: Scene) -> str:
     code, frame = scene.code, _method(scene)
     if not (frame and frame.method.name == "<init>" and code.expression):
         return ""
-    is_assigned = re.search(rf"\w ?= ?{re.escape(code.expression)} ?(;|$)", code.lines)
+    is_assigned = re.search(rf"\w ?= ?([^;]* [?:] )?{re.escape(code.expression)} ?(;|:|$)", code.lines)
     is_local = code.rest and _LOCAL.match(code.lines)
     return wording.class_name(frame.method.holder) if is_assigned and not is_local else ""
 

@@ -95,7 +95,7 @@ def test_a_collection_that_the_code_goes_on_to_fill_is_needed(tmp_path, rest, id
         ("item = new Item();\nitem.open();", "app.Item", "It is needed, unless"),
         ("items = new Item[8];", "app.Item[]", "If it often stays empty"),
         ("text = new char[128];", "char[]", "reset one Cart"),
-        ("text = new char[count];", "char[]", "Each Cart needs an array"),
+        ("text = count == 0 ? NONE : new char[count];", "char[]", "Each Cart needs an array"),
         ("items = new Item[8];\nitems[0] = first;", "app.Item[]", "Each Cart needs an array"),
         ("this.bits = bits.clone();", "int[]", "needed if it or the original may change"),
     ],
@@ -157,6 +157,30 @@ def test_what_a_call_returns_is_not_taken_for_a_new_empty_collection(tmp_path, b
 def test_a_map_is_not_to_lose_its_order_or_its_safety(tmp_path, holder, node, advice):
     put = foreign(f"java.util.{holder}", "put")
     assert advice in finding_in(tmp_path, "all.put(name, name);", f"java.util.{node}", put).advice
+
+
+@pytest.mark.parametrize(("source", "has_input"), [("name", True), ("text", False)])
+def test_only_text_that_goes_in_can_come_out_unchanged(tmp_path, source, has_input):
+    body = (
+        f"StringBuilder text = new StringBuilder();\ntext.append({source}.charAt(0)); use(text.toString());"
+    )
+    finding = finding_in(tmp_path, body, "java.lang.StringBuilder")
+    assert finding.idiom == ("java/builder-per-call" if has_input else "java/builder-for-each-text")
+
+
+def test_digits_that_are_gathered_to_be_parsed_need_no_text(tmp_path):
+    body = "StringBuilder text = new StringBuilder();\ntext.append(next()); Long.parseLong(text.toString());"
+    assert "add up the digits" in finding_in(tmp_path, body, "java.lang.StringBuilder").advice
+
+
+def test_a_librarys_object_is_not_taken_for_its_array(tmp_path):
+    inner = foreign("java.util.BitSet", "<init>")
+    finding = finding_in(tmp_path, "BitSet seen = new BitSet(price);\nseen.get(1);", "long[]", inner)
+    assert "one array" not in finding.advice
+
+
+def test_a_constructors_reference_is_not_taken_for_its_objects(tmp_path):
+    assert "keeps it" not in finding_in(tmp_path, "factory = Item::new;", "app.Item").advice
 
 
 def test_an_appendable_is_not_said_to_take_numbers(tmp_path):
