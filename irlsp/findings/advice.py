@@ -103,6 +103,8 @@ def _without_it(scene: Scene, why: Why | None) -> str:
     if fate.holder:
         fill = f"If nothing keeps that {made}, a variant of `{fate.giver}` can fill one that is passed in."
         return for_part(scene) or (fill if fate.giver else "")
+    if shape.is_recursive(scene) and not (fate.giver or shape.is_few_values(scene)):
+        return "If the method calls itself while this is in use, each level needs its own."
     if shape.is_array(scene):
         return _as_scratch(scene)
     hidden = hidden_cause(scene).advice

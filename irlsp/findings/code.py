@@ -35,6 +35,12 @@ class Code:
         return self._slice(self._extent)
 
     @cached_property
+    def lead(self) -> str:
+        """What comes before the expression, from the start of the line above."""
+        span = self._place.span
+        return self._slice(span and Span(max(span.line - 1, 1), 1, span.line, span.column))
+
+    @cached_property
     def rest(self) -> str:
         """The function after the expression, with `IT` for the variable that it is assigned to."""
         span, extent = self._place.span, self._extent
@@ -44,7 +50,7 @@ class Code:
             return ""
         rest = self._slice(Span(span.end_line, span.end_column, extent.end_line, extent.end_column))
         rest = rest.removeprefix(".toString()") if "subSequence" in self.expression else rest
-        assigned = _ASSIGNED.search(self._slice(Span(max(span.line - 1, 1), 1, span.line, span.column)))
+        assigned = _ASSIGNED.search(self.lead)
         if not assigned or rest.startswith((".", "[")):
             return rest
         return re.sub(rf"(?<![\w.])(this\.)?{assigned[1] or assigned[2]}\b", IT, rest)

@@ -64,6 +64,7 @@ def _shows(sign: Sign, scene: Scene) -> bool:
         and (not sign.text or pattern(sign.text).search(code.expression))
         and (not sign.line or pattern(sign.line).search(code.lines))
         and (not sign.around or pattern(sign.around).search(code.function))
+        and (not sign.lead or pattern(sign.lead).search(code.lead))
         and (not sign.then or pattern(sign.then).search(code.rest))
         and (not sign.fate or pattern(sign.fate).fullmatch(scene.fate.end))
         and (not sign.holder or pattern(sign.holder).fullmatch(scene.fate.holder))

@@ -75,6 +75,16 @@ def is_iterator(scene: Scene) -> bool:
     return bool(is_named and scene.code.expression.startswith("new "))
 
 
+def is_recursive(scene: Scene) -> bool:
+    """Whether its method may run again while this call still has the object."""
+    frame, measure = _method(scene), scene.work.measure
+    if frame is None:
+        return False
+    is_named = re.search(rf"(?<![\w$.]){re.escape(frame.method.name)} ?\(", scene.code.rest)
+    callers = (each for stack in (measure.stacks() if measure else ()) for each in stack[1:])
+    return bool(is_named) or any(each.method == frame.method for each in callers)
+
+
 def is_node(scene: Scene) -> bool:
     """Whether it is made with links to its neighbours."""
     links = re.search(r"(?i)\(.*\b(parent|prev|next|left|right|head|tail)", scene.code.expression)

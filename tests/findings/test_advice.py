@@ -281,3 +281,32 @@ def test_only_a_list_is_to_be_walked_by_index(tmp_path, view, is_list):
     inner = [foreign(holder, "iterator") for holder in ("java.util.ArrayList", view) if holder]
     finding = finding_in(tmp_path, "for (Item item : items()) use(item);", "java.util.ArrayList$Itr", *inner)
     assert ("by index" in finding.advice) is is_list
+
+
+def test_the_levels_of_a_recursion_are_not_to_share_an_array(tmp_path):
+    body = "int[] codes = new int[100];\nadd(price - 1); price = codes[price];"
+    advice = finding_in(tmp_path, body, "int[]").advice
+    assert "each level needs its own" in advice and "used again" not in advice
+
+
+@pytest.mark.parametrize(
+    ("use", "is_shared"),
+    [
+        ("synchronized (it) { price++; }", False),
+        ("if (last == it) price++;", False),
+        ("use(it != null);", True),
+    ],
+)
+def test_an_empty_array_whose_identity_counts_is_not_to_be_shared(tmp_path, use, is_shared):
+    finding = finding_in(tmp_path, f"Object it = new byte[0];\n{use}", "byte[]")
+    assert (finding.idiom == "java/empty-array") is is_shared
+
+
+def test_a_counters_advice_is_not_for_its_key(tmp_path):
+    body = "all.merge(price & 1023, 1000L, Long::sum);"
+    source = (
+        f"package app;\nclass Cart {{\n  Map<Integer, Long> all;\n  void add(int price) {{\n{body}\n}}}}\n"
+    )
+    boxes = [site(Kind.BOX, each, java("add", 5, bci)) for bci, each in enumerate(("int", "long"))]
+    results = analysis_of(tmp_path, compiled(java("add"), *boxes), files={"src/app/Cart.java": source})
+    assert [each.subject for each in results.findings if each.idiom == "java/boxed-counter"] == ["long"]
