@@ -7,7 +7,8 @@ from math import floor
 from operator import attrgetter
 
 from irlsp.formats.jfr.chunk import Chunk
-from irlsp.formats.jfr.scanner import Clock, Sums, Tally
+from irlsp.formats.jfr.metadata import NO_TYPE
+from irlsp.formats.jfr.scanner import Clock, Sums, Tally, Tlabs
 from irlsp.ir.samples import Sample
 from irlsp.profiles.stacks import Memo, Stacks, class_name
 
@@ -18,6 +19,7 @@ _FEWEST_SLICES = 16
 _LARGEST = 2**62
 """More bytes than this can only be damage."""
 _RECORDER_THREADS = ("JFR ", "Async-profiler ")
+_OF_ASYNC_PROFILER = "profiler.Log"
 _ASLEEP = "STATE_SLEEPING"
 """async-profiler samples such threads too, when it measures wall time."""
 
@@ -62,6 +64,7 @@ class Weights:
         self._origin: float | None = None
         self._sums: dict[Source, dict[_Key, Sums]] = {source: {} for source in Source}
         self._threads_seen: set[int] = set()
+        self._tlabs = Tlabs()
 
     def read(self, chunk: Chunk, other_events: tuple[str, ...]) -> None:
         """A chunk that turns out to be damaged adds nothing."""
@@ -74,7 +77,7 @@ class Weights:
         slices = MAX_SLICES if held < _MANY_SUMS else _FEWEST_SLICES
         while (ended - started) / seconds > slices - 2:
             seconds *= 2
-        tallies = {name: _tally(chunk, name, fields) for name, fields in _EVENTS.items()}
+        tallies = {name: _tally(chunk, name, fields, self._tlabs) for name, fields in _EVENTS.items()}
         chunk.read_events(tallies, other_events, _clock(chunk, origin, seconds))
         stack_of = self.stacks.of(chunk)
         found = {name: list(self._resolve(chunk, name, tally, stack_of)) for name, tally in tallies.items()}
@@ -137,12 +140,15 @@ class Weights:
                 known[key] = _add({}, sums, factor)
 
 
-def _tally(chunk: Chunk, name: str, fields: _Fields) -> Tally:
+def _tally(chunk: Chunk, name: str, fields: _Fields, tlabs: Tlabs) -> Tally:
     event = chunk.type(name)
     names = ("startTime", fields.thread, "stackTrace", fields.subject, fields.weight, fields.size)
     tally = Tally(event.layout, *(event.place(each) if each else -1 for each in names))
     if fields.source is Source.THROTTLED:
         tally.earliest = {}
+    # async-profiler records only some of these events, so one does not follow from another.
+    if fields.source is Source.TLAB and chunk.type(_OF_ASYNC_PROFILER) is NO_TYPE:
+        tally.tlabs = tlabs
     return tally
 
 

@@ -1,8 +1,13 @@
+import shutil
+
 import pytest
 
 from irlsp.compilers import open_dump
+from tests import tools
+from tests.command import irlsp, irlsp_json
 from tests.jfr import recordings
 from tests.jfr.support import TLAB_EVENTS, ours, theirs, total
+from tests.programs import javac
 
 pytestmark = pytest.mark.live
 
@@ -43,3 +48,12 @@ def test_wall_time_counts_only_threads_that_run(folder):
     running = {method for _, stack in weights for (_, method, *_), _ in stack}
     assert "main" in running
     assert sum(weights[key] for key in weights if "waitForReferencePendingList" in str(key)) < 5
+
+
+@pytest.mark.parametrize("length", [2048, 8192])
+def test_arrays_that_often_fit_a_tlab_have_their_share(tmp_path, length):
+    javac(tools.jdk(17), tmp_path, [shutil.copy(recordings.PROGRAMS / "Mixed.java", tmp_path)])
+    irlsp(tmp_path, "run", "--", tools.jdk(17), "-cp", "classes", "Mixed", str(length), check=True)
+    _, report = irlsp_json(tmp_path, "report")
+    arrays = (each for each in report["findings"] if each["expression"] == "new byte[length]")
+    assert sum(each["bytes_share"] for each in arrays) == pytest.approx(0.5, abs=0.06)

@@ -14,11 +14,21 @@ cdef class Layout:
     cdef public list parts
 
 @cython.final
+cdef class Tlabs:
+    cdef dict room, left
+
+    @cython.locals(left=i64)
+    cdef i64 weigh_outside(self, i64 thread, i64 size) except -1
+    @cython.locals(credited=i64)
+    cdef i64 weigh_new(self, i64 thread, i64 tlab, i64 size) except -1
+
+@cython.final
 cdef class Tally:
     cdef Layout layout
     cdef i64 time, thread, stack, subject, weight, size
     cdef readonly dict sums
     cdef public dict earliest
+    cdef public Tlabs tlabs
 
 @cython.final
 cdef class Table:

@@ -25,6 +25,35 @@ class Layout:
         """For each field, the layout of its record or of its array's elements."""
 
 
+class Tlabs:
+    """Shares a TLAB's bytes among the objects that did not fit into it.
+
+    The first of those is the fair sample of what the TLAB holds. But the VM puts a large one outside, and
+    goes on filling the TLAB with smaller ones, of which one then starts the next. To credit that one with the
+    whole TLAB would give it the bytes of all the large ones that did fit.
+    """
+
+    def __init__(self) -> None:
+        self.room: dict[int, int] = {}
+        """By thread, in its last TLAB."""
+        self.left: dict[int, int] = {}
+        """By thread, what of that room has not been credited yet."""
+
+    def weigh_outside(self, thread: int, size: int) -> int:
+        """It also stands for the part of the TLAB that such an object did fit into."""
+        left = self.left.get(thread, 0)
+        if not 0 < size < left:
+            return size
+        self.left[thread] = size
+        return left
+
+    def weigh_new(self, thread: int, tlab: int, size: int) -> int:
+        credited = self.room.get(thread, 0) - self.left.get(thread, 0)
+        size = min(max(size, 0), tlab)
+        self.room[thread] = self.left[thread] = tlab - size
+        return max(tlab - credited, size)
+
+
 class Tally:
     """The sums of one type of event. The numbers are its fields' places, or -1."""
 
@@ -38,6 +67,8 @@ class Tally:
         """By the ids of thread, stack and subject."""
         self.earliest: dict[int, tuple[int, int, list[Any]]] | None = None
         """Where asked for: by thread, the ticks and weight of its first event, and the sums that have it."""
+        self.tlabs: Tlabs | None = None
+        """For the events of TLABs. Those of objects outside one weigh their own size."""
 
 
 class Table:
@@ -256,6 +287,11 @@ class Scanner:
                 weight = max(value, 0)
             if place == tally.size:
                 size = value
+        if tally.tlabs is not None:
+            if tally.weight == tally.size:
+                weight = tally.tlabs.weigh_outside(thread, weight)
+            else:
+                weight = tally.tlabs.weigh_new(thread, weight, size)
         key, slice_ = (thread, stack, subject), clock.slice_of(ticks)
         slices = tally.sums.get(key)
         if slices is None:

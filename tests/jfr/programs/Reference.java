@@ -13,10 +13,30 @@ public class Reference {
 
     record Key(String event, String thread, String type, String stack) {}
 
+    /** An object that goes outside takes the part of the TLAB that would have held it. The next TLAB's event has the rest. */
+    static final class Tlab {
+        long room, taken;
+
+        long weigh(RecordedEvent event) {
+            long size = event.getLong("allocationSize");
+            if (!event.hasField("tlabSize")) {
+                long part = Math.max(room - taken - size, 0);
+                taken += part;
+                return size + part;
+            }
+            long weight = Math.max(event.getLong("tlabSize") - taken, size);
+            room = event.getLong("tlabSize") - size;
+            taken = 0;
+            return weight;
+        }
+    }
+
     public static void main(String[] arguments) throws Exception {
         Map<Key, long[]> sums = new HashMap<>();
         Map<RecordedStackTrace, String> texts = new IdentityHashMap<>();
+        Map<Long, Tlab> tlabs = new HashMap<>();
         try (RecordingFile file = new RecordingFile(Path.of(arguments[0]))) {
+            boolean hasAll = file.readEventTypes().stream().noneMatch(each -> each.getName().startsWith("profiler."));
             while (file.hasMoreEvents()) {
                 RecordedEvent event = file.readEvent();
                 String name = event.getEventType().getName(), weight = WEIGHTS.get(name);
@@ -26,7 +46,11 @@ public class Reference {
                 String stack = event.getStackTrace() == null ? "" : texts.computeIfAbsent(event.getStackTrace(), Reference::text);
                 Key key = new Key(name, thread == null ? "" : thread.getJavaName(), type == null ? "" : type.getName(), stack);
                 long[] sum = sums.computeIfAbsent(key, each -> new long[2]);
-                sum[0] += weight.isEmpty() ? 1 : event.getLong(weight);
+                if (hasAll && name.endsWith("TLAB")) {
+                    sum[0] += tlabs.computeIfAbsent(thread == null ? 0 : thread.getId(), each -> new Tlab()).weigh(event);
+                } else {
+                    sum[0] += weight.isEmpty() ? 1 : event.getLong(weight);
+                }
                 sum[1]++;
             }
         }
