@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     except AttachError as error:
         raise UsageError(str(error)) from None
 
-    folder = RunFolder(root, (), jvm.command)
+    folder = RunFolder(root, (), jvm.command, jvm.limit)
     create(folder, waited=jvm.waits)
     keeper = Keeper(root, load_settings(root)[0], folder.path, attach.command_from_here(jvm), jvm.program)
     announcement = f"recording JVM {jvm.pid} for {arguments.seconds} s. Ctrl-C ends it early."

@@ -103,6 +103,7 @@ class _Analysis:
             time=run.time,
             paths=run.paths,
             command="" if record and record.command_key else run.command,
+            limit=run.limit,
             small_program=self._small,
             totals=totals,
             functions=self._functions.summed_up(
@@ -147,6 +148,7 @@ class _Analysis:
             any(site.receivers for each in self._run.chosen for site in each.compilation.sites),
             keepers(found),
             FateFinder(placer, self._frames()).fate_of,
+            self._run.limit,
         )
         findings = [
             phrase_work(rule, work, functions[work.owner], calls.get(work.owner, 1), placer, view, facts)

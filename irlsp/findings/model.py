@@ -254,6 +254,8 @@ class RunAnalysis(Struct, frozen=True, kw_only=True, array_like=True):
     paths: list[str]
     command: str = ""
     """Its VM's main class and arguments, where it has no record that tells runs apart better."""
+    limit: str = ""
+    """As in `RunContents`."""
     small_program: bool = False
     totals: Totals | None = None
     functions: list[Function]

@@ -36,6 +36,8 @@ class RunFacts(Struct, frozen=True):
     keepers: Mapping[Place, Cause] = {}
     """For an expression whose objects some function stores, where it does."""
     fate_of: Callable[[Work], Fate] = lambda _: Fate()
+    limit: str = ""
+    """As in `RunContents`."""
 
     def is_foreign(self, member: str) -> bool:
         holder = member.partition("(")[0].rpartition(".")[0]

@@ -20,10 +20,13 @@ def command_key(command: Sequence[str], only: Sequence[str], root: Path) -> str:
     return digest_of(ascii((list(command), folder.as_posix(), sorted(only))).encode())[:32]
 
 
+def is_java(command: Sequence[str]) -> bool:
+    return Path(command[0]).stem.lower() in ("java", "javaw")
+
+
 def java_line(command: Sequence[str]) -> JavaLine | None:
     """None where the command is not `java` itself."""
-    is_java = Path(command[0]).stem.lower() in ("java", "javaw")
-    return JavaLine(command[1:], os.environ) if is_java else None
+    return JavaLine(command[1:], os.environ) if is_java(command) else None
 
 
 def title(command: Sequence[str]) -> str:

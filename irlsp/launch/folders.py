@@ -20,7 +20,9 @@ _LOGGED_COMMAND = re.compile(r"<command>\s*(.*)")
 
 
 class RunFolder:
-    def __init__(self, root: Path, only: Sequence[str] = (), command: Sequence[str] = ()) -> None:
+    def __init__(
+        self, root: Path, only: Sequence[str] = (), command: Sequence[str] = (), limit: str = ""
+    ) -> None:
         self._record = RunRecord(
             irlsp=1,
             started=time.time(),
@@ -29,6 +31,7 @@ class RunFolder:
             command_key=commands.command_key(command, only, root) if command else "",
             title=commands.title(command) if command else "",
             ended=False,
+            limit=limit,
         )
         stamp = datetime.fromtimestamp(self._record.started, UTC).strftime("%Y-%m-%dT%H-%M-%S")
         self.path = root / ".irlsp" / "dumps" / f"{stamp}-{os.getpid()}"

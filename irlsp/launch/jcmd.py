@@ -12,7 +12,9 @@ from pathlib import Path
 
 import psutil
 
-from irlsp.launch import flags, versions
+from irlsp.formats import tiers
+from irlsp.launch import commands, flags, versions
+from irlsp.launch.java_line import JavaLine
 
 _LIBRARY = re.compile(r"(libjvm\.so|jvm\.dll)( \(deleted\))?$")
 _SIGQUIT = 1 << 2
@@ -36,6 +38,7 @@ class Jvm:
             self.program = Path(self.process.exe())
             options = [*flags.inherited(self.process.environ()), *self.command]
             self.waits = flags.waits(options, guest=False)
+            self.limit = tiers.limiting_flag(self._own_options())
             self._check_it_answers(options)
             self._jcmd = self._find_jcmd()
         except (psutil.NoSuchProcess, OverflowError):
@@ -73,6 +76,12 @@ class Jvm:
         if done.returncode:
             raise AttachError(f"can't attach to JVM {self.pid}: {answer}")
         return answer
+
+    def _own_options(self) -> list[str]:
+        """Without its program's arguments. An argument file is relative to its folder, and not to ours."""
+        arguments = self.command[1:] if commands.is_java(self.command) else []
+        words = [f"@{self.folder / word[1:]}" if word.startswith("@") else word for word in arguments]
+        return JavaLine(words, self.process.environ()).options
 
     def _check_process(self) -> None:
         process = self.process

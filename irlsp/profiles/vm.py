@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from irlsp.formats import tiers
 from irlsp.formats.jfr.chunk import Chunk
 from irlsp.ir.sites import Run
 
@@ -33,4 +34,5 @@ class Vm:
 
     def run(self, recording_started: float) -> Run:
         id_ = f"{self._process}@{self.started or recording_started}"
-        return Run(id_, process=self._process, command=self._command)
+        limit = tiers.limiting_flag(self.arguments or ())
+        return Run(id_, process=self._process, command=self._command, limit=limit)

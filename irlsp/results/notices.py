@@ -25,7 +25,8 @@ def notices(newest: Newest, withdrawn: Collection[str], settings: Settings) -> I
         return
     for name in sorted(settings.severity.keys() - RULES.keys()):
         yield f"The severity setting names no rule `{name}`. The rules are: {', '.join(RULES)}."
-    yield from _silence(newest)
+    limits = (tiers.explained(run.analysis.limit) for run in newest.shown if run.analysis.limit)
+    yield from dict.fromkeys([*_silence(newest), *limits])
     yield from filter(None, [left_by_failure(newest)])
     texts = [each for run in newest.shown for each in run.analysis.files.texts.items()]
     uncompiled = {name for name, text in texts if text.uncompiled or (text.kept and text.misfit)}

@@ -52,6 +52,12 @@ class RunContents:
         return max(times, default=0)
 
     @property
+    def limit(self) -> str:
+        """The flag that held the optimizing compiler back, if one did in every VM that was recorded."""
+        told = self.record and self.record.limit
+        return told or min((each.run.limit for each in self.profiles), default="")
+
+    @property
     def command(self) -> str:
         """Of its first VM: the main class and its arguments."""
         vms = [each.compilation.run for each in self.compilations[:1]] + [each.run for each in self.profiles]

@@ -38,6 +38,8 @@ class RunRecord(Struct, frozen=True):
     """Whether any of the user's code was."""
     marks: tuple[str, ...] = ()
     """Digests of where it was made, by which a run that was copied in can be told."""
+    limit: str = ""
+    """The flag that held back the optimizing compiler of a JVM that was attached to."""
 
     def is_going(self) -> bool:
         """Not ended, and the `irlsp run` that makes it is still there."""

@@ -51,7 +51,7 @@ def ran(count, *frames, during=WHOLE_RUN):
     return made("", count, *frames, during=during, size=None)
 
 
-def recording(*groups, **fields):
+def recording(*groups, limit="", **fields):
     frames, stacks, samples = {}, {}, []
     for subject, count, chain, during, size in groups:
         typed = [each if isinstance(each, tuple) else (each, FrameType.COMPILED) for each in chain]
@@ -61,7 +61,7 @@ def recording(*groups, **fields):
     samples.sort(key=lambda each: each.time)
     causes = {frames[frame]: cause for frame, cause in fields.pop("causes", {}).items()}
     return Profile(
-        Run("run"),
+        Run("run", limit=limit),
         **{"vm_started": STARTED, "started": STARTED, "ended": STARTED + LENGTH} | fields,
         frames=tuple(frames),
         stacks=tuple(stacks),

@@ -163,6 +163,16 @@ def test_a_recording_alone_warns_of_what_outlasts_the_warm_up(tmp_path, frame, d
     assert [each.severity for each in findings_of(tmp_path, samples=profile)] == [severity]
 
 
+def test_a_recording_with_the_optimizing_compiler_off_names_the_flag_and_not_the_warm_up(tmp_path):
+    profile = recording(made("app.Item", 50, NEW_ITEM), ran(9, BUY), limit="-Xint")
+    results = analysis_of(tmp_path, profile=profile)
+    (finding,) = results.findings
+    assert finding.severity == "information"
+    assert "with the optimizing compiler off" in finding.message
+    assert "warm" not in " ".join([finding.message, *finding.notes])
+    assert sum("The VM ran with -Xint" in each for each in results.notices) == 1
+
+
 @pytest.mark.parametrize("refused", [False, True])
 def test_a_recording_alone_blames_a_call_only_if_the_compiler_refused_it(tmp_path, refused):
     call, callee = java("add", 8, bci=9), foreign("app.Log", "write").method

@@ -112,6 +112,15 @@ def test_attach_reports_on_ctrl_c_and_leaves_the_jvm_as_it_was(project):
 
 
 @live
+def test_a_flag_that_turns_the_optimizing_compiler_off_is_named_from_any_recording(project, tmp_path):
+    (project / "options").write_text("-XX:TieredStopAtLevel=1")
+    with spinning(project, "@options", "-XX:StartFlightRecording=filename=own.jfr") as jvm:
+        attached = irlsp(tmp_path, "attach", jvm.pid, "--seconds", "1", "--root", project)
+    for done in (attached, irlsp(project, "report"), irlsp(project, "report", "own.jfr")):
+        assert done.stdout.count("The VM ran with -XX:TieredStopAtLevel=1") == 1
+
+
+@live
 def test_attach_says_that_it_is_disabled(project):
     with spinning(project, "-XX:+DisableAttachMechanism") as jvm:
         done = irlsp(project, "attach", jvm.pid)

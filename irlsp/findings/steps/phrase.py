@@ -52,7 +52,7 @@ def phrase_work(
     on_guest = work.compiler is Compiler.TRUFFLE and not work.on_interpreter
     return Finding(
         rule=rule.name,
-        message=_message(work, said.what, placer) + _caveat(work) + _share(work, function),
+        message=_message(work, said.what, placer) + _caveat(work, run) + _share(work, function),
         place=work.place,
         function=wording.with_fork(work.compilation.name if work.compilation else function.name, work.label),
         written_in=frame.method.qualified_name if isinstance(frame, HostFrame) else "",
@@ -62,7 +62,7 @@ def phrase_work(
         why=said.why,
         advice="Nothing to do while its callers inline it." if is_removed else said.advice,
         idiom=idiom.name if idiom else "",
-        notes=tuple(_notes(work)),
+        notes=tuple(_notes(work, run)),
         cause=Related(cause, said.link) if cause and said.link else None,
         cause_kind=work.cause.why if work.cause else None,
         cause_detail=work.cause.detail if work.cause else "",
@@ -177,9 +177,10 @@ def _message(work: Work, what: str, placer: Placer) -> str:
     return f"{quote} {what}" if quote else what[:1].upper() + what[1:]
 
 
-def _caveat(work: Work) -> str:
+def _caveat(work: Work, run: RunFacts) -> str:
     """What keeps the finding from being a warning, to end its message with."""
-    early = ", in first-tier code" if work.compilation else ", perhaps only while warming up"
+    sampled = ", with the optimizing compiler off" if run.limit else ", perhaps only while warming up"
+    early = ", in first-tier code" if work.compilation else sampled
     caveat = early if work.first_tier else ""
     if work.confirmed:
         return caveat
@@ -224,7 +225,7 @@ def _interpreter(work: Work, placer: Placer) -> tuple[Related, ...]:
     )
 
 
-def _notes(work: Work) -> Iterator[str]:
+def _notes(work: Work, run: RunFacts) -> Iterator[str]:
     compilation, place, anchor = work.compilation, work.place, work.anchor
     if work.removed_by and not work.confirmed:
         reason = "Judged in the last tier of the" if work.first_tier else "Removed in all the compiled"
@@ -233,7 +234,8 @@ def _notes(work: Work) -> Iterator[str]:
     if work.measure and work.measure.refuted:
         yield _REFUTED
     if work.first_tier:
-        yield _FIRST_TIER if compilation else _UNOPTIMIZED
+        sampled = f"Without {run.limit}, the compiler may remove this work." if run.limit else _UNOPTIMIZED
+        yield _FIRST_TIER if compilation else sampled
     if anchor is None:
         yield "The dump gives this work no position, so it is shown on its function."
     elif place.span and place.precision is not Precision.EXPRESSION:

@@ -147,7 +147,7 @@ class Join:
             label=sampled.label,
             subjects=[subject for subject, _ in subjects.most_common()],
             cause=self._cold_cause(sampled),
-            first_tier=removable and unoptimized,
+            first_tier=removable and (unoptimized or bool(self._run.limit)),
             measure=Measure(),
         )
 
