@@ -37,12 +37,14 @@ def run(arguments: argparse.Namespace) -> int:
     root = workspaces.existing_root(arguments.root)
     try:
         jvm = Jvm(arguments.pid, os.environ)
+        started = jvm.started()
     except AttachError as error:
         raise UsageError(str(error)) from None
 
     folder = RunFolder(root, (), jvm.command, jvm.limit)
     create(folder, waited=jvm.waits)
-    keeper = Keeper(root, load_settings(root)[0], folder.path, attach.command_from_here(jvm), jvm.program)
+    command = attach.command_from_here(jvm)
+    keeper = Keeper(root, load_settings(root)[0], folder.path, command, jvm.program, running_since=started)
     announcement = f"recording JVM {jvm.pid} for {arguments.seconds} s. Ctrl-C ends it early."
     try:
         with keeper.watching():

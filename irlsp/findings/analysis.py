@@ -45,7 +45,7 @@ def analyse(
     run: RunContents, sources: Sources, settings: Settings, earlier: Mapping[str, RunText] | None = None
 ) -> RunAnalysis:
     """`earlier` has the texts that the run was placed against before, if it was."""
-    as_run = RunSources(sources, kept=run.kept, earlier=earlier)
+    as_run = RunSources(sources, kept=run.kept, earlier=earlier, is_late=run.is_older_than)
     return _Analysis(run, as_run, settings).result()
 
 

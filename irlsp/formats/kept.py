@@ -32,6 +32,8 @@ class KeptSource(Struct, frozen=True, omit_defaults=True):
     """A digest of its class files, by which a later run can tell that they are the same."""
     newer: bool = False
     """It was written after its class files. A checkout does that too, so it may still be what ran."""
+    late: bool = False
+    """It was built after the start of a JVM that was attached to, which may run an older build."""
 
 
 class KeptClass(Struct, frozen=True, array_like=True, gc=False):

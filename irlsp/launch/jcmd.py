@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -48,6 +49,12 @@ class Jvm:
 
     def is_running(self) -> bool:
         return is_running(self.process)
+
+    def started(self) -> float:
+        """At the latest. The system's answer can be a second early, and the JVM's leaves out a suspend."""
+        uptime = re.search(r"(\d+)[.,](\d+) s", self.tell("VM.uptime"))
+        times = [self.process.create_time() + 1]
+        return min([*times, time.time() - float(".".join(uptime.groups()))] if uptime else times)
 
     def tell(self, *words: str) -> str:
         """The JVM's answer, which may be a refusal."""

@@ -32,8 +32,16 @@ class Keeper:
     """The order is `watching`, `keep_classes`, reading the dumps against them, and `keep_sources`."""
 
     def __init__(
-        self, root: Path, settings: Settings, folder: Path, command: Sequence[str], program: Path
+        self,
+        root: Path,
+        settings: Settings,
+        folder: Path,
+        command: Sequence[str],
+        program: Path,
+        running_since: float = inf,
     ) -> None:
+        """`running_since` is the start of a VM that was there before irlsp."""
+        self._running_since = running_since
         self._root, self._settings, self._folder = root, settings, folder
         self._java = commands.java_line(command)
         self._program = Path(os.path.realpath(program))
@@ -120,7 +128,7 @@ class Keeper:
         search = ClassSearch(entries, properties, self._folder / "dump", Path.cwd())
         in_memory = self._launched(source, properties, started) if source else None
         classes = LoadedClasses(search, self._history, started, self._discovered, in_memory)
-        return Process(classes, bool(named.started or self._java), source)
+        return Process(classes, bool(named.started or self._java), source, self._running_since)
 
     def _named_by_deleted(self, jar: str) -> list[str]:
         """Surefire puts the class path of a test into a jar's manifest, and deletes that jar afterwards."""

@@ -29,6 +29,8 @@ class Process(NamedTuple):
     """Its start is known. If not, `LoadedClasses.started` is the run's, and a build may have come between."""
     source: str = ""
     """The file of `java Main.java`."""
+    running_since: float = inf
+    """Its start, where that was before irlsp looked. Files that were written since may not be what it loaded."""
 
 
 class ChosenText(NamedTuple):
@@ -79,7 +81,9 @@ class Texts:
                 self.changed.append(name)
                 continue
             source = KeptSource(digest_of(version.data), use.candidates.library)
-            if use.classes and not _is_launched(file, use):
+            if _is_late(file, version, use):
+                yield ChosenText(use.keys, name, replace(source, late=True), version.data)
+            elif use.classes and not _is_launched(file, use):
                 yield ChosenText(use.keys, name, *self._as_compiled(name, source, version, use))
             else:
                 settled = use.vm.timed or self._history.now(str(file)) == version
@@ -140,6 +144,15 @@ def _written(build: LoadedClass) -> float:
         if build.place and build.place.path.is_file():
             return build.place.path.stat().st_mtime
     return inf if build.compiled is None else build.compiled
+
+
+def _is_late(file: Path, version: Version, use: _Use) -> bool:
+    """By its class files, and by the source itself only where there are none."""
+    if use.vm.running_since == inf:
+        return False
+    found = [] if _is_launched(file, use) else map(use.vm.classes.ran, use.classes)
+    times = [_written(each[0]) for each in found if each and each[0].place]
+    return max(times, default=version.modified) > use.vm.running_since
 
 
 def _is_launched(file: Path, use: _Use) -> bool:

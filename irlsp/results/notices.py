@@ -38,6 +38,16 @@ def notices(newest: Newest, withdrawn: Collection[str], settings: Settings) -> I
         )
     if newer := {name for name, text in texts if text.newer} - uncompiled:
         yield newer_than_classes(sorted(newer))
+    if rebuilt := sorted({name for name, text in texts if text.late and text.kept}):
+        yield (
+            f"{wording.listed(rebuilt)} {'were' if rebuilt[1:] else 'was'} built or saved after the JVM started. "
+            "If the code changed, findings there may be on the wrong expression: restart the JVM, and attach again."
+        )
+    if later := sorted({name for name, text in texts if text.late and not text.kept}):
+        yield (
+            f"{wording.listed(later)} {'were' if later[1:] else 'was'} saved after the recorded JVM started. "
+            "If the code changed, findings there may be on the wrong expression: record a JVM that runs today's code."
+        )
     if edited := sorted(set(withdrawn) - uncompiled):
         remedy = "Rebuild and run it again." if edited[0].endswith(_COMPILED_SUFFIXES) else "Run it again."
         yield f"Findings in {wording.listed(edited)} are withdrawn, as their code has changed. {remedy}"

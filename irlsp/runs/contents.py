@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,9 @@ from irlsp.runs.history import Compiled, History, histories
 from irlsp.runs.record import RunRecord, read_record
 from irlsp.runs.vms import regroup
 
+_SAME_TIME_SECONDS = 30
+"""To write a recording or to check out a project takes no longer."""
+
 
 @dataclass
 class RunContents:
@@ -23,6 +27,8 @@ class RunContents:
     events: list[Event] = field(default_factory=list)
     guest_samples: list[Event] = field(default_factory=list)
     profiles: list[Profile] = field(default_factory=list)
+    recordings: list[str] = field(default_factory=list)
+    """The path of each profile."""
 
     @property
     def folder(self) -> Path:
@@ -63,6 +69,21 @@ class RunContents:
         vms = [each.compilation.run for each in self.compilations[:1]] + [each.run for each in self.profiles]
         return vms[0].command if vms else ""
 
+    def is_older_than(self, file: Path) -> bool:
+        """Whether the file was written after every recorded VM started, and did not just come with a recording."""
+        with suppress(OSError):
+            written = file.stat().st_mtime
+            pairs = zip(self.profiles, self.recordings, strict=True)
+            return bool(self.profiles) and all(_is_after(written, *pair) for pair in pairs)
+        return False
+
+
+def _is_after(written: float, profile: Profile, path: str) -> bool:
+    """A checkout or a copy gives a recording and the sources beside it the same new time."""
+    arrived = Path(path).stat().st_mtime
+    together = arrived - profile.ended > _SAME_TIME_SECONDS and abs(written - arrived) <= _SAME_TIME_SECONDS
+    return 0 < (profile.vm_started or profile.started) < written and not together
+
 
 def runs_in(summaries: Sequence[Summary]) -> list[RunContents]:
     runs: dict[str, RunContents] = defaultdict(RunContents)
@@ -77,6 +98,7 @@ def runs_in(summaries: Sequence[Summary]) -> list[RunContents]:
             ids.add(event.run.id)
         if summary.profile:
             runs[summary.profile.run.id].profiles.append(summary.profile)
+            runs[summary.profile.run.id].recordings.append(summary.path)
             ids.add(summary.profile.run.id)
         for id_ in ids:
             runs[id_].id = id_

@@ -5,7 +5,7 @@ A run that `irlsp run` made has its own copy. For other dumps, the saved files a
 
 import re
 import zlib
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from threading import RLock
@@ -49,6 +49,8 @@ class RunText(Struct, array_like=True, gc=False):
     """Some frame has no place in it."""
     newer: bool = False
     """As in `KeptSource`."""
+    late: bool = False
+    """As in `KeptSource`. Of a text that is not kept: its file is newer than the run's recording."""
 
     def unpacked(self) -> Text:
         return Text(zlib.decompress(self.packed).decode(errors="surrogatepass"))
@@ -124,6 +126,7 @@ class RunSources:
         *,
         kept: Kept | None = None,
         earlier: Mapping[str, RunText] | None = None,
+        is_late: Callable[[Path], bool] = lambda _: False,
     ) -> None:
         """`earlier` has the texts that the run was placed against before, which may fit better."""
         self._sources = sources
@@ -131,6 +134,7 @@ class RunSources:
         self._code: dict[str, FileCode] = {}
         self._kept = kept
         self._earlier = earlier or {}
+        self._is_late = is_late
         self._lock = RLock()
         self._texts: dict[str, Text] = {}
         self._locators: dict[str, Locator] = {}
@@ -267,6 +271,7 @@ class RunSources:
         entry = self._keep(origin.name, file, Text(data.decode(errors="replace")))
         entry.kept, entry.trusted, entry.uncompiled = True, kept.compiled, kept.edited
         entry.newer = kept.newer and not kept.library
+        entry.late = kept.late and not kept.library
         return Lookup(origin, guest)
 
     def _in_workspace(self, key: str, code: FileCode) -> Lookup:
@@ -315,7 +320,11 @@ class RunSources:
         if earlier and earlier.checksum != checksum_of(text):
             versions = earlier.unpacked(), text
             text = min(versions, key=lambda each: locator(each, file.name, code, trusted=False).misfits())
-        self._keep(origin.name, file, text)
+        entry = self._keep(origin.name, file, text)
+        if earlier and earlier.checksum == entry.checksum:
+            entry.late = earlier.late
+        elif not (origin.library or isinstance(code, GuestCode)):
+            entry.late = self._is_late(file)
         return text
 
     def _keep(self, name: str, file: Path, text: Text) -> RunText:

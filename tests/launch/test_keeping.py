@@ -63,12 +63,14 @@ def start_vm(folder, class_path=b"classes"):
     time.sleep(0.02)
 
 
-def keep(root, program=start_vm, command=JAVA_COMMAND, limit=None, summaries=None):
+def keep(root, program=start_vm, command=JAVA_COMMAND, limit=None, summaries=None, **attached):
     """The run's folder, its copy, and what is said of that."""
     folder = RunFolder(root, (), command)
     folder.path = folder.path.with_name(f"{folder.path.name}{time.time_ns()}")
     folder.create()
-    keeper = Keeper(root, Settings(), folder.path, command, Path(shutil.which(command[0]) or command[0]))
+    keeper = Keeper(
+        root, Settings(), folder.path, command, Path(shutil.which(command[0]) or command[0]), **attached
+    )
     keeper._store.limit = limit or keeper._store.limit
     with keeper.watching():
         wait_until(lambda: keeper._history.looks)
@@ -231,6 +233,13 @@ def test_a_source_that_is_newer_than_its_classes_is_doubted_and_withdraws_nothin
     lenses = {each.short_name: each.summary for each in results.functions}
     assert lenses["Cases.staysLocal"] == "clean · its classes may be out of date"
     assert "out of date" not in lenses["Point.x"]
+
+
+@pytest.mark.parametrize(("uptime", "late"), [(50, False), (150, True)])
+def test_classes_that_are_newer_than_a_running_jvm_are_doubted(root, uptime, late):
+    source = keep(root, running_since=time.time() - uptime)[1].sources[CASES]
+    assert (source.late, source.compiled) == (late, not late)
+    assert any("restart the JVM" in each for each in load([], root).results.notices) is late
 
 
 @pytest.mark.parametrize(("age", "newer"), [(100, False), (300, True)])

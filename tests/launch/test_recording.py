@@ -121,6 +121,15 @@ def test_a_flag_that_turns_the_optimizing_compiler_off_is_named_from_any_recordi
 
 
 @live
+def test_attach_doubts_only_classes_that_were_written_after_the_jvm_started(project):
+    with spinning(project) as jvm:
+        before = irlsp(project, "attach", jvm.pid, "--seconds", "1")
+        (project / "Spin.class").touch()
+        after = irlsp(project, "attach", jvm.pid, "--seconds", "1")
+    assert ["restart the JVM" in each.stdout for each in (before, after)] == [False, True]
+
+
+@live
 def test_attach_says_that_it_is_disabled(project):
     with spinning(project, "-XX:+DisableAttachMechanism") as jvm:
         done = irlsp(project, "attach", jvm.pid)
