@@ -111,6 +111,7 @@ class _Analysis:
                 _shares(join.bytes_in, self._tally.bytes),
                 _shares(join.time_in, self._tally.execution_samples),
                 [None if at in hosts else share for at, share in enumerate(self._guest.shares)],
+                only_recorded=run.is_only_recorded,
             ),
             inlined=self._functions.inlined.all,
             findings=pack(findings),

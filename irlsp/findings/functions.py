@@ -87,6 +87,8 @@ class Functions:
         bytes_shares: Mapping[Method, float] | None,
         time_shares: Mapping[Method, float] | None,
         guest_time_shares: Sequence[float | None],
+        *,
+        only_recorded: bool,
     ) -> list[Function]:
         # The text of an earlier run may be gone, so warnings are counted by their lines.
         lines = {
@@ -105,6 +107,7 @@ class Functions:
         return [
             replace(
                 function,
+                only_recorded=only_recorded,
                 warnings=dict(warnings[index]) if _is_final(function) else None,
                 bytes_share=share(bytes_shares, index),
                 time_share=guest_time_shares[index]

@@ -180,6 +180,8 @@ class Function(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     """As in `History`. There are none where only a trace or samples name the function."""
     history: tuple[Compiled, ...] = ()
     """All of its compilations, newest first. They don't repeat its name and frame."""
+    only_recorded: bool = False
+    """Its run is a recording alone, so that nothing tells whether it was compiled."""
     heap: tuple[Heap, ...] = ()
     """Of each that is chosen."""
     inlined_into: str = ""

@@ -30,7 +30,7 @@ class Process(NamedTuple):
     source: str = ""
     """The file of `java Main.java`."""
     running_since: float = inf
-    """Its start, where that was before irlsp looked. Files that were written since may not be what it loaded."""
+    """Its start, where that was before irlsp looked. What was written since may not be what it loaded."""
 
 
 class ChosenText(NamedTuple):

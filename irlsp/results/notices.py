@@ -38,16 +38,9 @@ def notices(newest: Newest, withdrawn: Collection[str], settings: Settings) -> I
         )
     if newer := {name for name, text in texts if text.newer} - uncompiled:
         yield newer_than_classes(sorted(newer))
-    if rebuilt := sorted({name for name, text in texts if text.late and text.kept}):
-        yield (
-            f"{wording.listed(rebuilt)} {'were' if rebuilt[1:] else 'was'} built or saved after the JVM started. "
-            "If the code changed, findings there may be on the wrong expression: restart the JVM, and attach again."
-        )
-    if later := sorted({name for name, text in texts if text.late and not text.kept}):
-        yield (
-            f"{wording.listed(later)} {'were' if later[1:] else 'was'} saved after the recorded JVM started. "
-            "If the code changed, findings there may be on the wrong expression: record a JVM that runs today's code."
-        )
+    for kept in (True, False):
+        if late := {name for name, text in texts if text.late and text.kept == kept}:
+            yield _newer_than_vm(sorted(late), attached=kept)
     if edited := sorted(set(withdrawn) - uncompiled):
         remedy = "Rebuild and run it again." if edited[0].endswith(_COMPILED_SUFFIXES) else "Run it again."
         yield f"Findings in {wording.listed(edited)} are withdrawn, as their code has changed. {remedy}"
@@ -66,6 +59,16 @@ def newer_than_classes(files: Sequence[str]) -> str:
     return (
         f"{wording.listed(files)} {are} newer than the classes that ran: "
         f"if you edited {them}, recompile and run again."
+    )
+
+
+def _newer_than_vm(files: Sequence[str], *, attached: bool) -> str:
+    """Only a doubt too: nothing shows the code that the VM had loaded."""
+    since = "built or saved after the JVM" if attached else "saved after the recorded JVM"
+    remedy = "restart the JVM, and attach again" if attached else "record a JVM that runs today's code"
+    return (
+        f"{wording.listed(files)} {'were' if files[1:] else 'was'} {since} started. "
+        f"If the code changed, findings there may be on the wrong expression: {remedy}."
     )
 
 

@@ -58,6 +58,11 @@ class RunContents:
         return max(times, default=0)
 
     @property
+    def is_only_recorded(self) -> bool:
+        """No compiler was asked what it did. A log with nothing to show is not among the paths."""
+        return self.paths == self.recordings and not (self.record and any(self.folder.glob("*.log")))
+
+    @property
     def limit(self) -> str:
         """The flag that held the optimizing compiler back, if one did in every VM that was recorded."""
         told = self.record and self.record.limit
@@ -70,7 +75,7 @@ class RunContents:
         return vms[0].command if vms else ""
 
     def is_older_than(self, file: Path) -> bool:
-        """Whether the file was written after every recorded VM started, and did not just come with a recording."""
+        """Whether the file was written after all recorded VMs started, and did not come with a recording."""
         with suppress(OSError):
             written = file.stat().st_mtime
             pairs = zip(self.profiles, self.recordings, strict=True)

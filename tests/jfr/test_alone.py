@@ -30,3 +30,17 @@ def test_a_source_that_is_newer_than_the_recording_is_doubted(root, recording, s
     printed = irlsp(root, "report", RECORDING).stdout
     assert "warning:" in printed
     assert ("AccessLog.java was saved after the recorded JVM started" in printed) is doubted
+
+
+@pytest.mark.parametrize(
+    ("command", "lacking"),
+    [
+        (("asm", "--function", "parse"), "machine code"),
+        (("explain", "parse"), "graphs"),
+        (("explain", "AccessLog.java:1"), "graphs"),
+    ],
+)
+def test_the_lack_of_code_and_graphs_is_not_blamed_on_the_compiler(root, command, lacking):
+    done = irlsp(root, *command, RECORDING)
+    assert f"a recording has no {lacking}" in done.stdout + done.stderr
+    assert "did not compile" not in done.stdout + done.stderr

@@ -31,8 +31,14 @@ def with_code(function: Function) -> list[Compiled]:
     return sorted(own, key=lambda each: identity(each) not in chosen)
 
 
+def only_recorded(what: str, lacking: str) -> str:
+    return f"Only a recording shows {what}, and a recording has no {lacking}. Use `irlsp run -- java ...`."
+
+
 def why_none(function: Function) -> str:
     name = function.short_name
+    if function.only_recorded:
+        return only_recorded(name, "machine code")
     compilers = {each.compilation.compiler for each in function.history if succeeded(each.compilation)}
     if Compiler.TRUFFLE in compilers:
         return f"{name} is a guest function, and irlsp shows machine code only for JVM methods."

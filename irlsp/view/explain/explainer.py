@@ -18,7 +18,7 @@ from irlsp.results.newest import ShownRun
 from irlsp.results.regions import compiled_at, compiled_on
 from irlsp.runs.history import Compiled
 from irlsp.sources.place import Place, Precision
-from irlsp.view.assembly.availability import identity, log_of
+from irlsp.view.assembly.availability import identity, log_of, only_recorded
 from irlsp.view.assembly.lister import list_code
 from irlsp.view.choose import ViewError, choose_name
 from irlsp.view.editions import Edition, current_edition
@@ -163,6 +163,9 @@ class Explainer:
         ):
             return f"No node comes from {where}, but the source has changed since: run the program again."
         if not candidates:
+            functions = self._results.functions_in(spot.file)
+            if functions and all(each.only_recorded for each in functions):
+                return only_recorded(self._results.sources.name(spot.file), "graphs")
             return f"No dump has a compiled function at {where}."
         compilation = candidates[0].compilation
         reason = "It may only name a value, be on a path that never ran, or be work that a log doesn't list."

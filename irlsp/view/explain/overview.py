@@ -13,6 +13,7 @@ from irlsp.ir.sites import Kind
 from irlsp.results.current import Results
 from irlsp.results.newest import FunctionRuns
 from irlsp.sources.place import Place
+from irlsp.view.assembly.availability import only_recorded
 from irlsp.view.choose import ViewError
 from irlsp.view.picture import printable
 
@@ -137,7 +138,9 @@ def _notes(function: Function, place: Place) -> Iterator[str]:
     compilations = [each.compilation for each in function.chosen]
     if place.stale:
         yield "The source has changed since this was compiled: run the program again."
-    if function.warnings is None:
+    if function.only_recorded:
+        yield only_recorded("it", "graphs to tell what was removed")
+    elif function.warnings is None:
         yield "The last tier did not compile it by itself, so these lists are not the last word."
     if any(each.incomplete for each in compilations):
         yield "The dump does not show all of its work."
