@@ -96,7 +96,7 @@ class _Analysis:
             self._guest.measure(found, lambda work: work.nanoseconds(costs[work.kind]))
         totals = self._totals(join)
         findings = one_each(graded(self._phrased(found, join), settings, totals, small_program=self._small))
-        record = run.record
+        record, details = run.record, details_by_file(run.histories, placer, settings.view)
         return RunAnalysis(
             id=run.id,
             title=(record and record.title) or run.command.partition(" ")[0] or run.folder.name,
@@ -115,7 +115,7 @@ class _Analysis:
             ),
             inlined=self._functions.inlined.all,
             findings=pack(findings),
-            details={name: pack(each) for name, each in details_by_file(run.histories, placer).items()},
+            details={name: pack(each) for name, each in details.items()},
             files=placer.sources.files,
         )
 

@@ -8,6 +8,7 @@ from irlsp.findings.steps.anchor import Placer
 from irlsp.ir.frames import Frame
 from irlsp.ir.sites import Compiler, Kind
 from irlsp.runs.history import History, is_final
+from irlsp.settings import View
 from irlsp.sources.instructions import essential
 
 MAX_INLINERS = 3
@@ -18,9 +19,9 @@ _REMOVED = frozenset({Kind.REMOVED_ALLOCATION, Kind.REMOVED_BOX, Kind.REMOVED_LO
 _ONLY_WHERE_WRITTEN = frozenset({Kind.INLINED_CALL, Kind.FOLDED})
 
 
-def details_by_file(histories: Sequence[History], placer: Placer) -> dict[str, FileDetail]:
+def details_by_file(histories: Sequence[History], placer: Placer, view: View) -> dict[str, FileDetail]:
     files: dict[str, FileDetail] = defaultdict(FileDetail)
-    for win in _wins(histories, placer):
+    for win in _wins(histories, placer, view):
         files[placer.origin(win.frame).name].wins.append(win)
     inliners: dict[Frame, list[int]] = defaultdict(list)
     for owner, history in enumerate(histories):
@@ -32,7 +33,7 @@ def details_by_file(histories: Sequence[History], placer: Placer) -> dict[str, F
     return files
 
 
-def _wins(histories: Sequence[History], placer: Placer) -> list[Win]:
+def _wins(histories: Sequence[History], placer: Placer, view: View) -> list[Win]:
     wins: dict[Hashable, Win | None] = {}
     final = [(owner, each.compilation) for owner, history in enumerate(histories) for each in history.chosen]
     for owner, compilation in final:
@@ -51,7 +52,8 @@ def _wins(histories: Sequence[History], placer: Placer) -> list[Win]:
                 wins[key] = None
                 if anchor and placer.is_users(anchor.frame):
                     wanted = essential(anchor.wanted(kind, site.subject))
-                    wins[key] = Win(kind, anchor.frame, wanted, site.subject, site.notes, [])
+                    guest_name = site.guest_name if view == "guest" else ""
+                    wins[key] = Win(kind, anchor.frame, wanted, site.subject, site.notes, [], guest_name)
             if (win := wins[key]) and owner not in win.owners[-1:]:
                 win.owners.append(owner)
     return list(filter(None, wins.values()))

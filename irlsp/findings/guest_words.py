@@ -34,6 +34,13 @@ def guest_types(work: Work, expression: str) -> dict[str, str]:
     return types
 
 
+def the_instance(name: str, expression: str, file: str) -> str:
+    """For an object by itself: `the Vec`, `the iterator`."""
+    if name == INTERNAL:
+        return "internal storage"
+    return f"the {(name in _OF_ANY_CLASS and constructed_class(expression, file)) or name}"
+
+
 def main_type(work: Work, types: dict[str, str]) -> str:
     return next((name for name in types.values() if name != INTERNAL), "") or owner(work)
 

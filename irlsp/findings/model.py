@@ -219,6 +219,8 @@ class Win(Struct, frozen=True, array_like=True, gc=False):
     subject: str
     notes: tuple[str, ...]
     owners: list[int]
+    guest_name: str = ""
+    """As in `Site`, but only in the guest view."""
 
 
 class FileDetail(Struct, frozen=True, array_like=True, gc=False):

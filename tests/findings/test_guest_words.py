@@ -11,8 +11,9 @@ from irlsp.compilers.graal.names import plain_name
 from irlsp.findings.guest_words import constructed_class
 from irlsp.ir.frames import GuestFrame
 from irlsp.ir.sites import Cause, Event, EventKind, Kind, Run, Why
+from irlsp.view.explain.overview import of_file
 from tests.command import findings, irlsp_json
-from tests.findings.check import STEP, analysis_of, check, compiled, guest, new_vec, site
+from tests.findings.check import NEW_NODE, STEP, analysis_of, at, check, compiled, guest, new_vec, site
 from tests.graal.dumps import TINY
 from tests.paths import CORPUS, DATA, EXAMPLES, needs_corpus
 
@@ -44,6 +45,15 @@ def test_storage_is_named_after_what_it_is_for():
         each["message"] for each in findings(DATA / "guests", "python") if each["guest_type"] == "list"
     ]
     assert any("`recent.append(i & 7)` allocates storage for a list" in each for each in messages)
+
+
+@pytest.mark.parametrize(("view", "words"), [("auto", "the Vec"), ("host", "JSOrdinaryObject.DefaultLayout")])
+def test_what_was_removed_is_in_the_words_of_the_view(tmp_path, view, words):
+    subject = "com.oracle.truffle.js.runtime.objects.JSOrdinaryObject$DefaultLayout"
+    removed = with_guest_names([site(Kind.REMOVED_ALLOCATION, subject, guest("new Vec(p)"))], STEP)
+    results = analysis_of(tmp_path, compiled(STEP, *removed), view=view)
+    (step,) = of_file(results, tmp_path.resolve() / "main.js")
+    assert [each.text for each in step.removed] == [f"`new Vec(p)`: {words} is not allocated"]
 
 
 def test_the_host_view_and_the_subject_keep_the_interpreters_class():
@@ -96,9 +106,11 @@ def test_a_language_that_is_not_known_keeps_its_class_names(tmp_path):
 
 
 def test_a_recompilation_names_no_node_to_a_guest(tmp_path):
-    event = Event(EventKind.INVALIDATED, Run("run"), "step", "a case that was new to IsNullNodeGen")
+    reason = "a case that was new to IsNullNodeGen"
+    event = Event(EventKind.INVALIDATED, Run("run"), "step", reason, position=at(NEW_NODE))
     [finding] = analysis_of(tmp_path, *(compiled(STEP) for _ in range(6)), events=[event]).findings
     assert "a type or case that it had not met" in finding.why
+    assert "Node" not in finding.why
 
 
 def test_an_integer_that_is_passed_or_returned_is_no_warning_unless_it_grows():

@@ -155,6 +155,13 @@ def test_a_language_whose_roots_have_no_names_is_told_what_to_add(tmp_path):
     assert "toString()" in compilation.advice[0]
 
 
+def test_a_javascript_programmer_is_not_told_to_change_the_interpreter(tmp_path):
+    named = gzip.decompress(max(SHOP_JS.glob("*keeps*")).read_bytes())
+    (tmp_path / "unnamed.bgv").write_bytes(named.replace(b"[keeps]", b"[Fn@1f]"))
+    (compilation,) = open_dump(tmp_path / "unnamed.bgv").summarize().compilations
+    assert (compilation.name, compilation.advice) == ("Fn@1f", ())
+
+
 def test_a_language_without_sections_is_told_what_to_add():
     compilation = find(TINY / "no-sections", "boxes")[1]
     assert compilation.function is None
@@ -175,6 +182,8 @@ def test_a_failed_compilation_has_its_reason():
         ("<bytecode walk (generator resume bci=12)>", "walk"),
         ("Object#fib <split-7d9d1a19>", "Object#fib"),
         ("WhileNode$ForOfRepeatingNode@2a6f13d7 a.js:42~ ':program'<OSR>", "loop at a.js:42"),
+        ("GeneratorBodyNode.GeneratorRootNode@38801e46", "<generator>"),
+        ("PromiseReactionJobNode.PromiseReactionJobRootNode@1d0a61c8 <split-12>", "<promise reaction job>"),
     ],
 )
 def test_names_lose_what_changes_between_runs(printed, plain):

@@ -4,9 +4,11 @@ import re
 
 from irlsp.compilers.graal import vocabulary
 from irlsp.compilers.graal.chains import source_position
+from irlsp.compilers.graal.guest_names import is_listed
 from irlsp.compilers.graal.judged import Judged
 from irlsp.compilers.graal.tables import INSTRUMENT
 from irlsp.compilers.graal.units import Graphs
+from irlsp.ir.frames import GuestFrame
 from irlsp.ir.sites import Compilation
 
 _UNNAMED = re.compile(r"[\w.$]+@[0-9a-f]{1,8}")
@@ -52,10 +54,13 @@ def advice(compilation: Compilation, unit: Graphs, judged: Judged | None) -> tup
                 "Some guest functions have no source section, so their findings are on the interpreter: "
                 "override Node.getSourceSection() in the language's nodes.",
             )
-        if compilation.function and _UNNAMED.fullmatch(unit.name):
+        # The users of a well-known language can't change its interpreter.
+        function = compilation.function
+        is_own = isinstance(function, GuestFrame) and not is_listed(function.language)
+        if is_own and _UNNAMED.fullmatch(unit.name):
             return (
                 "Some guest functions are named after their Java class, which is all that dumps and traces "
-                "say of them: override toString() in the language's RootNode.",
+                "say of them. If you implement the language, override toString() in its RootNode.",
             )
     elif unit.is_ahead_of_time:
         unplaced = next(placed, None) is None and compilation.sites

@@ -133,6 +133,7 @@ def _as_guest(
             if root.source
         }
         wins, inlined = ([], []) if tier is Tier.FIRST else guest_wins(judged, sites, names, tree.has_inlined)
+        wins = with_guest_names(wins, function)
         compilation = replace(compilation, sites=(*sites, *wins), inlined=tuple(inlined), entries=entered)
     return replace(compilation, texts=_with_full_uris(texts, compilation))
 

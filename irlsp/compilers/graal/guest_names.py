@@ -116,7 +116,11 @@ _MAKERS = {
     "org.truffleruby.core.hash.": "RubyHash",
 }
 _NEAR_FRAMES = 8
-_OF_TYPES = (Kind.ALLOCATION, Kind.BOX, Kind.UNBOX)
+_OF_TYPES = (Kind.ALLOCATION, Kind.BOX, Kind.UNBOX, Kind.REMOVED_ALLOCATION)
+
+
+def is_listed(language: str) -> bool:
+    return any(each.id == language for each in _LANGUAGES)
 
 
 def with_guest_names(sites: Sequence[Site], function: GuestFrame | None) -> list[Site]:

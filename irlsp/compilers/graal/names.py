@@ -9,6 +9,8 @@ _CHANGING = re.compile(
 )
 _LOOP = re.compile(r"\S*Repeating\S* (.+?:\d+)~? .*<OSR>")
 _REGEX = re.compile(r"tregex (.*?)(?: TRegex \w+: .*)?", re.DOTALL)
+_NESTED_ROOT = re.compile(r"[A-Z]\w*Node[._$]([A-Z][A-Za-z]*?)(?:Root)?Node@[0-9a-f]{1,8}(?: ?<split-\w+>)?")
+"""A root that has no name but its class's, as those of JavaScript's generators and promises."""
 _WERE_SPACES = re.compile(r"(?<=^<bytecode)_|_(?=<split-)|_at_(?=(?:0x)?[0-9a-f]{5,8}>)")
 
 
@@ -18,6 +20,8 @@ def plain_name(name: str) -> str:
         return f"loop at {loop[1]}"
     if regex := _REGEX.fullmatch(name):
         return f"regular expression {_CHANGING.sub('', regex[1])}"
+    if root := _NESTED_ROOT.fullmatch(name):
+        return f"<{' '.join(re.findall('[A-Z]+[a-z]*', root[1])).lower()}>"
     return graalpy.function_name(name) or _CHANGING.sub("", name)
 
 

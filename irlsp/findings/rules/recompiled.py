@@ -39,6 +39,7 @@ def _explain(history: History, reader: Reader) -> Explanation | None:
     ]
     if reader is Reader.GUEST:
         causes = [(_NEW_TO_NODE.sub("a type or case that it had not met", each), at) for each, at in causes]
+        causes = [(each, at if at.guest else NOWHERE) for each, at in causes]  # not the interpreter's line
     reasons = Counter(reason for reason, _ in causes if reason).most_common()
     places = Counter(position for _, position in causes if position != NOWHERE).most_common(1)
     named = wording.listed([f"{reason} ({wording.times(seen)})" for reason, seen in reasons])

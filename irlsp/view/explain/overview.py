@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from irlsp.findings import wording
+from irlsp.findings import guest_words, wording
 from irlsp.findings.model import Finding, Function, Win, range_key
 from irlsp.grouping import grouped
 from irlsp.ir.frames import simple_name
@@ -104,16 +104,19 @@ def overview(results: Results, row: FunctionRuns, file: Path | None = None) -> O
 
 def _sameness(placed: tuple[Place, Win]) -> object:
     place, win = placed
-    return range_key(place), win.kind, win.subject
+    return range_key(place), win.kind, win.guest_name or win.subject
 
 
 def _removed(results: Results, place: Place, win: Win) -> Item:
     kind, verdict = _REMOVED[win.kind]
+    expression = results.sources.excerpt(place)
     if win.kind is Kind.FOLDED:
         what, verdict = "", f"is folded to {win.subject}" if win.subject else verdict
+    elif win.guest_name:
+        what = guest_words.the_instance(win.guest_name, expression, place.name)
     else:
         what = wording.member(win.subject) if win.kind is Kind.INLINED_CALL else simple_name(win.subject)
-    quoted = printable(" ".join(results.sources.excerpt(place).split()), 60)
+    quoted = printable(" ".join(expression.split()), 60)
     if what and win.kind is not Kind.REMOVED_LOCK:
         return _item(kind, place, f"`{quoted}`: {what} {verdict}" if quoted else f"{what} {verdict}")
     return _item(kind, place, f"`{quoted}` {verdict}" if quoted else f"it {verdict}")
