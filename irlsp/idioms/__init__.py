@@ -58,10 +58,16 @@ class Sign(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """In the expression's whole lines."""
     around: str = ""
     """In the function around it."""
+    lead: str = ""
+    """In the text just before the expression, whose start is `$`."""
     then: str = ""
-    """In the rest of that function, where `<it>` is the variable that the expression is assigned to."""
+    """In the function after the expression, where `<it>` is the variable that it is assigned to."""
     fate: str = ""
     """A value of `End`: what becomes of the expression's result. It is `unknown` outside Java."""
+    holder: str = ""
+    """The class of the outermost object that the result becomes a part of."""
+    used_for: str = ""
+    """Any method or field that the fate names."""
 
 
 class Objection(Sign, frozen=True, kw_only=True, forbid_unknown_fields=True):
