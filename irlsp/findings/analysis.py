@@ -46,7 +46,7 @@ def analyse(
     run: RunContents, sources: Sources, settings: Settings, earlier: Mapping[str, RunText] | None = None
 ) -> RunAnalysis:
     """`earlier` has the texts that the run was placed against before, if it was."""
-    as_run = RunSources(sources, kept=run.kept, earlier=earlier)
+    as_run = RunSources(sources, kept=run.kept, earlier=earlier, is_late=run.is_older_than)
     return _Analysis(run, as_run, settings).result()
 
 
@@ -101,13 +101,14 @@ class _Analysis:
             self._guest.measure(found, lambda work: work.nanoseconds(costs[work.kind]))
         totals = self._totals(join)
         findings = one_each(graded(self._phrased(found, join), settings, totals, small_program=self._small))
-        record = run.record
+        record, details = run.record, details_by_file(run.histories, placer, settings.view)
         return RunAnalysis(
             id=run.id,
             title=(record and record.title) or run.command.partition(" ")[0] or run.folder.name,
             time=run.time,
             paths=run.paths,
             command="" if record and record.command_key else run.command,
+            limit=run.limit,
             small_program=self._small,
             totals=totals,
             functions=self._functions.summed_up(
@@ -115,10 +116,11 @@ class _Analysis:
                 _shares(join.bytes_in, self._tally.bytes),
                 _shares(join.time_in, self._tally.execution_samples),
                 [None if at in hosts else share for at, share in enumerate(self._guest.shares)],
+                only_recorded=run.is_only_recorded,
             ),
             inlined=self._functions.inlined.all,
             findings=pack(findings),
-            details={name: pack(each) for name, each in details_by_file(run.histories, placer).items()},
+            details={name: pack(each) for name, each in details.items()},
             files=placer.sources.files,
         )
 
@@ -152,6 +154,7 @@ class _Analysis:
             any(site.receivers for each in self._run.chosen for site in each.compilation.sites),
             keepers(found),
             FateFinder(placer, self._frames()).fate_of,
+            self._run.limit,
         )
         findings = [
             phrase_work(rule, work, functions[work.owner], calls.get(work.owner, 1), placer, view, facts)

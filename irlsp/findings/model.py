@@ -180,6 +180,8 @@ class Function(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     """As in `History`. There are none where only a trace or samples name the function."""
     history: tuple[Compiled, ...] = ()
     """All of its compilations, newest first. They don't repeat its name and frame."""
+    only_recorded: bool = False
+    """Its run is a recording alone, so that nothing tells whether it was compiled."""
     heap: tuple[Heap, ...] = ()
     """Of each that is chosen."""
     inlined_into: str = ""
@@ -217,6 +219,8 @@ class Win(Struct, frozen=True, array_like=True, gc=False):
     subject: str
     notes: tuple[str, ...]
     owners: list[int]
+    guest_name: str = ""
+    """As in `Site`, but only in the guest view."""
 
 
 class FileDetail(Struct, frozen=True, array_like=True, gc=False):
@@ -254,6 +258,8 @@ class RunAnalysis(Struct, frozen=True, kw_only=True, array_like=True):
     paths: list[str]
     command: str = ""
     """Its VM's main class and arguments, where it has no record that tells runs apart better."""
+    limit: str = ""
+    """As in `RunContents`."""
     small_program: bool = False
     totals: Totals | None = None
     functions: list[Function]

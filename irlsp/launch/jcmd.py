@@ -6,13 +6,16 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-from irlsp.launch import flags, versions
+from irlsp.formats import tiers
+from irlsp.launch import commands, flags, versions
+from irlsp.launch.java_line import JavaLine
 
 _LIBRARY = re.compile(r"(libjvm\.so|jvm\.dll)( \(deleted\))?$")
 _SIGQUIT = 1 << 2
@@ -36,6 +39,7 @@ class Jvm:
             self.program = Path(self.process.exe())
             options = [*flags.inherited(self.process.environ()), *self.command]
             self.waits = flags.waits(options, guest=False)
+            self.limit = tiers.limiting_flag(self._own_options())
             self._check_it_answers(options)
             self._jcmd = self._find_jcmd()
         except (psutil.NoSuchProcess, OverflowError):
@@ -45,6 +49,12 @@ class Jvm:
 
     def is_running(self) -> bool:
         return is_running(self.process)
+
+    def started(self) -> float:
+        """At the latest. The system's answer can be a second early, and the JVM's leaves out a suspend."""
+        uptime = re.search(r"(\d+)[.,](\d+) s", self.tell("VM.uptime"))
+        times = [self.process.create_time() + 1]
+        return min([*times, time.time() - float(".".join(uptime.groups()))] if uptime else times)
 
     def tell(self, *words: str) -> str:
         """The JVM's answer, which may be a refusal."""
@@ -73,6 +83,12 @@ class Jvm:
         if done.returncode:
             raise AttachError(f"can't attach to JVM {self.pid}: {answer}")
         return answer
+
+    def _own_options(self) -> list[str]:
+        """Without its program's arguments. An argument file is relative to its folder, and not to ours."""
+        arguments = self.command[1:] if commands.is_java(self.command) else []
+        words = [f"@{self.folder / word[1:]}" if word.startswith("@") else word for word in arguments]
+        return JavaLine(words, self.process.environ()).options
 
     def _check_process(self) -> None:
         process = self.process
