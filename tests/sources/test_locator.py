@@ -244,3 +244,10 @@ def test_kotlins_renamed_function_is_no_edit():
     work = at(3, name="AKt.get", file="A.kt"), made("Point")
     assert underlined(content, work, file="A.kt") == ["Point(1)"]
     assert underlined(content.replace('"get"', '"other"'), work, file="A.kt") == [None]
+
+
+def test_a_bridge_that_shows_no_call_is_no_edit():
+    content = "class A implements Comparable<A> {\n  public int compareTo(A other) {\n    return 0;\n  }\n}\n"
+    finder = locator(content, [(at(3, name="A.compareTo"), Wanted())])
+    assert finder.locate_function(at(1, name="A.compareTo", descriptor="(Ljava/lang/Object;)I"))
+    assert finder.locate_function(at(1, name="A.other")) is None

@@ -59,8 +59,10 @@ class _CompiledMethod:
         own = [each for each in headers if line is None or line in each.lines]
         if line is not None and self._is_generated_anywhere(line):
             return own or headers[:1]
-        callees = (each.callee for line in self._seen.values() for wants in line.values() for each in wants)
-        is_bridge = any(callee and callee.name == self._method.name for callee in callees)
+        seen = [each for line in self._seen.values() for wants in line.values() for each in wants]
+        is_bridge = any(each.callee and each.callee.name == self._method.name for each in seen)
+        # A first tier's compilation shows no call, so then only the line and a namesake tell.
+        is_bridge |= bool(line and self.written) and all(each == Wanted() for each in seen)
         if is_bridge or _GENERATED.fullmatch(self._method.name) or _SYNTHETIC.match(self._method.name):
             return own
         return [
