@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from irlsp.ir.sites import Kind
 from tests.findings.check import analysis_of, compiled, foreign, java, site
-from tests.findings.sampled import inlined, made, recording
+from tests.findings.sampled import STARTED, inlined, made, recording
 
 TOTAL = java("total", 13)
 BESIDE = java("total", 15, bci=9)
@@ -57,3 +57,23 @@ VALUE_OF = foreign("java.lang.Integer", "valueOf")
 def test_it_stays_a_warning_where_their_absence_proves_little(tmp_path, others, options):
     box, _ = box_in(tmp_path, *others, **options)
     assert box.severity == "warning"
+
+
+BUY, BROWSE = java("buy", 19), java("browse", 20)
+
+
+@pytest.mark.parametrize(
+    ("turns", "others", "time", "severity"),
+    [
+        (10_000, [], 2.5, "hint"),
+        pytest.param(100, [], 2.5, "warning", id="a call may fit in one TLAB"),
+        pytest.param(10_000, [made("app.Item", 50, BUY)], 2.5, "warning", id="others may take its samples"),
+        pytest.param(10_000, [], -0.5, "warning", id="it ran before the recording"),
+    ],
+)
+def test_a_call_that_would_fill_many_tlabs_has_samples(tmp_path, turns, others, time, severity):
+    own = compiled(TOTAL, site(Kind.BOX, "int", TOTAL, size=16))
+    boxes = site(Kind.BOX, "int", TOTAL, BUY, frequency=turns, size=16)
+    caller = compiled(BUY, boxes, inlined=(TOTAL,), time=STARTED + time)
+    results = analysis_of(tmp_path, own, caller, profile=recording(made("app.Item", 99, BROWSE), *others))
+    assert [each.severity for each in results.findings if each.rule == "boxing"] == [severity] * 2

@@ -1,6 +1,7 @@
 """Joining samples to the compilers' work."""
 
 import pytest
+from msgspec.structs import replace
 
 from irlsp.ir.samples import NotInlined, Optimized
 from irlsp.ir.sites import Cause, Kind, Why
@@ -247,6 +248,50 @@ def test_sure_objects_count_the_calls_of_their_function(tmp_path, sure, growths,
     found = findings_of(tmp_path, compiled(shop("twice"), *sites), samples=samples)
     growth = next(each for each in found if each.place.line == SECOND_ADD.line)
     assert growth.bytes_per_call == (expected and pytest.approx(expected))
+
+
+def test_a_large_array_stands_for_itself_where_small_objects_rotate(tmp_path):
+    sites = [site(Kind.ALLOCATION, "app.Item", FIRST_ADD, size=16)]
+    sites.append(site(Kind.ALLOCATION, "long[]", *GROWTH, SECOND_ADD, frequency=0.3, doubtful=True))
+    profile = recording(
+        made("app.Item", 1000, FIRST_ADD),
+        made("long[]", 1, *map(inlined, GROWTH), SECOND_ADD, size=500_000),
+    )
+    weighed = (replace(each, weight=max(each.weight, each.size)) for each in profile.allocations)
+    profile = replace(profile, allocations=tuple(weighed))
+    found = findings_of(tmp_path, compiled(shop("twice"), *sites), samples=profile)
+    assert next(each for each in found if each.place.line == SECOND_ADD.line).bytes_per_call == pytest.approx(
+        8
+    )
+
+
+def test_the_copies_of_a_finally_are_not_added_up(tmp_path):
+    copies = [shop("make0", bci=bci) for bci in (8, 22)]
+    sites = [site(Kind.ALLOCATION, "app.Item", each, frequency=0.5, size=16) for each in copies]
+    samples = [made("app.Item", 10, inlined(each), BUY) for each in copies]
+    (finding,) = findings_of(tmp_path, compiled(MAKE, *sites), samples=samples)
+    assert (finding.frequency, finding.bytes_per_call) == (1, 16)
+
+
+@pytest.mark.parametrize(
+    ("names", "optimized", "expected"),
+    [
+        (["iterator"] * 3, 3, 32),
+        (["iterator"] * 3, 2, 24),  # the third is taken to be like these
+        (["first", "second", "third"], 3, 96),  # under a hidden frame
+    ],
+)
+def test_the_receivers_of_a_call_are_not_added_up(tmp_path, names, optimized, expected):
+    callees = {16 * n: foreign(f"java.util.List{n}", name) for n, name in enumerate(names, 1)}
+    code = [
+        compiled(each, site(Kind.ALLOCATION, "java.util.Itr", each, size=size))
+        for size, each in callees.items()
+    ]
+    caller = compiled(WORDS, site(Kind.INDIRECT_CALL, "java.util.List.iterator", WORDS))
+    samples = [made("java.util.Itr", size, each, WORDS, size=size) for size, each in callees.items()]
+    found = findings_of(tmp_path, caller, *code[:optimized], samples=samples)
+    made_here = next(each for each in found if each.rule == "allocation" and not each.place.library)
+    assert made_here.bytes_per_call == pytest.approx(expected)
 
 
 def test_the_vms_linker_is_not_named_as_a_callee(tmp_path):

@@ -26,7 +26,7 @@ _MAX_RELATED = 8
 _MAX_QUOTE = 48
 _FIRST_TIER = "This is a first-tier compilation, which inlines little: the last tier may remove this work."
 _UNOPTIMIZED = "Nothing shows this work in optimized code, so it may be only warm-up."
-_REFUTED = "It has no samples, and the objects beside it have many, so its values are probably all cached."
+_REFUTED = "It has no samples, though it ran often enough for many, so its values are probably all cached."
 _UNMEASURED = Measure()
 
 

@@ -91,10 +91,11 @@ class Join:
         for key, own in expressions.items():
             self._share_bytes(self._ranges[key], own)
         self._share_time()
-        cached = CachedBoxes(self._tally)
-        for work in found:
-            assert work.measure
-            work.measure.refuted = cached.is_refuted(work)
+        cached = CachedBoxes(self._tally, self._run.profiles)
+        for works in self._ranges.values():
+            for work in cached.refuted(works):
+                assert work.measure
+                work.measure.refuted = True
         return [work for works in self._ranges.values() for work in works]
 
     def _is_wanted(self, sampled: Sampled) -> bool:
@@ -173,7 +174,9 @@ class Join:
         callers = callers_of(hits, self._placer) if count >= ENOUGH_SAMPLES else []
         sizes = self._sizes.get(main.label) or Sizes({})
         each = sizes.of_one_execution(main.hits)
-        each = each and each * weight_of(hits) / weight_of(main.hits)
+        # The code of a `finally` is there once for each way out, and each execution takes one of them.
+        copies = [sampled for sampled in instructions if sampled.wanted == main.wanted]
+        each = each and each * weight_of(hits) / sum(weight_of(copy.hits) for copy in copies)
         parts = {id(work): own for work, own in _divided(works, hits)}
         for work in works:
             own = parts.get(id(work), [])
@@ -189,27 +192,27 @@ class Join:
                 # The compiler has put other objects in the place of the dump's, as when it joins strings.
                 work.subjects, work.cause = [name for name, _ in inside.types], None
                 work.size_unknown = True
-            if (confirmed or work.compilation is None) and not self._count(work, main, own):
-                self._settle(work, main, each)
+            if (confirmed or work.compilation is None) and not self._count(work, main, copies, own):
+                self._settle(work, main, copies, each)
 
-    def _count(self, work: Work, main: Sampled, own: Sequence[Hit]) -> bool:
+    def _count(self, work: Work, main: Sampled, copies: Sequence[Sampled], own: Sequence[Hit]) -> bool:
         """As `_settle`, but by its function's calls. False where those can't be counted."""
         compilation = work.compilation or self._optimized[work.label].get(main.frame.method)
         amount = self._per_call.amount(compilation, own) if compilation else None
         if compilation is None or amount is None:
             return False
         if _is_better(amount.bytes, work):
-            work.frequency = min(amount.frequency, calls_at(compilation, main.frame) or inf)
+            work.frequency = min(amount.frequency, _calls(compilation, copies) or inf)
             work.bytes_per_call, work.size_unknown, work.size_measured = amount.bytes, False, True
         return True
 
-    def _settle(self, work: Work, main: Sampled, each: float | None) -> None:
+    def _settle(self, work: Work, main: Sampled, copies: Sequence[Sampled], each: float | None) -> None:
         """Puts what was measured in the place of what the dump could only guess."""
         compilation = work.compilation or self._optimized[work.label].get(main.frame.method)
         runs = None
         if each and compilation and not (compilation.osr and work.compilation is None):
             is_direct = not main.heaviest.stack.at
-            runs = work.frequency_of_each if is_direct else calls_at(compilation, main.frame)
+            runs = work.frequency_of_each if is_direct else _calls(compilation, copies)
         if each and runs and _is_better(each * runs, work):
             work.frequency, work.bytes_per_call = runs, each * runs
             work.size_unknown, work.size_measured = False, True
@@ -239,6 +242,10 @@ class Join:
     def _is_slow(self, hit: Hit) -> bool:
         compilation = self._optimized[hit.stack.profile.run.label].get(hit.root)
         return compilation is None or hit.time < compilation.time
+
+
+def _calls(compilation: Compilation, copies: Sequence[Sampled]) -> float:
+    return sum(calls_at(compilation, each.frame) or 0 for each in copies)
 
 
 def _is_better(measured: float, work: Work) -> bool:

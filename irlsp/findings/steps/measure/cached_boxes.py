@@ -1,17 +1,21 @@
 """Finds the boxes whose values must all come from the cache, since samples would have shown them otherwise.
 
 No dump tells what values a box holds. But an object that is sure to be made beside it counts its runs.
+And a function that would fill many TLABs in a single call can't be without samples.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from math import ceil
+from functools import cached_property
+from math import ceil, inf
+from typing import NamedTuple
 
 from irlsp.findings.steps.measure.per_call import Key, key_of, sure_frequencies
 from irlsp.findings.steps.measure.tally import Hit, Tally, subject_of, weight_of
 from irlsp.findings.work import Work
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
+from irlsp.ir.samples import Profile
 from irlsp.ir.sites import Compilation, Kind
 from irlsp.runs.history import finished, is_final
 
@@ -19,10 +23,21 @@ _CACHED = ("char", "short", "int", "long")
 _BY_CHANCE = 1e-3
 _LEAST_BYTES_PER_DRAW = 2**20
 """The smallest region. A VM that resizes its TLABs can seem to cut many more of them short."""
+_FAR_MORE = 4
+"""A loop's counts are not off by this factor."""
+
+
+class _Box(NamedTuple):
+    work: Work
+    compilation: Compilation
+    method: Method
+    bytes: float
+    """In one call, if its values miss the cache as the dump takes them to."""
 
 
 class CachedBoxes:
-    def __init__(self, tally: Tally) -> None:
+    def __init__(self, tally: Tally, profiles: Sequence[Profile]) -> None:
+        self._recordings = [_Recording(each) for each in profiles]
         self._inline: dict[tuple[str, Key], list[Hit]] = defaultdict(list)
         self._boxes: dict[tuple[str, str], list[Hit]] = defaultdict(list)
         for sampled in tally.allocations:
@@ -32,19 +47,27 @@ class CachedBoxes:
                 if hit.sample.size and not (hit.is_in_a_call or hit.unoptimized):
                     self._inline[sampled.label, key_of(hit)].append(hit)
 
-    def is_refuted(self, work: Work) -> bool:
-        """Graal may record a benchmark's samples in JMH's loop, and others at an earlier instruction."""
-        compilation = work.compilation
-        if work.kind is not Kind.BOX or not work.bytes_per_call or (work.measure and work.measure.samples):
-            return False
-        if compilation is None or compilation.benchmark or not is_final(compilation):
-            return False
-        function = compilation.function
-        if not isinstance(function, HostFrame) or not all(each in _CACHED for each in work.subjects):
-            return False
-        boxes = (hit for subject in work.subjects for hit in self._boxes.get((work.label, subject), ()))
-        is_missed = self._chance_of_none(compilation, function.method, work.bytes_per_call) < _BY_CHANCE
-        return is_missed and not _under(function.method, boxes)
+    def refuted(self, works: Sequence[Work]) -> list[Work]:
+        """Of the works of one expression. What a caller shows goes for the functions that it inlines."""
+        boxes = [box for box in map(_unsampled, works) if box]
+        missed = [box for box in boxes if self._is_missed(box) and not self._has_others(box)]
+        inlined = {
+            each.method for box in missed for each in box.compilation.inlined if isinstance(each, HostFrame)
+        }
+        return [box.work for box in missed] + [
+            box.work for box in boxes if box.method in inlined and not self._has_others(box)
+        ]
+
+    def _has_others(self, box: _Box) -> bool:
+        """Graal may record a sample at an earlier instruction."""
+        alike = (hit for each in box.work.subjects for hit in self._boxes.get((box.work.label, each), ()))
+        return bool(_under(box.method, alike))
+
+    def _is_missed(self, box: _Box) -> bool:
+        if self._chance_of_none(box.compilation, box.method, box.bytes) < _BY_CHANCE:
+            return True
+        recordings = [each for each in self._recordings if each.covers(box.compilation)]
+        return bool(recordings) and all(each.is_far_below(box.method, box.bytes) for each in recordings)
 
     def _chance_of_none(self, compilation: Compilation, method: Method, box_bytes: float) -> float:
         since, beside, draws = finished(compilation), 0.0, 0
@@ -54,6 +77,50 @@ class CachedBoxes:
                 beside += frequency * max(hit.sample.size or 0 for hit in own)
                 draws += _draws(own)
         return (beside / (beside + box_bytes)) ** draws
+
+
+class _Recording:
+    """All of it, since the call that a profile counted may be from before the window."""
+
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+
+    def covers(self, compilation: Compilation) -> bool:
+        profile = self._profile
+        is_during = profile.started < compilation.time < profile.ended
+        return is_during and not profile.biased and profile.run.label == compilation.run.label
+
+    def is_far_below(self, method: Method, amount: float) -> bool:
+        """Whether all that was allocated under the method is. It may have used up one TLAB unseen."""
+        return amount > _FAR_MORE * self._tlab and amount > _FAR_MORE * (self._tlab + self._bytes[method])
+
+    @cached_property
+    def _tlab(self) -> float:
+        inside = (each for each in self._profile.allocations if each.weight > each.count * (each.size or inf))
+        return max((each.weight / each.count for each in inside), default=inf)
+
+    @cached_property
+    def _bytes(self) -> Counter[Method]:
+        profile, stacks, methods = self._profile, Counter[int](), Counter[Method]()
+        for sample in profile.allocations:
+            stacks[sample.stack] += sample.weight
+        for stack, weight in stacks.items():
+            for method in {profile.frames[index].method for index in profile.stacks[stack].frames}:
+                methods[method] += weight
+        return methods
+
+
+def _unsampled(work: Work) -> _Box | None:
+    """Graal may record a benchmark's samples in JMH's loop."""
+    compilation = work.compilation
+    if work.kind is not Kind.BOX or not work.bytes_per_call or (work.measure and work.measure.samples):
+        return None
+    if compilation is None or compilation.benchmark or not is_final(compilation):
+        return None
+    function = compilation.function
+    if not isinstance(function, HostFrame) or not all(each in _CACHED for each in work.subjects):
+        return None
+    return _Box(work, compilation, function.method, work.bytes_per_call)
 
 
 def _draws(hits: Sequence[Hit]) -> int:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
-from irlsp.findings.steps.measure.tally import Hit, Tally, count_of, sampled_subject, subject_of
+from irlsp.findings.steps.measure.tally import Hit, Tally, count_of, sampled_subject, subject_of, weight_of
 from irlsp.findings.work import HEAP_KINDS
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
@@ -20,6 +20,8 @@ _ENOUGH_SAMPLES = 20
 _TOLERANCE = 0.2
 _STRAY = 0.03
 """Of a function's samples. A type with fewer tells nothing of how they fall."""
+_LARGE = 1024
+"""Bytes. A larger object takes no part in a rotation: it is likelier not to fit, or never does."""
 
 _Measure = Callable[[Sequence[Hit]], float]
 """Grows with the number of objects that were made."""
@@ -80,7 +82,7 @@ def _scale(compilation: Compilation, hits: Sequence[Hit]) -> _Scale | None:
         return None
     scales = [
         _Scale(measure, sum(measure(own) for own, _ in sure) / sum(frequency for _, frequency in sure))
-        for measure in (count_of, _objects)
+        for measure in (_in_rotation(hits), _objects)
     ]
 
     def error(scale: _Scale) -> float:
@@ -118,6 +120,18 @@ def _by_path(hits: Sequence[Hit]) -> list[list[Hit]]:
         return bytes(hit.stack.indexes[: hit.stack.root + 1]), hit.sample.subject
 
     return grouped(hits, path)
+
+
+def _in_rotation(hits: Sequence[Hit]) -> _Measure:
+    """Counts samples, which each stand for equally many objects. A large one's stands for its bytes only."""
+    small = [hit for hit in hits if (hit.sample.size or 0) <= _LARGE]
+    if len(small) == len(hits) or not small:
+        return count_of
+    objects_each = weight_of(small) / sum(hit.sample.count * (hit.sample.size or 1) for hit in small)
+    return lambda own: sum(
+        hit.sample.count if (hit.sample.size or 0) <= _LARGE else _objects([hit]) / objects_each
+        for hit in own
+    )
 
 
 def _objects(hits: Sequence[Hit]) -> float:

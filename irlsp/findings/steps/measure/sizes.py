@@ -5,6 +5,7 @@ Its executions are counted by those of its objects that the compiled code makes 
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from irlsp.findings.steps.measure.tally import AnchoredStack, Hit, count_of, weight_of
 from irlsp.grouping import grouped
@@ -23,6 +24,15 @@ _CALLS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL, Kind.INLINED_CALL)
 
 _Chain = tuple[tuple[Method, int], ...]
 """Innermost first."""
+
+
+class _Once(NamedTuple):
+    """An object that is made once, each time that its path is taken."""
+
+    path: _Chain
+    size: float
+    weight: int
+    """Of its samples."""
 
 
 class _Code:
@@ -72,7 +82,19 @@ class Sizes:
         counted = [hit for path in once for hit in paths.get(path, ())]
         if count_of(counted) < _ENOUGH_SAMPLES or weight_of(counted) < _GOOD_PART * weight_of(hits):
             return None
-        return sum(once.values()) * weight_of(hits) / weight_of(counted)
+        entered = {(path[at + 1 :], method) for path in once for at, (method, _) in enumerate(path)}
+        families = {(outer, _family(method)) for outer, method in entered}
+        # A receiver whose executions can't be counted is taken to make as much as the others.
+        others = sum(
+            weight_of(own)
+            for path, own in paths.items()
+            if any(
+                (path[at + 1 :], method) not in entered and (path[at + 1 :], _family(method)) in families
+                for at, (method, _) in enumerate(path)
+            )
+        )
+        objects_once = [_Once(path, size, weight_of(paths.get(path, ()))) for path, size in once.items()]
+        return _bytes_of(objects_once) * (weight_of(hits) - others) / weight_of(counted)
 
     def _follow(self, stack: AnchoredStack, once: dict[_Chain, float]) -> bool:
         """Goes inward from the user's frame while each call runs once, noting the objects on the way.
@@ -94,6 +116,25 @@ class Sizes:
                 return False
             outer = inner + outer
         return True
+
+
+def _bytes_of(objects: Sequence[_Once]) -> float:
+    """Of one execution of the instruction that their paths start at. A call has one receiver at a time."""
+    total = sum(each.size for each in objects if not each.path)
+    for family in grouped((each for each in objects if each.path), lambda each: _family(each.path[-1][0])):
+        receivers = []
+        for method in grouped(family, lambda each: each.path[-1][0]):
+            instructions = grouped(method, lambda each: each.path[-1])
+            size = sum(_bytes_of([e._replace(path=e.path[:-1]) for e in own]) for own in instructions)
+            receivers.append((size, sum(each.weight for each in method)))
+        executions = sum(weight / size for size, weight in receivers)
+        total += sum(weight for _, weight in receivers) / executions if executions else max(receivers)[0]
+    return total
+
+
+def _family(method: Method) -> str:
+    """Alike for the methods that one call chooses among. Others follow each other, under a hidden frame."""
+    return "lambda$" if method.name.startswith("lambda$") else method.name
 
 
 def calls_at(compilation: Compilation, frame: HostFrame) -> float | None:
