@@ -18,6 +18,7 @@ from irlsp.findings.steps.anchor import Placer
 from irlsp.findings.steps.gather import gather
 from irlsp.findings.steps.inlining import Callers
 from irlsp.findings.steps.measure import Join
+from irlsp.findings.steps.measure.dates import with_recorded_dates
 from irlsp.findings.steps.measure.guest_time import GuestTime
 from irlsp.findings.steps.measure.stand_ins import with_own_frames
 from irlsp.findings.steps.measure.tally import Tally, weight_of
@@ -46,7 +47,7 @@ def analyse(
 ) -> RunAnalysis:
     """`earlier` has the texts that the run was placed against before, if it was."""
     as_run = RunSources(sources, kept=run.kept, earlier=earlier)
-    return _Analysis(run, as_run, settings).result()
+    return _Analysis(with_recorded_dates(run), as_run, settings).result()
 
 
 class _Analysis:
@@ -72,7 +73,7 @@ class _Analysis:
         self._callers = Callers(run.chosen, settings.hot_threshold)
         self._guest = GuestTime(run, self._callers, settings.window)
         witness = Witness(self._tally, self._callers, self._placer, settings.hot_threshold)
-        heaps = Heaps(witness, settings.hot_threshold)
+        heaps = Heaps(witness, self._callers, settings.hot_threshold)
         self._functions = Functions(run.histories, self._placer, self._callers, heaps, self._settings.view)
 
     def result(self) -> RunAnalysis:

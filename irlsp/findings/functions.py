@@ -1,7 +1,7 @@
 """The functions of a run: those that were compiled, and those that only a trace or samples name."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -97,14 +97,23 @@ class Functions:
         warnings: list[Counter[str]] = [Counter() for _ in self._all]
         for owner, rule, _, _ in lines:
             warnings[owner][rule] += 1
+        warned: dict[Hashable, set[int]] = defaultdict(set)
+        for each in findings:
+            if each.severity in WARNINGS and each.place.function and not each.mirror:
+                warned[each.place.name, each.place.function].add(each.owner)
         methods = {index: method for method, index in self._indexes.items()}
 
         def share(shares: Mapping[Method, float] | None, index: int) -> float | None:
             return shares.get(methods[index], 0.0) if shares is not None and index in methods else None
 
+        def warned_in(index: int, place: Place) -> str:
+            owners = warned.get((place.name, place.function), set()) - {index}
+            return wording.listed(sorted({self._all[each].short_name for each in owners}), 1)
+
         return [
             replace(
                 function,
+                warned_in=warned_in(index, function.place),
                 warnings=dict(warnings[index]) if _is_final(function) else None,
                 bytes_share=share(bytes_shares, index),
                 time_share=guest_time_shares[index]
@@ -120,6 +129,8 @@ def _compiled(history: History, placer: Placer, callers: Callers, heaps: Heaps, 
     key, section = lasting_key(compilation), (0, 0)
     if isinstance(function, GuestFrame):
         key, section = f"{placer.origin(function).name}\0{key}", (function.start, function.end)
+    inliners = callers.inlining(function, compilation.run.label)
+    own = [each for each in inliners if (frame := each.compilation.function) and placer.is_users(frame)]
     return Function(
         name=history.name,
         short_name=wording.short_name(compilation),
@@ -129,7 +140,7 @@ def _compiled(history: History, placer: Placer, callers: Callers, heaps: Heaps, 
         chosen=tuple(map(without_sites, history.chosen)),
         heap=tuple(heaps.of(each.compilation) for each in history.chosen),
         history=tuple(map(_listed, history.compilations)),
-        inlined_into=names(callers.inlining(function, compilation.run.label), 1),
+        inlined_into=names(own or inliners, 1),
         inlines=inlined.into(history),
         failed=history.compilations[0].compilation.failure is not None,
         failed_late=history.failed_late,

@@ -155,6 +155,12 @@ class Heap(Struct, frozen=True, array_like=True, gc=False):
     least: int
     most: int | None
     witnessed: tuple[Witnessed, ...] = ()
+    profiled: tuple[str, ...] = ()
+    """Those of `loops` and `branches` whose counts the bounds rest on. The counts end at the compilation."""
+    later: str = ""
+    """Names a caller that inlined it afterwards, and whose counts have raised `most`."""
+    calls: tuple[str, ...] = ()
+    """Names its hot calls that were not inlined, the hottest first. The bounds leave them out."""
 
     @property
     def unexplained(self) -> bool:
@@ -183,7 +189,9 @@ class Function(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
     heap: tuple[Heap, ...] = ()
     """Of each that is chosen."""
     inlined_into: str = ""
-    """Names the last-tier callers that inline it."""
+    """Names the last-tier callers that inline it: the user's, if there are any."""
+    warned_in: str = ""
+    """Names the other functions that have a warning on its code."""
     inlines: tuple[int, ...] = ()
     """The user's functions in its chosen compilations, as indexes into `RunAnalysis.inlined`."""
     failed: bool = False

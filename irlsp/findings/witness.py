@@ -21,11 +21,11 @@ from irlsp.findings.steps.measure.tally import (
     subject_of,
     weight_of,
 )
-from irlsp.findings.work import HEAP_KINDS
+from irlsp.findings.work import CALL_KINDS, HEAP_KINDS, NEGLIGIBLE
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
 from irlsp.ir.hidden_classes import is_hidden, is_linker
-from irlsp.ir.sites import Compilation, Kind, Site
+from irlsp.ir.sites import Compilation, Site
 from irlsp.runs.history import finished, is_final
 from irlsp.sources.place import Place
 
@@ -34,7 +34,6 @@ _LASTING_BYTES = 1_200_000
 """So many samples are no chance, and no work that is done once. Fewer do, where they stand for as much."""
 _MANY_MOMENTS = 10
 """So do fewer that keep coming: a loop that repeats exactly can leave an object a fiftieth of its samples."""
-_CALLS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
 
 _Instruction = tuple[Method, int]
 _Passage = tuple[Sequence[Hit], int]
@@ -108,15 +107,19 @@ class Witness:
     def _beyond_hot_work(
         self, code: "_Code", source: _Source, passage: _Passage
     ) -> Iterator[tuple[Hit, bool]]:
-        """Each with whether a cold site of the code makes it."""
+        """Each with whether the code's bounds allow for it, as they do for a cold site."""
         hits, at = passage
         stack, compiled = hits[0].stack, finished(code.compilation)
-        if all(hit.time <= compiled for hit in hits):
+        slice_seconds = stack.profile.slice_seconds
+        if all(hit.time + slice_seconds <= compiled for hit in hits):
             return
         sites = code.sites_on(stack, at)
         makers = [site for site in sites if site.kind is source.sampled.kind]
-        is_called = not makers and any(site.kind in _CALLS for site in sites)
+        is_called = not makers and any(site.kind in CALL_KINDS for site in sites)
         optimized = None if hits[0].unoptimized else self._optimized_since(code, stack, at)
+        cold_in_all_tiers = bool(makers) and code.are_cold(makers) and not any(site.moved for site in makers)
+        if cold_in_all_tiers and not any(site.doubtful for site in makers):
+            compiled -= slice_seconds  # much may be made in the slice in which the compilation ends
         for hit in hits:
             if hit.time <= compiled:
                 continue
@@ -125,13 +128,13 @@ class Witness:
                 if hit.is_in_a_call or not alike or is_called:
                     yield hit, False
                 elif code.are_cold(makers or alike):
-                    yield hit, True
+                    yield hit, code.are_reckoned_with(makers or alike)
             elif is_called:
                 # A callee's objects may go once the last tier has it too.
                 if hit.time > source.warm or code.has(source.sampled.frame.method):
                     yield hit, False
-            elif makers and code.are_cold(makers):
-                yield hit, True
+            elif cold_in_all_tiers:
+                yield hit, code.are_reckoned_with(makers)
 
     def _optimized_since(self, code: "_Code", stack: AnchoredStack, at: int) -> float | None:
         """From when the stack's code, from the method's frame down to the user's last, is the last tier's.
@@ -172,7 +175,7 @@ class _Code:
         for site in compilation.sites:
             if site.kind in HEAP_KINDS and site.frequency:
                 self._making[sampled_subject(site)].append(site)
-            if site.kind in _CALLS or (site.kind in HEAP_KINDS and site.frequency):
+            if site.kind in CALL_KINDS or (site.kind in HEAP_KINDS and site.frequency):
                 chain = site.position.host
                 if inner := next(filter(_is_recorded, chain), None):
                     for outer in {_instruction(each) for each in chain if each.method == own}:
@@ -186,6 +189,10 @@ class _Code:
 
     def are_cold(self, sites: Sequence[Site]) -> bool:
         return sum(site.frequency or 0 for site in sites) < self._threshold
+
+    def are_reckoned_with(self, sites: Sequence[Site]) -> bool:
+        """A compiler gives a token frequency to a path that it takes never to run, such as a handler."""
+        return sum(site.frequency or 0 for site in sites) >= self._threshold * NEGLIGIBLE
 
     def sites_on(self, stack: AnchoredStack, at: int) -> list[Site]:
         """Those that the stack goes through, at or below the method's frame."""

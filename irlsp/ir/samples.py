@@ -63,12 +63,14 @@ class Sample(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Optimized(Struct, frozen=True, array_like=True, gc=False):
-    """When the last tier first finished a method."""
+    """When the last tier finished a compilation."""
 
     method: Method
     time: float
     """In seconds since `Profile.started`."""
     osr: bool = False
+    id: int = 0
+    """As in `Compilation`."""
 
 
 class NotInlined(Struct, frozen=True, array_like=True, gc=False):
@@ -98,7 +100,7 @@ class Profile(Struct, frozen=True, array_like=True, gc=False):
     slice_seconds: float = 0
     """The length of each slice of time."""
     optimized: tuple[Optimized, ...] = ()
-    """Most recordings hold only slow compilations, so a method's absence proves nothing."""
+    """In order of time. Most recordings hold only slow compilations, so a method's absence proves nothing."""
     not_inlined: tuple[NotInlined, ...] = ()
     causes: dict[int, sites.Cause] = {}
     """By frame: why its instruction's object is kept, as far as the method's own bytecode shows.

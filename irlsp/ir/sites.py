@@ -114,6 +114,8 @@ class Site(Struct, frozen=True, array_like=True, gc=False):
     """For internal storage, the guest's type that it is for, if that is known."""
     later_phase: int | None = None
     """For work that the judged graph does not have yet, such as spills: the phase that shows it."""
+    moved: bool = False
+    """The compiler may have moved it onto a rarer path, so that slower code makes far more of it."""
 
     @property
     def is_interpreters_call(self) -> bool:

@@ -12,7 +12,7 @@ _LAST_TIER_THREADS = ("C2 ", "JVMCI")
 
 class Compilations:
     def __init__(self) -> None:
-        self._finished: dict[tuple[Method, bool], float] = {}
+        self._finished: dict[tuple[Method, bool, int], float] = {}
         self._verdicts: dict[tuple[Method, int, Method], tuple[float, str | None]] = {}
         """For each call, the time of the newest, and its reason if it was not inlined."""
 
@@ -23,9 +23,8 @@ class Compilations:
         for event in chunk.events(COMPILATION):
             succeeded = event.number("succeded") or event.number("succeeded")  # the JDK's spelling
             if succeeded and event.number("compileLevel") == _LAST_TIER:
-                key = methods[event.number("method")], bool(event.number("isOsr"))
-                time = chunk.seconds(event.number("startTime") + event.number("duration"))
-                self._finished[key] = min(time, self._finished.get(key, time))
+                key = methods[event.number("method")], bool(event.number("isOsr")), event.number("compileId")
+                self._finished[key] = chunk.seconds(event.number("startTime") + event.number("duration"))
         for event in chunk.events(INLINING):
             # Its compilation's event would give the tier, but is left out unless it took long.
             if threads[event.number("eventThread")].startswith(_LAST_TIER_THREADS):
@@ -35,7 +34,9 @@ class Compilations:
                     self._verdicts[call] = time, None if event.number("succeeded") else event.text("message")
 
     def optimized(self, started: float) -> tuple[Optimized, ...]:
-        found = (Optimized(method, time - started, osr) for (method, osr), time in self._finished.items())
+        found = (
+            Optimized(method, time - started, osr, id_) for (method, osr, id_), time in self._finished.items()
+        )
         return tuple(sorted(found, key=lambda each: each.time))
 
     def not_inlined(self) -> tuple[NotInlined, ...]:

@@ -90,8 +90,16 @@ def _verdict(function: Function, ignored: Sequence[Finding]) -> list[str]:
     if any(heap.witnessed for heap in function.heap):
         return ["samples show allocation"]
     hinted = [each for each in function.findings if RULES[each.rule].severity == "warning" and not each.minor]
-    if hinted := [each for each in hinted if not each.sampled_only]:
-        return ["clean where inlined" if all(each.only_uninlined for each in hinted) else "only hints"]
+    hinted = [each for each in hinted if not each.sampled_only]
+    if not all(each.only_uninlined for each in hinted):
+        return ["only hints"]
+    # Whatever its own code shows, `clean` must not stand beside a share of the bytes or above a warning.
+    if (function.bytes_share or 0) >= _LEAST_SHARE:
+        return ["samples show allocation"]
+    if function.warned_in:
+        return [f"has work where it is inlined: {function.warned_in}"]
+    if hinted:
+        return ["clean where inlined"]
     return ["cold paths allocate" if _is_lower_bound(function) else "clean"]
 
 

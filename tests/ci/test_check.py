@@ -128,7 +128,7 @@ def test_a_dump_of_other_code_is_not_judged(java):
     edit(java / CASES, "Long boxed = i + 1000L;\n        sink = boxed;", "i++;\n        i++;")
     (verdict,) = verdicts(java, GRAAL)
     assert verdict.status == "unjudged"
-    assert "run the program again" in verdict.message
+    assert "recompile, and run the program again" in verdict.message
 
 
 def test_a_guest_function_passes_only_in_its_last_tier(tmp_path):

@@ -8,7 +8,8 @@ import pytest
 
 from irlsp.cli.workspace import load
 from irlsp.compilers import open_dump
-from irlsp.ir.sites import Kind
+from irlsp.ir.samples import Optimized
+from irlsp.ir.sites import Kind, Tier
 from irlsp.results.expectations import check
 from tests import tools
 from tests.ci.projects import CASES, expect
@@ -27,13 +28,18 @@ REFERENCE = foreign("app.Cart$$Lambda", "apply")
 CALLING = JAVA.replace("new Item(price);", "new Item(price); peek();")
 
 
-def judged(root, expectation, *sites, samples=(), text=CALLING, others=(), **fields):
-    """The expectation's status, and the end of the lens."""
+def verdict_of(root, expectation, *sites, samples=(), text=CALLING, others=(), recorded=None, **fields):
+    """With the lens."""
     files = {CART: text.replace("add(int price) {", f"add(int price) {{ // irlsp: expect {expectation}")}
-    profile = recording(*samples) if samples else None
+    profile = recording(*samples, **recorded or {}) if samples else None
     results = analysis_of(root, compiled(ADD, *sites, **fields), *others, files=files, profile=profile)
     (verdict,) = check(results, open_dump, [root.resolve() / CART])
-    summary = next(each.summary for each in results.functions if each.short_name == "Cart.add")
+    return verdict, next(each.summary for each in results.functions if each.short_name == "Cart.add")
+
+
+def judged(*arguments, **options):
+    """The expectation's status, and the end of the lens."""
+    verdict, summary = verdict_of(*arguments, **options)
     return verdict.status, summary.rpartition(" · ")[2]
 
 
@@ -134,6 +140,103 @@ def test_a_callees_warm_up_does_not_count(tmp_path, last, status):
     samples = [made("app.Item", 99, PEEK, HERE, during=range(last))]
     found, _ = judged(tmp_path, "no allocation", call(1, "app.Cart.peek"), samples=samples, others=[callee])
     assert found == status
+
+
+@pytest.mark.parametrize(
+    ("event", "status"),
+    [
+        (Optimized(ADD.method, 0.5, id=77), "fails"),
+        (Optimized(ADD.method, 2.5, id=77), "holds"),
+        (Optimized(ADD.method, 0.5, id=76), "holds"),
+        (Optimized(BUY.method, 0.5, id=77), "holds"),
+    ],
+)
+def test_the_recording_tells_when_graal_finished_and_a_share_is_never_clean(tmp_path, event, status):
+    rare, samples = new_item(frequency=0.005), [made("app.Item", 99, HERE, during=[1, 2])]
+    options = {"samples": samples, "recorded": {"optimized": (event,)}, "id": 77, "time": STARTED}
+    found, lens = judged(tmp_path, "no allocation", rare, **options)
+    assert found == status
+    assert "clean" not in lens
+
+
+@pytest.mark.parametrize(
+    ("fields", "status"), [({}, "fails"), ({"moved": True}, "holds"), ({"doubtful": True}, "holds")]
+)
+def test_the_slice_of_the_compilation_counts_where_all_tiers_are_alike(tmp_path, fields, status):
+    rare, samples = new_item(frequency=0.005, **fields), [made("app.Item", 99, HERE, during=[3])]
+    options = {"samples": samples, "recorded": {"slice_seconds": 1}, "time": STARTED + 3.5}
+    assert judged(tmp_path, "no allocation", rare, **options)[0] == status
+
+
+@pytest.mark.parametrize(("moved", "status"), [(False, "fails"), (True, "holds")])
+def test_a_slower_caller_tells_nothing_of_an_object_that_was_moved(tmp_path, moved, status):
+    rare, caller = new_item(frequency=0.005, moved=moved), compiled(BUY, inlined=(ADD,), time=STARTED + 7.5)
+    samples = [made("app.Item", 99, inlined(HERE), BUY)]
+    assert judged(tmp_path, "no allocation", rare, samples=samples, others=[caller])[0] == status
+
+
+@pytest.mark.parametrize(("frequency", "most"), [(1e-6, 99), (1e-3, 0)])
+def test_a_bound_does_not_round_away_what_samples_show(tmp_path, frequency, most):
+    rare, expectation = new_item(frequency=frequency), f"at most {most} bytes"
+    assert judged(tmp_path, expectation, rare)[0] == "holds"
+    assert judged(tmp_path, expectation, rare, samples=[made("app.Item", 5, HERE)])[0] == "unjudged"
+
+
+def test_a_function_with_a_callers_warning_in_it_is_not_clean(tmp_path):
+    caller = compiled(BUY, new_item(BUY, frequency=50, loop_depth=1), inlined=(ADD,))
+    found = judged(tmp_path, "no allocation", new_item(frequency=0.005), others=[caller])
+    assert found == ("holds", "has work where it is inlined: Cart.buy")
+
+
+@pytest.mark.parametrize(
+    ("frequency", "time", "fields", "status"),
+    [
+        (80, 3.5, {}, "unjudged"),
+        (15, 3.5, {}, "holds"),  # two profiles never quite agree
+        (80, 1.5, {}, "holds"),  # it has become rarer
+        (80, 3.5, {"doubtful": True}, "holds"),
+    ],
+)
+def test_a_later_callers_profile_can_outdate_a_bound(tmp_path, frequency, time, fields, status):
+    entry = site(Kind.INLINED_CALL, "app.Cart.add", BUY, frequency=100)
+    caller = compiled(BUY, entry, new_item(BUY, frequency=frequency, **fields), inlined=(ADD,), time=time)
+    own, options = new_item(frequency=0.1, **fields), {"others": [caller], "time": 2.5}
+    verdict, _ = verdict_of(tmp_path, "at most 2 bytes", own, **options)
+    assert verdict.status == status
+    assert ("13 by the later profile of Cart.buy" in verdict.message) == (status == "unjudged")
+    assert judged(tmp_path, "at most 16 bytes", own, **options)[0] == "holds"
+
+
+@pytest.mark.parametrize(
+    ("work", "ending"),
+    [
+        (new_item(), "16 bytes per call."),
+        (new_item(loop_depth=1), "if its loops still run as they did before it was compiled."),
+        (new_item(frequency=0.5), "if its branches still run as they did before it was compiled."),
+        (call(1, "app.Cart.peek"), "the calls that it does not inline: Cart.peek."),
+        (site(Kind.INDIRECT_CALL, "app.Cart.peek", HERE), "the calls that it does not inline: Cart.peek."),
+        (call(0.001), "0 bytes per call."),
+    ],
+)
+def test_a_bound_that_holds_says_what_it_rests_on(tmp_path, work, ending):
+    verdict, _ = verdict_of(tmp_path, "at most 16 bytes", work)
+    assert verdict.status == "holds"
+    assert verdict.message.endswith(ending)
+
+
+@pytest.mark.parametrize(("rule", "named"), [("allocation", True), ("boxing", True), ("lock", False)])
+def test_a_rule_that_holds_names_the_calls_that_could_hide_its_work(tmp_path, rule, named):
+    verdict, _ = verdict_of(tmp_path, f"no {rule}", call(1, "app.Cart.peek"))
+    assert (verdict.status, "Cart.peek" in verdict.message) == ("holds", named)
+
+
+def test_a_method_that_is_inlined_before_it_is_hot_is_not_to_be_run_for_longer(tmp_path):
+    def remedy(*callers):
+        others = [compiled(each, inlined=(ADD,)) for each in callers]
+        return verdict_of(tmp_path, "no allocation", tier=Tier.FIRST, others=others)[0].message
+
+    assert remedy().endswith("run it for longer.")
+    assert remedy(SPLIT, BUY).endswith("it is inlined into Cart.buy, so put the expectation there.")
 
 
 def test_uncertain_work_fails_and_the_message_says_how_to_allow_it(tmp_path):
@@ -281,3 +384,42 @@ def test_a_method_answers_for_its_samples_whoever_inlines_it(tmp_path):
     assert [each.status for each in verdicts] == ["fails", "fails", "fails", "holds"]
     clean = {each.short_name for each in results.functions if "clean" in each.summary}
     assert clean & {"Counts.count", "Counts.rare", "Counts.calling", "Counts.twice"} == {"Counts.twice"}
+
+
+COLD = """
+public class Cold {
+    record Pair(int a, int b) {}
+    static Object kept;
+
+    static void rare(int i) { if (i % 200 == 0) kept = new long[1000]; } // irlsp: expect no allocation
+    static int caught(int i) { // irlsp: expect at most 0 bytes
+        try { return 100 / (i & 1); } catch (ArithmeticException e) { kept = new Pair(i, 1); return 0; }
+    }
+    static int moved(int i) { // irlsp: expect no allocation
+        Pair one = new Pair(i, 2), other = new Pair(i, 3);
+        if (i % 2000 == 0) { kept = one; return 0; }
+        return one.b + other.a;
+    }
+
+    public static void main(String[] arguments) throws InterruptedException {
+        for (int i = 0; i < 1_000_000; i++) {
+            rare(i); caught(i); moved(i);
+            if (i == 500_000) Thread.sleep(300);
+        }
+    }
+}
+"""
+
+
+@pytest.mark.live
+def test_graals_cold_paths_count_in_a_run_that_ends_soon_after_they_are_compiled(tmp_path):
+    """The second half makes 20 MB, 6 MB and 6 kB, in a slice of time after the compilations."""
+    (tmp_path / "Cold.java").write_text(COLD)
+    javac(tools.jdk(17), tmp_path, ["Cold.java"])
+    apart = ["-XX:CompileCommand=dontinline,Cold::*", "-cp", "classes", "Cold"]
+    irlsp(tmp_path, "run", "--only", "Cold.*", "--", tools.graal23_java(), *apart)
+    results = load([], tmp_path).results
+    verdicts = check(results, open_dump, [tmp_path / "Cold.java"])
+    assert [each.status for each in verdicts] == ["fails", "unjudged", "holds"]
+    lenses = {each.short_name: each.summary for each in results.functions}
+    assert "clean" not in lenses["Cold.rare"] + lenses["Cold.caught"]

@@ -17,7 +17,7 @@ from irlsp.compilers.graal.guest_names import with_guest_names
 from irlsp.compilers.graal.judged import Judged
 from irlsp.compilers.graal.names import plain_name, with_known_spaces
 from irlsp.compilers.graal.positions import state_frames
-from irlsp.compilers.graal.removed import guest_wins, java_wins
+from irlsp.compilers.graal.removed import guest_wins, java_wins, with_moves
 from irlsp.compilers.graal.tables import Tables
 from irlsp.compilers.graal.units import Graphs
 from irlsp.compilers.wrappers import as_its_body
@@ -100,7 +100,7 @@ def _as_java(compilation: Compilation, document: Document, unit: Graphs, judged:
     )
     if not compilation.judged:
         return compilation
-    sites = _surviving(judged, CallTree(None, first_tier=False))
+    sites = with_moves(_surviving(judged, CallTree(None, first_tier=False)), parsed)
     wins, inlined = java_wins(judged, parsed, sites)
     return as_its_body(replace(compilation, sites=(*sites, *wins), inlined=tuple(inlined)))
 

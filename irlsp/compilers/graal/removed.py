@@ -1,6 +1,8 @@
 """Sites for the work that the compiler removed."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from math import inf
 
 from msgspec.structs import replace
 
@@ -49,6 +51,25 @@ def java_wins(
     inlined |= {method: None for method in invoked if method and method.qualified_name in called}
     return [site for site in wins if not site.subject.endswith(".<init>")], [
         HostFrame(each) for each in inlined
+    ]
+
+
+def with_moves(surviving: Sequence[Site], parsed: Judged | None) -> list[Site]:
+    """Marks each object that is made much more seldom than the method's own instruction for it runs."""
+    written: dict[int, float] = defaultdict(float)
+    classes = (*vocabulary.NEW_OBJECTS, *vocabulary.NEW_ARRAYS, *vocabulary.BOXES, *vocabulary.INVOKES)
+    for node in parsed.reachable(*classes) if parsed else ():
+        if parsed and (chain := parsed.position(node).host):
+            frequency = parsed.control.block_of[node.id].frequency
+            written[chain[-1].bci] = max(written[chain[-1].bci], frequency)
+
+    def is_moved(site: Site) -> bool:
+        chain = site.position.host
+        return not chain or 2 * (site.frequency or 0) < written.get(chain[-1].bci, inf)
+
+    return [
+        replace(site, moved=True) if site.kind in (Kind.ALLOCATION, Kind.BOX) and is_moved(site) else site
+        for site in surviving
     ]
 
 

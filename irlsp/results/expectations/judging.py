@@ -10,6 +10,7 @@ from irlsp.findings.model import Finding, Function, Heap, Related, range_key
 from irlsp.findings.rule import FunctionRule
 from irlsp.findings.rules import RULES
 from irlsp.findings.steps.anchor import Placer
+from irlsp.ir.frames import GuestFrame
 from irlsp.ir.sites import Kind, Tier
 from irlsp.results.current import Results
 from irlsp.results.expectations.nodes import FoundNode, Graphs, find_nodes
@@ -17,7 +18,6 @@ from irlsp.results.expectations.syntax import Expectation, MaxBytecode, MaxBytes
 from irlsp.results.ignore import comment, is_ignored
 from irlsp.runs.history import Compiled
 
-_EDITED = "has changed since it was compiled: run the program again"
 _UNEXPLAINED = "was measured to allocate more than its compiled code shows"
 _OFTEN_COLD = "allocates only on a cold path, but was measured to allocate much there"
 
@@ -50,11 +50,11 @@ class Judge:
 
     def judge(self, expectation: Expectation, function: Function) -> Outcome:
         if function.edited:
-            return Outcome(Status.UNJUDGED, _EDITED)
+            return Outcome(Status.UNJUDGED, _edited(function))
         if isinstance(expectation, MaxBytecode):
             return _max_bytecode(expectation, function)
         if function.edited_callee:
-            return Outcome(Status.UNJUDGED, f"inlines {function.edited_callee}, which {_EDITED}")
+            return Outcome(Status.UNJUDGED, f"inlines {function.edited_callee}, which {_edited(function)}")
         if isinstance(expectation, NoFindings):
             return self._no_findings(expectation, function)
         if obstacle := _obstacle(function):
@@ -103,13 +103,15 @@ class Judge:
             h.unknown and not h.unexplained for h in function.heap
         ):
             reason += ", though its cold paths may allocate"
+        if not {"allocation", "boxing"}.isdisjoint(expectation.rules):
+            reason += _leaving_out([name for heap in function.heap for name in heap.calls])
         return Outcome(Status.HOLDS, reason)
 
     def _max_bytes(
         self, expectation: MaxBytes, compiled: Compiled, heap: Heap, function: Function
     ) -> Outcome:
         if heap.most is not None and heap.most <= expectation.most:
-            return Outcome(Status.HOLDS, f"allocates {heap.bytes:,} bytes per call")
+            return Outcome(Status.HOLDS, _amount(heap) + _resting_on(heap) + _leaving_out(heap.calls))
         found = [each for each in _in_full(function.findings) if each.bytes_per_call or each.size_unknown]
         named = {range_key(each.place) for each in found}
         found += (each for each in self._sampled(compiled, heap) if range_key(each.place) not in named)
@@ -117,7 +119,9 @@ class Judge:
         if heap.least > expectation.most:
             amount = f"{'' if heap.least == heap.most else 'at least '}{heap.least:,}"
             return Outcome(Status.FAILS, f"allocates {amount} bytes per call", culprits)
-        if heap.most is not None:
+        if heap.most is not None and heap.later:
+            reason = _amount(heap)
+        elif heap.most is not None:
             reason = f"allocates {heap.least:,} to {heap.most:,} bytes per call"
         elif heap.unexplained:
             reason = _UNEXPLAINED
@@ -178,6 +182,29 @@ def _max_bytecode(expectation: MaxBytecode, function: Function) -> Outcome:
     )
 
 
+def _edited(function: Function) -> str:
+    is_guest = any(isinstance(each.compilation.function, GuestFrame) for each in function.chosen)
+    return f"has changed since it was compiled: {'' if is_guest else 'recompile, and '}run the program again"
+
+
+def _amount(heap: Heap) -> str:
+    later = (
+        f", and {heap.most:,} by the later profile of {heap.later}, which inlines it" if heap.later else ""
+    )
+    return f"allocates {heap.bytes:,} bytes per call{later}"
+
+
+def _resting_on(heap: Heap) -> str:
+    counted = wording.listed(heap.profiled)
+    return counted and f", if its {counted} still run as they did before it was compiled"
+
+
+def _leaving_out(calls: Sequence[str]) -> str:
+    """Samples may show what a callee allocates, but their absence proves nothing."""
+    names = wording.listed(list(dict.fromkeys(calls)))
+    return names and f". That leaves out what is allocated in the calls that it does not inline: {names}"
+
+
 def _if_uncertain(found: Sequence[Finding]) -> str:
     """Samples can't pass such work: few fall on small objects, and a repeating loop can hide one from all."""
     if not all(each.is_doubtful for each in found):
@@ -212,6 +239,8 @@ def _obstacle(function: Function) -> Outcome | None:
         if compilation.tier is Tier.FIRST:
             tier = wording.first_tier([compilation])
             remedy = "the VM keeps so simple a method there" if compilation.settled else "run it for longer"
+            if function.inlined_into:  # its calls are no longer counted, so it never gets hotter
+                remedy = f"it is inlined into {function.inlined_into}, so put the expectation there"
             remedy = f"leave out {compilation.run.limit}" if compilation.run.limit else remedy
             return Outcome(Status.UNJUDGED, f"was compiled only by {tier}: {remedy}")
         if not compilation.judged:

@@ -14,7 +14,7 @@ _TO_THE_END = 0.8
 def may_be_warm_up(hits: Sequence[Hit]) -> bool:
     """Whether nothing shows that the last tier keeps the work: it ran in slower code, or it soon stopped."""
     profile = hits[0].stack.profile
-    finished = {each.method: each.time for each in profile.optimized if not each.osr}
+    finished = {each.method: each.time for each in reversed(profile.optimized) if not each.osr}
     after = [hit for hit in hits if hit.root in finished and hit.sample.time > finished[hit.root]]
     if count_of(after) >= ENOUGH_SAMPLES:
         return False
