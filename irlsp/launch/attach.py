@@ -15,7 +15,7 @@ from irlsp.launch.jcmd import AttachError, Jvm
 
 # There is no log to tell these. They cost nothing while nothing is compiled.
 _EVENTS = (
-    *(each for each in recording.SAMPLES if not each.startswith("Compilation#threshold")),
+    *recording.SAMPLES,
     "Compilation#threshold=0ms",
     "CompilerInlining#enabled=true",
 )

@@ -22,9 +22,7 @@ SAMPLES = (
     "ObjectAllocationOutsideTLAB#stackTrace=true",
     "ExecutionSample#enabled=true",
     "ExecutionSample#period=10ms",
-    # Graal's dumps don't tell when a compilation ended. The threshold leaves out most of C1's.
-    "Compilation#enabled=true",
-    "Compilation#threshold=1ms",
+    "Compilation#enabled=true",  # Graal's dumps don't tell when one ended
 )
 
 _SAMPLES_FILE = Path(__file__).with_name("samples.jfc")
