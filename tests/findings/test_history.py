@@ -3,6 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
+from irlsp.cli.report_text import _by_benchmark
 from irlsp.ir.frames import GuestFrame, HostFrame, Method
 from irlsp.ir.sites import Compiler, Event, EventKind, Kind, Run, Tier
 from tests.findings.check import (
@@ -100,6 +101,16 @@ def test_splits_are_judged_together_and_are_no_recompilations(tmp_path):
     assert len(finding.evidence) == 2
 
 
+def test_work_counts_that_any_vm_of_the_run_has(tmp_path):
+    first, second, third = (Run("run", process=each) for each in "123")
+    allocating = compiled(ADD, new_item(), run=first)
+    unfinished = compiled(ADD, run=third, tier=Tier.FIRST)
+    analysis = analysis_of(tmp_path, allocating, compiled(ADD, run=second), unfinished)
+    assert [each.severity for each in analysis.findings] == ["warning"]
+    assert [each.compilation.run.process for each in analysis.functions[0].chosen] == ["2", "1"]
+    assert not analysis_of(tmp_path, allocating, compiled(ADD, run=first)).findings
+
+
 def test_forks_are_judged_apart_and_per_operation(tmp_path):
     small = compiled(ADD, new_item(), run=Run("run", "Cart.add (size = 1)"), benchmark=True)
     large = compiled(ADD, new_item(frequency=10), run=Run("run", "Cart.add (size = 10)"), benchmark=True)
@@ -109,6 +120,9 @@ def test_forks_are_judged_apart_and_per_operation(tmp_path):
         ("app.Cart.add(int) [Cart.add (size = 1)]", "on every operation (16 bytes per operation)"),
     ]
     assert analysis.functions[0].summary == "1 allocation · ~160 B/op (estimate)"
+    assert _by_benchmark(analysis.findings) == (
+        "Cart.add (size = 10), 160 bytes per operation; Cart.add (size = 1), 16 bytes per operation"
+    )
 
 
 def test_a_compilation_in_two_files_counts_once(tmp_path):
