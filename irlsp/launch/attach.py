@@ -16,7 +16,6 @@ from irlsp.launch.jcmd import AttachError, Jvm
 # There is no log to tell these. They cost nothing while nothing is compiled.
 _EVENTS = (
     *recording.SAMPLES,
-    "Compilation#enabled=true",
     "Compilation#threshold=0ms",
     "CompilerInlining#enabled=true",
 )

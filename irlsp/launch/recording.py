@@ -22,6 +22,7 @@ SAMPLES = (
     "ObjectAllocationOutsideTLAB#stackTrace=true",
     "ExecutionSample#enabled=true",
     "ExecutionSample#period=10ms",
+    "Compilation#enabled=true",  # Graal's dumps don't tell when one ended
 )
 
 _SAMPLES_FILE = Path(__file__).with_name("samples.jfc")
