@@ -108,7 +108,7 @@ def _verdict(
 
 def _why_unbound(functions: Sequence[Function]) -> str:
     if any(function.place.stale for function in functions):
-        return "This function was never compiled, or has changed since it was: run the program again."
+        return "This function was never compiled, or has changed since it was: build, and run it again."
     return (
         "No compiled function starts on this line or just below it. One that runs too little, "
         "or is inlined everywhere before it gets hot, is never compiled by itself."
