@@ -1,5 +1,6 @@
 """Explains silence: why there is less to see than there might be."""
 
+import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
@@ -94,8 +95,9 @@ def _reasons(newest: Newest) -> Iterator[str]:
     functions = [row.function for row in newest.rows if row.function.chosen or not row.function.failed]
     own = [function for function in functions if not function.place.library]
     chosen = [each.compilation for function in own or functions for each in function.chosen]
-    # What a program that still runs lacks may yet come.
-    is_going = any(run.record and run.record.is_going() for run in newest.runs[:1])
+    # What a program that still runs lacks may yet come. `irlsp run` itself asks only after its end.
+    record = newest.runs[0].record if newest.runs else None
+    is_going = record is not None and record.process != os.getpid() and record.is_going()
     if not is_going:
         yield from dict.fromkeys(advice for compilation in chosen for advice in compilation.advice)
 

@@ -252,16 +252,15 @@ def test_jmhs_scores_are_noted_but_not_those_of_the_warm_up():
     assert [fork.warm >= fork.time for fork in announcements.forks] == [False, True]
 
 
-def test_silence_is_not_explained_while_the_program_runs(folder, tmp_path):
+def test_silence_is_not_explained_while_the_program_runs(folder, tmp_path, monkeypatch):
     def notices():
-        sources, runs = (
-            Sources(tmp_path, Settings()),
-            runs_in([vm(folder.path, 1, "a.Main", "java.util.HashMap.put")]),
-        )
-        return Results(
-            Newest([analyse(each, sources, Settings()) for each in runs], sources), sources, Settings()
-        ).notices
+        settings = Settings()
+        sources = Sources(tmp_path, settings)
+        (run,) = runs_in([vm(folder.path, 1, "a.Main", "java.util.HashMap.put")])
+        return Results(Newest([analyse(run, sources, settings)], sources), sources, settings).notices
 
+    assert "Only library code" in notices()[0]  # to the process that made the run
+    monkeypatch.setattr("os.getpid", lambda: 1)
     assert notices() == []
     folder.end(0, optimized=False)
     assert "Only library code" in notices()[0]
