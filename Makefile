@@ -28,7 +28,7 @@ quick: .venv/.installed-dev
 # The tools come first, or two workers would install the same one. A test that lacks one says so itself.
 test: lint
 	-$(BIN)/python -m tests.tools
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(PYTEST_ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(PYTEST_ARGS)
 
 lint: setup
 	$(BIN)/ruff check

@@ -48,6 +48,9 @@ def pytest_collection_modifyitems(config, items):
         # A file's tests share runs of a JVM, and two builds of the package in one tree would collide.
         group = "distributions" if "distributions" in item.fixturenames else item.nodeid.partition("::")[0]
         item.add_marker(pytest.mark.xdist_group(group))
+    # Long tests go first, or one worker would be left with them at the end.
+    live_files = {item.path for item in items if item.get_closest_marker("live")}
+    items.sort(key=lambda item: item.path not in live_files)
     # The corpus is not part of the project, so CI may lack it.
     if IN_CI and not CORPUS.is_dir():
         left_out = [item for item in items if needs_corpus.mark in item.iter_markers()]
