@@ -10,12 +10,14 @@ from irlsp.findings import shape, wording
 from irlsp.findings.fate import End, Fate, Store
 from irlsp.findings.rule import Scene
 from irlsp.idioms import IT
+from irlsp.ir.sites import Compiler, Why
 
 FOR_ITERATOR = (
     "Each walk needs its own iterator. Where a caller only loops over all elements, "
     "give the class a `forEach` or access by index, which need none."
 )
 
+_STORES = (Why.STORED_IN_FIELD, Why.STORED_IN_ARRAY)
 _NUMBERS_IN_FIELD = re.compile(r"^(this\.)?\w+ ?= ?new (int|long|double|float|boolean) ?\[[^\]]*\][ {;]")
 _NUMBERS = re.compile(r"(byte|char|short|int|long|float|double|boolean)\[\]")
 _RENEWS_ITSELF = re.compile(r"(?<![\w.])([\w.]+) = \1\.clone\(\);")
@@ -34,7 +36,9 @@ def for_kept(scene: Scene, fate: Fate) -> str:
         return part
     if shape.is_iterator(scene):
         return FOR_ITERATOR
-    if fate.is_conditional and not fate.holder:
+    # Graal makes an object only on the branch that keeps it, unless something before needs it.
+    is_on_its_branch = scene.cause and scene.cause.why in _STORES and _is_graals(scene)
+    if fate.is_conditional and not (fate.holder or is_on_its_branch):
         return (
             "Those that are kept are needed, but that store has a condition. "
             "If it often fails, and nothing else needs the object, test before making it."
@@ -42,6 +46,10 @@ def for_kept(scene: Scene, fate: Fate) -> str:
     return _by_store(fate.store) or (
         _for_array(scene, fate) if shape.is_array(scene) else _for_object(scene, fate)
     )
+
+
+def _is_graals(scene: Scene) -> bool:
+    return scene.work.compilation is not None and scene.work.compilation.compiler is Compiler.GRAAL
 
 
 def for_part(scene: Scene) -> str:

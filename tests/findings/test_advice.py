@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from irlsp.ir.sites import Cause, Kind, Refusal, Why
+from irlsp.ir.sites import Cause, Compiler, Kind, Refusal, Why
 from tests.findings.check import JAVA, analysis_of, at, compiled, foreign, java, new_item, site
 
 ADD = java("add")
@@ -310,3 +310,15 @@ def test_a_counters_advice_is_not_for_its_key(tmp_path):
     boxes = [site(Kind.BOX, each, java("add", 5, bci)) for bci, each in enumerate(("int", "long"))]
     results = analysis_of(tmp_path, compiled(java("add"), *boxes), files={"src/app/Cart.java": source})
     assert [each.subject for each in results.findings if each.idiom == "java/boxed-counter"] == ["long"]
+
+
+@pytest.mark.parametrize("compiler", [Compiler.C2, Compiler.GRAAL])
+def test_no_test_is_advised_that_graal_has_already_put_first(tmp_path, compiler):
+    source = "package app;\nclass Cart {\n  void add(int price) {\n    Item it = new Item();\n"
+    source += "    if (it.size() > price) last = it;\n  }\n}\n"
+    made = site(
+        Kind.ALLOCATION, "app.Item", java("add", 4), cause=Cause(Why.STORED_IN_FIELD, "app.Cart.last")
+    )
+    own = compiled(java("add"), made, compiler=compiler)
+    [finding] = analysis_of(tmp_path, own, files={"src/app/Cart.java": source}).findings
+    assert ("test before making it" in finding.advice) is (compiler is Compiler.C2)
