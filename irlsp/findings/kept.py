@@ -163,8 +163,8 @@ def _for_object(scene: Scene, fate: Fate) -> str:
         return f"It is needed for as long as that {fate.holder} is, unless nothing reads it there."
     if fate.store is Store.FIELD:
         return (
-            "If it replaces one that nothing else holds, in any thread, update that one in place. "
-            "Otherwise it is needed."
+            "If it replaces one that nothing else holds, in any thread, and its class can be mutable, "
+            "update that one in place. Otherwise it is needed."
         )
     if fate.end is End.RESULT:
         return "It is needed, unless the callers read only a value or two, which a method could return alone."
