@@ -224,8 +224,8 @@ def _by_benchmark(same: _Same) -> str:
         first, share = own[0], _bytes_share([own])
         is_operation = any(each.compiled.compilation.benchmark for each in first.evidence)
         size = first.bytes_per_call if is_operation and not first.size_unknown else None
-        figures = [size and f"{wording.size(size)} per operation", share and wording.share(share)]
-        parts.append(", ".join([_benchmark(first), *(each for each in figures if isinstance(each, str))]))
+        amount = f", {wording.size(size)} per operation" if size else ""
+        parts.append(_benchmark(first) + amount + (f", {wording.share(share)}" if share else ""))
     return "; ".join(wording.first_few(parts, _MAX_ALSO)) if parts[1:] else ""
 
 

@@ -4,7 +4,7 @@ import re
 
 from irlsp.findings import wording
 from irlsp.findings.work import Work
-from irlsp.ir.sites import INTERNAL, Kind
+from irlsp.ir.sites import CALL_KINDS, INTERNAL
 
 _NAME = r"(?P<name>[\w$]+)"
 _CONSTRUCTORS = (
@@ -20,12 +20,11 @@ _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""")
 _OF_ANY_CLASS = ("object", "exception", "tuple", "typed array")
 _OWN_LAYOUT = ("Array", "Map", "Set", "WeakMap", "WeakSet", "Promise", "RegExp", "Hash", "String")
 """A plain object that is made under one of these constructors is only its helper."""
-_CALLS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
 
 
 def guest_types(work: Work, expression: str) -> dict[str, str]:
     """By `Site.subject`. A dump has no guest class's name, so that is read from the constructor's call."""
-    if work.kind in _CALLS:
+    if work.kind in CALL_KINDS:
         return {}
     types = {site.subject: site.guest_name for site in work.sites if site.guest_name}
     instance = next((subject for subject, name in types.items() if name in _OF_ANY_CLASS), None)

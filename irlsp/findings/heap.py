@@ -8,16 +8,13 @@ from irlsp.findings import wording
 from irlsp.findings.model import Heap
 from irlsp.findings.steps.inlining import Caller, Callers
 from irlsp.findings.witness import Witness
-from irlsp.findings.work import CALL_KINDS, HEAP_KINDS, NEGLIGIBLE
+from irlsp.findings.work import HEAP_KINDS, NEGLIGIBLE
 from irlsp.grouping import grouped
-from irlsp.ir.frames import HostFrame, Method
-from irlsp.ir.sites import Compilation, Kind, Site
+from irlsp.ir.frames import Chain, HostFrame, Method
+from irlsp.ir.sites import CALL_KINDS, Compilation, Kind, Site
 
 _OUTGROWN = 2
 """Two profiles of code that goes on as before differ by less than this factor."""
-
-_Chain = tuple[tuple[Method, int], ...]
-"""Innermost first."""
 
 
 class Heaps:
@@ -99,16 +96,16 @@ class Heaps:
 class _Inliner:
     def __init__(self, compilation: Compilation) -> None:
         self._objects = [site for site in compilation.sites if site.kind in HEAP_KINDS and site.frequency]
-        self._entries: dict[str, dict[_Chain, float]] = defaultdict(lambda: defaultdict(float))
+        self._entries: dict[str, dict[Chain, float]] = defaultdict(lambda: defaultdict(float))
         for site in compilation.sites:
             if site.kind is Kind.INLINED_CALL and site.frequency:
                 self._entries[site.subject][_chain(site.position.host)] += site.frequency
 
-    def frequencies_in(self, method: Method) -> dict[_Chain, float]:
+    def frequencies_in(self, method: Method) -> dict[Chain, float]:
         """Of the objects in or under an inlined method, for each call of it."""
         entries = self._entries.get(method.qualified_name, {})
         calls = sum(entries.values())
-        frequencies: dict[_Chain, float] = defaultdict(float)
+        frequencies: dict[Chain, float] = defaultdict(float)
         for site in self._objects if entries else ():
             chain = _chain(site.position.host)
             for end, (each, _) in enumerate(chain, 1):
@@ -117,7 +114,7 @@ class _Inliner:
         return frequencies
 
 
-def _added(sites: Sequence[Site], later: dict[_Chain, float]) -> float:
+def _added(sites: Sequence[Site], later: dict[Chain, float]) -> float:
     """The sites are at one place."""
     before, after = sum(site.frequency or 0 for site in sites), later.get(_chain(sites[0].position.host), 0)
     size = sum((site.frequency or 0) * _most_size(site) for site in sites) / before
@@ -128,5 +125,5 @@ def _most_size(site: Site) -> int:
     return site.most_size or site.least_size
 
 
-def _chain(frames: Sequence[HostFrame]) -> _Chain:
+def _chain(frames: Sequence[HostFrame]) -> Chain:
     return tuple((each.method, each.bci) for each in frames)

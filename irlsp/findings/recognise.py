@@ -12,7 +12,7 @@ from irlsp.findings.work import Work
 from irlsp.idioms import Idiom, Objection, Sign, idioms_of, pattern
 from irlsp.ir.frames import GuestFrame, HostFrame, Method
 from irlsp.ir.hidden_classes import lasting_name
-from irlsp.ir.sites import Kind
+from irlsp.ir.sites import CALL_KINDS, Kind
 
 _MAIN_TYPE = 0.2
 """The share of a call's bytes from which a type counts."""
@@ -108,7 +108,7 @@ def _fits(sign: Sign, facts: _Facts, *, any_kind: bool = False) -> bool:
 def _facts(scene: Scene) -> _Facts:
     work, cause = scene.work, scene.cause
     inside = work.measure.inside if work.measure and work.kind in (Kind.ALLOCATION, Kind.BOX) else None
-    is_call = work.kind in (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
+    is_call = work.kind in CALL_KINDS
     called = tuple(map(wording.as_called, work.subjects)) if is_call else ()
     types = [] if is_call else work.subjects
     if scene.reader is Reader.GUEST:

@@ -21,11 +21,11 @@ from irlsp.findings.steps.measure.tally import (
     subject_of,
     weight_of,
 )
-from irlsp.findings.work import CALL_KINDS, HEAP_KINDS, NEGLIGIBLE
+from irlsp.findings.work import HEAP_KINDS, NEGLIGIBLE
 from irlsp.grouping import grouped
 from irlsp.ir.frames import HostFrame, Method
 from irlsp.ir.hidden_classes import is_hidden, is_linker
-from irlsp.ir.sites import Compilation, Site
+from irlsp.ir.sites import CALL_KINDS, Compilation, Site
 from irlsp.runs.history import finished, is_final
 from irlsp.sources.place import Place
 

@@ -12,7 +12,6 @@ from irlsp.ir.sites import Cause, Compilation, Compiler, Kind, Site, Why
 from irlsp.sources.place import Place
 
 HEAP_KINDS = (Kind.ALLOCATION, Kind.BOX, Kind.FRAME)
-CALL_KINDS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
 NEGLIGIBLE = 1e-3
 """Sites below this share of the hot threshold count for nothing."""
 _ALIKE = 0.9

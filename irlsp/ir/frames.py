@@ -29,6 +29,10 @@ class Method(Struct, frozen=True, array_like=True, gc=False):
         return f"{simple_name(self.holder)}.{self.name}"
 
 
+Chain = tuple[tuple[Method, int], ...]
+"""Methods and their bytecode indexes, innermost first."""
+
+
 class HostFrame(Struct, frozen=True, array_like=True, gc=False, tag="host"):
     """A place in JVM bytecode: the user's Java, or the interpreter of a Truffle language."""
 

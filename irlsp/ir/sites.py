@@ -33,6 +33,10 @@ class Kind(StrEnum):
     FOLDED = "folded"  # the constant
 
 
+CALL_KINDS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
+"""The calls that were not inlined."""
+
+
 class Why(StrEnum):
     """Why work survived. `Cause.detail` is named after each."""
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from irlsp.ir.frames import HostFrame
-from irlsp.ir.sites import Compilation, Kind
+from irlsp.ir.sites import CALL_KINDS, Compilation
 from irlsp.runs.history import History, is_final
 
 _OSR_CALLS = 1e-3
@@ -39,7 +39,7 @@ def _callees(compilation: Compilation, named: dict[str, list[int]]) -> dict[int,
     """A call names no overload, so those share it. An indirect one goes to the receivers that were seen."""
     found: dict[int, float] = defaultdict(float)
     for site in compilation.sites:
-        if site.frequency and site.kind in (Kind.DIRECT_CALL, Kind.INDIRECT_CALL):
+        if site.frequency and site.kind in CALL_KINDS:
             method = site.subject.rpartition(".")[2]
             targets = [(f"{holder}.{method}", share) for holder, share in site.receivers]
             for name, share in targets or [(site.subject, 1.0)]:

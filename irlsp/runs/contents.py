@@ -62,7 +62,7 @@ class RunContents:
         """No compiler was asked what it did. A log with nothing to show is not among the paths."""
         return self.paths == self.recordings and not (self.record and any(self.folder.glob("*.log")))
 
-    @property
+    @cached_property
     def limit(self) -> str:
         """The flag that held the optimizing compiler back, if one did in every VM that was recorded."""
         told = self.record and self.record.limit

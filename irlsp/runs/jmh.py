@@ -9,12 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from irlsp.ir.frames import PRIMITIVES, HostFrame, Method, parameter_types
-from irlsp.ir.sites import Compilation, Kind, Run, Site, Tier
+from irlsp.ir.sites import CALL_KINDS, Compilation, Kind, Run, Site, Tier
 
 FORK_MAIN = "org.openjdk.jmh.runner.ForkedMain"
 
 _JMH = "org.openjdk.jmh."
-_CALLS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
 _STUB = re.compile(r"\.(\w+)_(\w+)_jmhTest\.\2_[a-z]+_jmhStub\(")
 _MISFIT_SECONDS = 24 * 3600
 
@@ -104,7 +103,7 @@ def _with_holders(forks: Sequence[Fork], vm: Sequence[Compilation]) -> list[Fork
         if "_jmhStub" in compilation.name and (stub := _STUB.search(compilation.name)):
             for site in compilation.sites:
                 holder, _, name = site.subject.rpartition(".")
-                is_own_call = site.kind in (*_CALLS, Kind.INLINED_CALL) and len(site.position.host) == 1
+                is_own_call = site.kind in (*CALL_KINDS, Kind.INLINED_CALL) and len(site.position.host) == 1
                 if is_own_call and name == stub[2] and not holder.startswith(_JMH):
                     holders[name] = holder
     return [replace(fork, holder=fork.holder or holders.get(fork.method_name, "")) for fork in forks]
@@ -143,7 +142,7 @@ def inlined_only(vm: Sequence[Compilation], fork: Fork) -> set[Method]:
     """The methods that the benchmark inlines and nothing calls. Their own code ran only in the warm-up."""
     final = [each for each in vm if fork.runs(each) and each.judged and each.tier is Tier.LAST]
     newest = max(final, key=lambda each: (not each.osr, each.id), default=None)
-    calls = (site for each in vm for site in each.sites if site.kind in _CALLS and site.frequency != 0)
+    calls = (site for each in vm for site in each.sites if site.kind in CALL_KINDS and site.frequency != 0)
     called = {site.subject.rpartition(".")[2] for site in calls}
     methods = {frame.method for frame in newest.inlined if isinstance(frame, HostFrame)} if newest else set()
     return {method for method in methods if method.name not in called}

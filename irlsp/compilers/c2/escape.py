@@ -6,7 +6,7 @@ from irlsp.compilers.c2.ideal import Ideal
 from irlsp.compilers.c2.nodes import ALLOCATES, FIRST_ARGUMENT, argument_count, work_of
 from irlsp.compilers.hotspot_log.causes import strongest_cause
 from irlsp.formats.igv.graph import Properties
-from irlsp.ir.sites import Cause, Kind, Why
+from irlsp.ir.sites import CALL_KINDS, Cause, Why
 
 _COPIES = ("CheckCastPP", "CastPP", "EncodeP", "DecodeN", "Phi", "CMoveP", "CMoveN")
 _ESCAPES = "ArgEscape or GlobalEscape, not scalar replaceable"
@@ -95,7 +95,7 @@ def _use(graph: Ideal, user: int, index: int) -> tuple[Why, str] | None:
         return {"Return": Why.RETURNED, "Rethrow": Why.THROWN, "Phi": Why.MERGED}[name], ""
     work = work_of(graph, user) if name.startswith("Call") else None
     is_argument = FIRST_ARGUMENT <= index < FIRST_ARGUMENT + argument_count(graph.spec(user))
-    if work and work.kind in (Kind.DIRECT_CALL, Kind.INDIRECT_CALL) and is_argument:
+    if work and work.kind in CALL_KINDS and is_argument:
         return Why.PASSED_TO_CALL, work.subject
     return None
 

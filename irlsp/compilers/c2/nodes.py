@@ -10,7 +10,7 @@ from irlsp.ir.frames import simple_name
 from irlsp.ir.graph import Role
 from irlsp.ir.hidden_classes import lasting_name
 from irlsp.ir.layout import BOXED
-from irlsp.ir.sites import Kind
+from irlsp.ir.sites import CALL_KINDS, Kind
 
 ALLOCATES = ("Allocate", "AllocateArray")
 FIRST_ARGUMENT = 5
@@ -76,7 +76,7 @@ def unrecognised(graph: Ideal) -> Iterator[str]:
 def role_of(graph: Ideal, node: int, work: Effect | None) -> Role:
     name, category = graph.name(node), graph.nodes[node].get("category")
     if work:
-        calls = work.kind in (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
+        calls = work.kind in CALL_KINDS
         return Role.CALL if calls else Role.GUARD if work.kind is Kind.DEOPT else Role.EFFECT
     if name in _ROLES:
         return _ROLES[name]

@@ -12,14 +12,14 @@ from irlsp.compilers.graal.judged import Judged
 from irlsp.formats.bgv.decoder import SourcePosition
 from irlsp.formats.bgv.nodes import RawNode
 from irlsp.ir.frames import NOWHERE, Frame, HostFrame, Method, Position, in_jdk
-from irlsp.ir.sites import Kind, Site
+from irlsp.ir.sites import CALL_KINDS, Kind, Site
 
 _SURVIVING = {
     Kind.REMOVED_ALLOCATION: (Kind.ALLOCATION, Kind.FRAME),
     Kind.REMOVED_BOX: (Kind.BOX,),
     Kind.REMOVED_LOCK: (Kind.LOCK,),
-    Kind.INLINED_CALL: (Kind.DIRECT_CALL, Kind.INDIRECT_CALL),
-    Kind.FOLDED: (Kind.DIRECT_CALL, Kind.INDIRECT_CALL),
+    Kind.INLINED_CALL: CALL_KINDS,
+    Kind.FOLDED: CALL_KINDS,
 }
 
 
@@ -58,10 +58,11 @@ def with_moves(surviving: Sequence[Site], parsed: Judged | None) -> list[Site]:
     """Marks each object that is made much more seldom than the method's own instruction for it runs."""
     written: dict[int, float] = defaultdict(float)
     classes = (*vocabulary.NEW_OBJECTS, *vocabulary.NEW_ARRAYS, *vocabulary.BOXES, *vocabulary.INVOKES)
-    for node in parsed.reachable(*classes) if parsed else ():
-        if parsed and (chain := parsed.position(node).host):
-            frequency = parsed.control.block_of[node.id].frequency
-            written[chain[-1].bci] = max(written[chain[-1].bci], frequency)
+    if parsed:
+        for node in parsed.reachable(*classes):
+            if chain := parsed.position(node).host:
+                frequency = parsed.control.block_of[node.id].frequency
+                written[chain[-1].bci] = max(written[chain[-1].bci], frequency)
 
     def is_moved(site: Site) -> bool:
         chain = site.position.host

@@ -3,7 +3,7 @@
 from irlsp.compilers.hotspot_log.causes import only_for_its_length, only_in_removed_objects
 from irlsp.compilers.hotspot_log.draft import Draft
 from irlsp.formats.bytecode import SWITCHES
-from irlsp.ir.sites import Kind
+from irlsp.ir.sites import CALL_KINDS, Kind
 
 NESTED_ESCAPE_ANALYSIS = 19
 """The first release that removes, and logs, an object that only a removed one held."""
@@ -13,7 +13,7 @@ _NEARLY_ALWAYS = 0.9
 def doubt_about(work: Draft, release: int) -> str:
     """The reason, as a sentence, or nothing."""
     is_object = work.kind in (Kind.ALLOCATION, Kind.BOX)
-    if not work.weight.frequency or not (is_object or work.kind in (Kind.INDIRECT_CALL, Kind.DIRECT_CALL)):
+    if not work.weight.frequency or not (is_object or work.kind in CALL_KINDS):
         return ""
     unlogged = is_object and release < NESTED_ESCAPE_ANALYSIS and not work.activation.root.has_code
     if unlogged and only_in_removed_objects(work.activation, work.bci):

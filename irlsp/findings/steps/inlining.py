@@ -7,7 +7,7 @@ from functools import cached_property
 from irlsp.findings import wording
 from irlsp.findings.work import Work, is_observed
 from irlsp.ir.frames import Frame, GuestFrame, HostFrame
-from irlsp.ir.sites import Compilation, Compiler, Kind, Site
+from irlsp.ir.sites import CALL_KINDS, Compilation, Compiler, Kind, Site
 from irlsp.runs.history import Compiled, is_final, succeeded
 
 _MAX_CALLERS_NAMED = 6
@@ -121,8 +121,7 @@ class Callers:
             (compilation.run.label, site.kind, _callee(site))
             for compilation in self._compilations
             for site in compilation.sites
-            if site.kind in (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
-            and (site.frequency is None or site.frequency >= self._hot_threshold)
+            if site.kind in CALL_KINDS and (site.frequency is None or site.frequency >= self._hot_threshold)
         }
 
 

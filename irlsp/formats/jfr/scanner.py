@@ -68,7 +68,7 @@ class Tally:
         self.earliest: dict[int, tuple[int, int, list[Any]]] | None = None
         """Where asked for: by thread, the ticks and weight of its first event, and the sums that have it."""
         self.tlabs: Tlabs | None = None
-        """For the events of TLABs. Those of objects outside one weigh their own size."""
+        """For the events of TLABs. For an object outside one, `weight` and `size` are one field."""
 
 
 class Table:

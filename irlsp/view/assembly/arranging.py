@@ -11,7 +11,7 @@ from irlsp.findings.rules import RULES
 from irlsp.formats.hotspot_log import code
 from irlsp.formats.hotspot_log.instructions import UNKNOWN, Flow, Instruction
 from irlsp.ir.frames import HostFrame
-from irlsp.ir.sites import Kind, Site
+from irlsp.ir.sites import CALL_KINDS, Kind, Site
 from irlsp.view.assembly.flow import purpose_of
 from irlsp.view.assembly.lines import Lines
 from irlsp.view.assembly.listing import Choice, Group, Heading, Listing, Marked, Row, Stretch
@@ -20,7 +20,6 @@ from irlsp.view.picture import printable
 
 _HOTTEST = 5
 _SMALLEST_FOLD = 3
-_CALLS = (Kind.INDIRECT_CALL, Kind.DIRECT_CALL)
 _COMMENTS = {"poll": "safepoint poll", "poll_return": "safepoint poll"}
 _CALL_WORDS = {"virtual_call": "indirect call of", "optimized virtual_call": "calls", "static_call": "calls"}
 
@@ -114,7 +113,9 @@ class _Arranger:
         labelled = (each.address for each in read.instructions if each.address in targets)
         self._labels = {address: f"L{number}" for number, address in enumerate(labelled, 1)}
         sites = read.compilation.sites
-        self._callees = {_of_site(each.position.host): each.subject for each in sites if each.kind in _CALLS}
+        self._callees = {
+            _of_site(each.position.host): each.subject for each in sites if each.kind in CALL_KINDS
+        }
         self._work = {
             _of_site(site.position.host): (finding.rule, site.kind)
             for finding in reversed(findings)
@@ -177,7 +178,7 @@ class _Arranger:
             self._labels.get(instruction.address, ""),
             target,
             printable(self._comment(instruction), 120),
-            rule if is_call or kind not in _CALLS else "",
+            rule if is_call or kind not in CALL_KINDS else "",
         )
 
     def _comment(self, instruction: Instruction) -> str:

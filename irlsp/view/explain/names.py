@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from irlsp.findings import wording
 from irlsp.ir.frames import Frame
 from irlsp.ir.graph import Node, Role
-from irlsp.ir.sites import Kind
+from irlsp.ir.sites import CALL_KINDS, Kind
 
 _NAMED = 3
 _BY_INTEREST = (Role.CALL, Role.EFFECT, Role.GUARD, Role.DATA, Role.CONTROL)
@@ -18,7 +18,7 @@ def is_object(node: Node) -> bool:
 
 
 def is_call(node: Node) -> bool:
-    return node.work in (Kind.DIRECT_CALL, Kind.INDIRECT_CALL)
+    return node.work in CALL_KINDS
 
 
 def by_interest(nodes: Iterable[Node]) -> list[Node]:

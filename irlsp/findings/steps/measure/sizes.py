@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from irlsp.findings.steps.measure.tally import AnchoredStack, Hit, count_of, weight_of
 from irlsp.grouping import grouped
-from irlsp.ir.frames import HostFrame, Method
+from irlsp.ir.frames import Chain, HostFrame, Method
 from irlsp.ir.hidden_classes import is_hidden
 from irlsp.ir.samples import FrameType
 from irlsp.ir.sites import Compilation, Kind
@@ -22,14 +22,11 @@ _ONCE = 0.1
 """How far from 1 a frequency may be."""
 _CALLS = (Kind.DIRECT_CALL, Kind.INDIRECT_CALL, Kind.INLINED_CALL)
 
-_Chain = tuple[tuple[Method, int], ...]
-"""Innermost first."""
-
 
 class _Once(NamedTuple):
     """An object that is made once, each time that its path is taken."""
 
-    path: _Chain
+    path: Chain
     size: float
     weight: int
     """Of its samples."""
@@ -39,8 +36,8 @@ class _Code:
     """How often each place of one compiled method runs, and the sizes of the objects that it makes."""
 
     def __init__(self, compilation: Compilation | None) -> None:
-        self.frequencies: dict[_Chain, float] = defaultdict(float)
-        self.sizes: dict[_Chain, int] = {}
+        self.frequencies: dict[Chain, float] = defaultdict(float)
+        self.sizes: dict[Chain, int] = {}
         for site in compilation.sites if compilation else ():
             if site.frequency and site.kind in (Kind.ALLOCATION, *_CALLS):
                 chain = _chain(site.position.host)
@@ -48,12 +45,12 @@ class _Code:
                 if site.kind is Kind.ALLOCATION and site.size and not site.doubtful:
                     self.sizes[chain] = site.size
 
-    def runs_once(self, chain: _Chain, entry: _Chain) -> bool:
+    def runs_once(self, chain: Chain, entry: Chain) -> bool:
         """For each time that the call at `entry` runs, or with no entry, the method."""
         entered = self.frequencies.get(entry, 0) if entry else 1
         return bool(entered) and abs(self.frequencies.get(chain + entry, 0) / entered - 1) <= _ONCE
 
-    def made_once(self, entry: _Chain) -> Iterator[tuple[_Chain, int]]:
+    def made_once(self, entry: Chain) -> Iterator[tuple[Chain, int]]:
         for chain, size in self.sizes.items():
             inner = chain[: len(chain) - len(entry)]
             if inner + entry == chain and self.runs_once(inner, entry):
@@ -69,8 +66,8 @@ class Sizes:
         """Objects that no sample happened to hit count too: to leave them out would make the figure low."""
         if count_of(hits) < _ENOUGH_SAMPLES:
             return None
-        once: dict[_Chain, float] = {}
-        paths: dict[_Chain, list[Hit]] = defaultdict(list)
+        once: dict[Chain, float] = {}
+        paths: dict[Chain, list[Hit]] = defaultdict(list)
         for own in grouped(hits, lambda hit: bytes(hit.stack.indexes[: hit.stack.at])):
             # The newest sample comes from the newest code, which is the code that the dump has.
             stack = max(own, key=lambda hit: hit.time).stack
@@ -96,7 +93,7 @@ class Sizes:
         objects_once = [_Once(path, size, weight_of(paths.get(path, ()))) for path, size in once.items()]
         return _bytes_of(objects_once) * (weight_of(hits) - others) / weight_of(counted)
 
-    def _follow(self, stack: AnchoredStack, once: dict[_Chain, float]) -> bool:
+    def _follow(self, stack: AnchoredStack, once: dict[Chain, float]) -> bool:
         """Goes inward from the user's frame while each call runs once, noting the objects on the way.
 
         Returns whether it came to the sampled object.
@@ -104,7 +101,7 @@ class Sizes:
         ends = [at for at in range(stack.at) if stack.types[at] != FrameType.INLINED]
         if stack.at and stack.at - 1 not in ends:
             ends.append(stack.root)
-        outer: _Chain = ()
+        outer: Chain = ()
         for before, end in reversed(list(zip([-1, *ends], ends, strict=False))):
             method = stack.frame(end).method
             code = self._code.get(method) or self._code.setdefault(method, _Code(self._optimized.get(method)))
@@ -149,6 +146,6 @@ def calls_at(compilation: Compilation, frame: HostFrame) -> float | None:
     return sum(frequencies) or None
 
 
-def _chain(frames: Sequence[HostFrame]) -> _Chain:
+def _chain(frames: Sequence[HostFrame]) -> Chain:
     """A recording leaves out hidden classes' frames."""
     return tuple((each.method, each.bci) for each in frames if not is_hidden(each.method.holder))

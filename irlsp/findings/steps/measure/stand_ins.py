@@ -6,19 +6,18 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from irlsp.findings.steps.measure.tally import sampled_subject, subject_of
-from irlsp.ir.frames import HostFrame, Method
+from irlsp.ir.frames import Chain, HostFrame
 from irlsp.ir.hidden_classes import is_hidden
 from irlsp.ir.samples import FrameType, Profile, Sample, Stack
 from irlsp.ir.sites import Compilation, Site
 from irlsp.runs.history import is_final
 
-_Chain = tuple[tuple[Method, int], ...]
 _ANY_TYPE = ("array", "", "java.lang.Object")
 """As a dump names an object whose class is known only at run time."""
 
 
 def with_own_frames(profile: Profile, compilations: Sequence[Compilation]) -> Profile:
-    sites: dict[_Chain, list[Site]] = defaultdict(list)
+    sites: dict[Chain, list[Site]] = defaultdict(list)
     for compilation in compilations:
         if is_final(compilation) and compilation.run.label == profile.run.label:
             for site in compilation.sites:
@@ -28,7 +27,7 @@ def with_own_frames(profile: Profile, compilations: Sequence[Compilation]) -> Pr
 
 
 class _Mover:
-    def __init__(self, profile: Profile, sites: dict[_Chain, list[Site]]) -> None:
+    def __init__(self, profile: Profile, sites: dict[Chain, list[Site]]) -> None:
         self._profile = profile
         self._sites = sites
         self._frames = list(profile.frames)
@@ -80,5 +79,5 @@ class _Mover:
         return index
 
 
-def _chain(frames: Sequence[HostFrame]) -> _Chain:
+def _chain(frames: Sequence[HostFrame]) -> Chain:
     return tuple((each.method, max(each.bci, 0)) for each in frames if not is_hidden(each.method.holder))
